@@ -1,0 +1,1 @@
+"""The services of the pipeline, one folder each, and the programs that run them."""

@@ -1,0 +1,1 @@
+"""The audio features of a collection, and their own clustering."""

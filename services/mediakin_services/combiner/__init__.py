@@ -1,0 +1,1 @@
+"""One fuzzy matrix, with its names, exemplars and report."""

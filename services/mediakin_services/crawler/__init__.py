@@ -1,0 +1,1 @@
+"""URLs and sitemaps to stored pages and media."""

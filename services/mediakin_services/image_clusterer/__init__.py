@@ -1,0 +1,1 @@
+"""The image features of a collection, and their own clustering."""

@@ -1,0 +1,1 @@
+"""How the media correspond: their agreement, weights and shared space."""

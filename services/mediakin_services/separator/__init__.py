@@ -1,0 +1,1 @@
+"""Sources to objects, split by medium into shards."""

@@ -1,0 +1,1 @@
+"""The text features of a collection, and their own clustering."""

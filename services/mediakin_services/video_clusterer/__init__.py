@@ -1,0 +1,1 @@
+"""The video features of a collection, and their own clustering."""

@@ -1,0 +1,1 @@
+"""Named fuzzy clusters from objects that mix text, images, audio and video."""

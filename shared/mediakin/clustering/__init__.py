@@ -1,0 +1,1 @@
+"""The mathematics: from each medium's features to one fuzzy clustering."""

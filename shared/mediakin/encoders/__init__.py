@@ -1,0 +1,1 @@
+"""Content to feature vectors, on ONNX Runtime."""

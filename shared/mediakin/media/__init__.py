@@ -1,0 +1,1 @@
+"""Decoding of images, sound and video, as a viewer would show or play them."""

@@ -1,0 +1,6 @@
+"""The four media."""
+
+from typing import Literal, get_args
+
+Medium = Literal["text", "image", "audio", "video"]
+MEDIA: tuple[Medium, ...] = get_args(Medium)

@@ -1,0 +1,1 @@
+"""Jobs: their store, their plan, and the executor that needs no server."""
