@@ -1,0 +1,89 @@
+"""A model's life: published weights become an int8 graph once, which every process then opens."""
+
+import os
+import pkgutil
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mediakin.encoders.declaration import fingerprint
+from mediakin.errors import MediakinError
+from mediakin.settings import CacheSettings, from_environment
+
+GRAPH_FILE = "model.onnx"
+WEIGHTS_FILE = "model.safetensors"
+TOKENIZER_FILE = "tokenizer.json"
+# Raise this with any change in graphs/ that changes a graph's output.
+GRAPHS_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Network:
+    repository: str
+    revision: str
+    architecture: str  # "module:function" in graphs/, from published weights to a graph
+    files: tuple[str, ...] = ()  # what is needed beside the weights, such as the tokenizer
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self, GRAPHS_VERSION)
+
+    def folder(self) -> Path:
+        """Where the graph and its other files lie. They are built first if need be."""
+        models = from_environment(CacheSettings).cache / "models"
+        folder = models / f"{self.repository.partition('/')[2]}-{self.fingerprint}"
+        if not folder.exists():
+            try:
+                self._build(folder)
+            except OSError as error:
+                raise MediakinError(
+                    f"Cannot prepare {self.repository} ({error}): "
+                    "set MEDIAKIN_CACHE to a writable folder with free space"
+                ) from error
+        return folder
+
+    def open(self) -> "Session":
+        return Session(self.folder() / GRAPH_FILE)
+
+    def _build(self, folder: Path) -> None:
+        # These take longer to import than a built model takes to load.
+        from filelock import FileLock
+
+        from mediakin.encoders.graphs.weights import Weights
+        from mediakin.encoders.hub import fetch
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if folder.exists():
+                return
+            source = fetch(self.repository, self.revision, [WEIGHTS_FILE, *self.files])
+            unfinished = Path(f"{folder}.unfinished")  # a killed build's files are overwritten
+            unfinished.mkdir(exist_ok=True)
+            build = pkgutil.resolve_name(f"mediakin.encoders.graphs.{self.architecture}")
+            build(Weights.open(source / WEIGHTS_FILE)).save(unfinished / GRAPH_FILE)
+            for name in self.files:
+                shutil.copyfile(source / name, unfinished / name)
+            unfinished.rename(folder)
+
+
+class Session:
+    """A graph of one input and one output, on one thread: the executor runs a process per core."""
+
+    def __init__(self, path: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # The graphs are fused as they are built, so optimising them would only slow the start.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+
+    def __call__(self, given: NDArray[Any]) -> NDArray[np.float32]:
+        output: NDArray[np.float32] = self._session.run(None, {self._input: given})[0]
+        return output

@@ -1,0 +1,59 @@
+"""Text encoders: a unit vector for each passage."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from mediakin.encoders.base import Encoded
+from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
+from mediakin.encoders.network import GRAPH_FILE, TOKENIZER_FILE, Network, Session
+from mediakin.encoders.passages import read_passages
+from mediakin.errors import BadItemError
+
+PASSAGE_BYTES = 512
+PASSAGE_TOKENS = 128
+MOST_PASSAGES = 4
+
+
+class TextEncoder:
+    def __init__(self, folder: Path) -> None:
+        self._session = Session(folder / GRAPH_FILE)
+        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
+
+    def encode(self, content: BinaryIO) -> Encoded:
+        passages = list(read_passages(content, PASSAGE_BYTES, MOST_PASSAGES))
+        if not passages:
+            raise BadItemError("the text is blank")
+        return Encoded(
+            vectors=np.stack([self._embed(passage.text) for passage in passages]),
+            spans=np.array([(passage.start, passage.end) for passage in passages], np.float32),
+        )
+
+    def _embed(self, text: str) -> NDArray[np.float32]:
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(PASSAGE_TOKENS))
+        vector: NDArray[np.float32] = self._session(np.array([tokens.ids], np.int64))[0]
+        return vector / np.linalg.norm(vector)
+
+
+def _declare(name: str, repository: str, revision: str, width: int) -> Declaration:
+    network = Network(repository, revision, "bert:build", (TOKENIZER_FILE,))
+    digest = fingerprint(network.fingerprint, PASSAGE_BYTES, PASSAGE_TOKENS, MOST_PASSAGES)
+    info = EncoderInfo(name, "text", repository, revision, width, digest)
+    return Declaration(info, lambda: TextEncoder(network.folder()))
+
+
+MINILM = _declare(
+    "minilm",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    width=384,
+)
+MINILM_MULTILINGUAL = _declare(
+    "minilm-multilingual",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    width=384,
+)
