@@ -1,0 +1,92 @@
+"""Stored features: a file per batch with a row per part, pooled per object when read."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mediakin.collection import Collection
+from mediakin.encoders.base import Encoded
+from mediakin.medium import Medium
+
+Features = NDArray[np.float32]
+Slots = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Passages, pictures, shots or stretches of sound, in the order of their objects."""
+
+    slots: Slots  # (parts,): the object
+    positions: NDArray[np.int32]  # (parts,): the item, among the object's items
+    spans: NDArray[np.float32]  # (parts, 2): the place in the item
+    vectors: Features  # (parts, width)
+
+
+def write_batch(
+    collection: Collection, medium: Medium, name: str, items: Mapping[tuple[int, int], Encoded]
+) -> None:
+    """Store the encoded items, which are keyed by slot and position."""
+    owners = np.array([owner for owner, item in items.items() for _ in item.vectors], np.int64)
+    owners = owners.reshape(-1, 2)
+    arrays = io.BytesIO()
+    np.savez(
+        arrays,
+        slots=owners[:, 0],
+        positions=owners[:, 1].astype(np.int32),
+        spans=_stacked([item.spans for item in items.values()]),
+        vectors=_stacked([item.vectors for item in items.values()]),
+    )
+    collection.store.write(f"features/{medium}/{name}.npz", arrays.getvalue())
+
+    if any(item.thumbnail for item in items.values()):
+        pack = io.BytesIO()
+        with zipfile.ZipFile(pack, "w") as archive:
+            for (slot, position), item in items.items():
+                archive.writestr(zipfile.ZipInfo(f"{slot}-{position}.jpg"), item.thumbnail)
+        collection.store.write(f"thumbnails/{medium}/{name}.zip", pack.getvalue())
+
+
+def read_parts(collection: Collection, medium: Medium) -> Iterator[Parts]:
+    """Batch by batch, leaving out those in which every item was skipped."""
+    for name in collection.batches(medium):
+        with collection.store.open(f"features/{medium}/{name}.npz") as file, np.load(file) as stored:
+            parts = Parts(*(stored[column.name] for column in fields(Parts)))
+        if len(parts.slots):
+            yield parts
+
+
+def slots_with(collection: Collection, medium: Medium) -> Slots:
+    """The objects that have features of this medium, rising."""
+    found = [parts.slots for parts in read_parts(collection, medium)]
+    return np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
+
+
+def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> Features:
+    """(len(slots), width): each object's parts averaged by their length; NaN where it has none."""
+    sums = disk_array(len(slots), width)
+    lengths = np.zeros(len(slots))
+    for parts in read_parts(collection, medium):
+        owners, starts = np.unique(parts.slots, return_index=True)
+        rows = np.searchsorted(slots, owners).clip(max=len(slots) - 1)
+        wanted = slots[rows] == owners
+        rows = rows[wanted]
+        length = np.maximum(parts.spans[:, 1] - parts.spans[:, 0], np.float32(1))
+        sums[rows] += np.add.reduceat(parts.vectors * length[:, None], starts)[wanted]
+        lengths[rows] += np.add.reduceat(length, starts)[wanted]
+    sums /= np.where(lengths > 0, lengths, np.nan).astype(np.float32)[:, None]
+    return sums
+
+
+def disk_array(rows: int, width: int) -> Features:
+    """Zeros in a temporary memory map, so that a collection's size is not bounded by memory."""
+    with tempfile.TemporaryFile() as file:
+        return np.asarray(np.memmap(file, np.float32, "w+", shape=(rows, width)))
+
+
+def _stacked(arrays: list[NDArray[np.float32]]) -> NDArray[np.float32]:
+    return np.concatenate(arrays, dtype=np.float32) if arrays else np.empty((0, 0), np.float32)

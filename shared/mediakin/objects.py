@@ -1,0 +1,42 @@
+"""Objects and their items, as the separator hands them to the other services."""
+
+import msgspec
+
+from mediakin.medium import Medium
+
+
+class Item(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One text, picture, recording or video. Its content is one of `text`, `path` and `key`."""
+
+    medium: Medium
+    source: str  # the path or URL as the user knows it
+    digest: str  # SHA-256 of the content, in hexadecimal
+    text: str = ""
+    path: str = ""  # a file that is read where it lies
+    key: str = ""  # a file in the job's `work` store
+    place: str = ""  # where it sits in its page or document
+    # Comes with another item (a video's sound track), so it is no fault if it turns out silent.
+    incidental: bool = False
+
+
+class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A page, listing, post or clip. Only its items become features."""
+
+    id: str
+    source: str
+    items: tuple[Item, ...] = ()
+    title: str = ""
+    fields: dict[str, str] = {}  # a manifest's other columns
+    links: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(item.text for item in self.items if item.medium == "text")
+
+
+class Skipped(msgspec.Struct, frozen=True):
+    """An input that was left out: a row of skipped.csv."""
+
+    id: str
+    source: str
+    reason: str

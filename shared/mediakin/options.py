@@ -1,0 +1,56 @@
+"""The choices that a user makes for a run: one definition for the CLI, Python and HTTP."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Literal
+
+import msgspec
+
+from mediakin.errors import MediakinError
+from mediakin.medium import Medium
+
+Preset = Literal["default", "best"]
+MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    k: int | None = None
+    seed: int = 0
+    preset: Preset = "default"
+    weights: dict[Medium, float] = field(default_factory=dict)
+    cache: bool = True
+
+    # Manifest columns, for headers that are not recognised by name.
+    id_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+    image_columns: tuple[str, ...] = ()
+    audio_columns: tuple[str, ...] = ()
+    video_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.k is not None and self.k < 1:
+            raise MediakinError(f"k must be at least 1, not {self.k}.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise MediakinError(f"The seed must be between 0 and {MAX_SEED}, not {self.seed}.")
+        for medium, weight in self.weights.items():
+            if not 0 <= weight < math.inf:
+                raise MediakinError(f"The weight of {medium} must be 0 or more, not {weight}.")
+
+
+def checked_options(given: Mapping[str, object]) -> Options:
+    """Options from keywords that no type checker has seen."""
+    known = [option.name for option in fields(Options)]
+    if unknown := sorted(given.keys() - known):
+        raise MediakinError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
+    # NumPy's scalars are what a loop over k in a notebook passes.
+    plain = msgspec.to_builtins(dict(given), enc_hook=_plain_value)
+    try:
+        return msgspec.convert(plain, Options)
+    except msgspec.ValidationError as error:
+        raise MediakinError(f"An option is wrong: {str(error).replace('$.', '')}") from error
+
+
+def _plain_value(value: object) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,0 +1,90 @@
+"""A job: a spec, and the store that holds all of its state."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from mediakin.collection import Collection
+from mediakin.errors import BadItemError
+from mediakin.objects import Item, Skipped
+from mediakin.options import Options
+from mediakin.pipeline.units import Receipt, Unit
+from mediakin.store import Store
+
+
+class Access(msgspec.Struct, frozen=True):
+    """What a job may touch. Whoever starts it decides this; a client of the gateway never does."""
+
+    # Files, with their symlinks resolved, must lie under one of these. None allows any.
+    roots: tuple[str, ...] | None = None
+    # Hosts (`name` or `name:port`) that may be fetched although their address is private.
+    private_hosts: tuple[str, ...] = ()
+    # Copy media into the store, for workers that cannot see the separator's files.
+    copy_inputs: bool = False
+
+
+class JobSpec(msgspec.Struct, frozen=True):
+    # Each is an absolute path, a URL, or `upload:` for the files in the job's `uploads` store.
+    sources: tuple[str, ...]
+    options: Options = msgspec.field(default_factory=Options)
+    access: Access = Access()
+
+
+class Job:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.uploads = store / "uploads"
+        self.work = store / "work"  # of no use once the job has succeeded
+        self.result = store / "result"  # exactly the folder that the user gets
+        self.collection = Collection(self.result)
+        self._receipt_store = store / "receipts"
+        self._receipts: dict[Unit, Receipt] = {}
+
+    @classmethod
+    def create(cls, store: Store, spec: JobSpec) -> "Job":
+        store.write_json("spec.json", spec)
+        return cls(store)
+
+    @cached_property
+    def spec(self) -> JobSpec:
+        return self.store.read_json("spec.json", JobSpec)
+
+    def receipts(self) -> dict[Unit, Receipt]:
+        """Every finished unit. A receipt never changes, so each is read once."""
+        for unit in map(Unit.parse, self._receipt_store.keys()):
+            if unit not in self._receipts:
+                self._receipts[unit] = self._receipt_store.read_json(str(unit), Receipt)
+        return self._receipts
+
+    def receipt(self, unit: Unit) -> Receipt | None:
+        try:
+            return self._receipt_store.read_json(str(unit), Receipt)
+        except FileNotFoundError:
+            return None
+
+    def finish(self, unit: Unit, receipt: Receipt, skipped: list[Skipped]) -> None:
+        if skipped:
+            self.store.write_json(f"skipped/{unit}", skipped)
+        self._receipt_store.write_json(str(unit), receipt)
+
+    def skipped(self) -> list[Skipped]:
+        return [
+            skipped
+            for unit, receipt in sorted(self.receipts().items())
+            if receipt.skipped
+            for skipped in self.store.read_json(f"skipped/{unit}", list[Skipped])
+        ]
+
+
+def open_item(item: Item, work: Store) -> BinaryIO:
+    if item.key:
+        return work.open(item.key)
+    if not item.path:
+        return io.BytesIO(item.text.encode())
+    try:
+        return Path(item.path).open("rb")
+    except OSError as error:
+        raise BadItemError(f"cannot be opened: {error.strerror}") from error

@@ -1,0 +1,98 @@
+"""Taking over an output folder, and putting a finished result into it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from mediakin.errors import MediakinError
+from mediakin.result.records import FORMAT
+
+UNFINISHED = ".mediakin-unfinished"
+# What a file manager leaves in a folder that its user sees as empty.
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+class _Signature(msgspec.Struct):
+    format: str
+
+
+def is_result(folder: Path) -> bool:
+    try:
+        content = (folder / "run.json").read_bytes()
+        return msgspec.json.decode(content, type=_Signature).format == FORMAT
+    except (OSError, msgspec.DecodeError):
+        return False
+
+
+class OutputFolder:
+    """A result's folder. Work goes on in a hidden subfolder, so the earlier result stays whole."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.workspace = path / UNFINISHED / "job"
+        self._incoming = path / UNFINISHED / "incoming"
+        self._outgoing = path / UNFINISHED / "outgoing"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder against other runs. Refuses one that holds anything but a result."""
+        self._refuse_foreign()
+        created = not self.path.exists()
+        hidden = self.path / UNFINISHED
+        try:
+            hidden.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(hidden / "lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise MediakinError(f"Another mediakin is writing to {self.path}.") from None
+        except OSError as error:
+            raise MediakinError(f"Cannot write to {self.path}: {error.strerror}.") from error
+        try:
+            with lock:
+                self._move_in()
+                yield
+        finally:
+            if not self.workspace.exists() and not self._incoming.exists():
+                shutil.rmtree(hidden, ignore_errors=True)
+                if created:
+                    with suppress(OSError):
+                        self.path.rmdir()
+
+    def publish(self, finished: Path) -> None:
+        """Replace the result's files with those in `finished`, which lies in the workspace.
+
+        One rename commits: after it, whoever opens the folder next completes the move.
+        """
+        finished.rename(self._incoming)
+        self._move_in()
+
+    def recover(self) -> None:
+        """Complete a `publish` that was cut short."""
+        if self._incoming.exists():
+            with self.claimed():
+                pass
+
+    def _move_in(self) -> None:
+        if self._incoming.exists():
+            self._outgoing.mkdir(exist_ok=True)
+            for entry in list(self._incoming.iterdir()):
+                target = self.path / entry.name
+                if target.is_dir():
+                    target.rename(self._outgoing / entry.name)
+                entry.replace(target)
+            shutil.rmtree(self.workspace, ignore_errors=True)
+            self._incoming.rmdir()
+        shutil.rmtree(self._outgoing, ignore_errors=True)
+
+    def _refuse_foreign(self) -> None:
+        if not self.path.exists() or is_result(self.path) or self._incoming.exists():
+            return
+        if not self.path.is_dir():
+            raise MediakinError(f"{self.path} is a file. Name a folder for the result.")
+        if {entry.name for entry in self.path.iterdir()} - _CLUTTER - {UNFINISHED}:
+            raise MediakinError(
+                f"{self.path} is not empty and is not a mediakin result. Name a new folder."
+            )

@@ -1,0 +1,37 @@
+"""CSV files that a spreadsheet opens as text, whatever the cells hold."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import BinaryIO
+
+# Quotes that are already there count too, so that `unguard` can undo exactly one.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def guard(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_csv(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+    writer = csv.writer(text)
+    writer.writerow(map(guard, header))
+    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    text.detach()
+
+
+def read_csv(content: bytes) -> list[dict[str, str]]:
+    """Read back what `write_csv` wrote. Tables that people made go through `mediakin.tables`."""
+    csv.field_size_limit(2**31 - 1)
+    header, *rows = (
+        [unguard(cell) for cell in row]
+        for row in csv.reader(io.StringIO(content.decode(), newline=""))
+    )
+    return [dict(zip(header, row, strict=True)) for row in rows]
