@@ -1,0 +1,31 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mediakin.settings import PREFIX, CacheSettings, from_environment
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """An empty feature cache and no stray settings, but the models that this machine has built."""
+    models = from_environment(CacheSettings).cache / "models"
+    models.mkdir(parents=True, exist_ok=True)
+    cache = tmp_path_factory.mktemp("cache")
+    (cache / "models").symlink_to(models, target_is_directory=True)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(PREFIX)]:
+            if name != "MEDIAKIN_MODELS" and not name.startswith("MEDIAKIN_TEST_"):
+                patch.delenv(name)
+        patch.setenv("MEDIAKIN_CACHE", str(cache))
+        yield cache
