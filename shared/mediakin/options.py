@@ -29,9 +29,19 @@ class Options:
     audio_columns: tuple[str, ...] = ()
     video_columns: tuple[str, ...] = ()
 
+    # Crawling. None is the crawler's default.
+    max_pages: int | None = None
+    depth: int | None = None
+    delay: float | None = None
+    same_host_only: bool = False
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
     def __post_init__(self) -> None:
-        if self.k is not None and self.k < 1:
-            raise MediakinError(f"k must be at least 1, not {self.k}.")
+        for name, least in {"k": 1, "max_pages": 1, "depth": 0, "delay": 0}.items():
+            value = getattr(self, name)
+            if value is not None and not least <= value < math.inf:
+                raise MediakinError(f"{name} must be at least {least}, not {value}.")
         if not 0 <= self.seed <= MAX_SEED:
             raise MediakinError(f"The seed must be between 0 and {MAX_SEED}, not {self.seed}.")
         for medium, weight in self.weights.items():
