@@ -8,10 +8,9 @@ import av
 import numpy as np
 from av.container import OutputContainer
 from numpy.typing import NDArray
-from PIL import Image
 
 from mediakin.errors import BadItemError
-from mediakin.media.frames import Player
+from mediakin.media.frames import Player, Still
 from mediakin.media.recording import open_recording
 from mediakin.media.sound import read_samples
 
@@ -40,12 +39,12 @@ def cut_mp3(file: BinaryIO, start: float) -> bytes:
 
 def cut_mp4(file: BinaryIO, start: float) -> bytes:
     with open_recording(file) as recording:
-        player = Player(recording)
-        start = _fit(start, VIDEO_SECONDS, player.seconds())
-        shown = player.sample(start, VIDEO_SECONDS, _FRAMES_PER_SECOND, _VIDEO_SIDE)
+        player = Player(recording, _VIDEO_SIDE)
+        start = _fit(start, VIDEO_SECONDS, player.seconds)
+        shown = next(player.play([start], VIDEO_SECONDS, _FRAMES_PER_SECOND), None)
         if not shown:
             raise BadItemError("none of its frames can be decoded")
-        samples = read_samples(recording, shown[0][0], VIDEO_SECONDS, _SOUND_RATE)
+        samples = read_samples(recording, shown[0].time, VIDEO_SECONDS, _SOUND_RATE)
     mp4 = io.BytesIO()
     with av.open(mp4, "w", format="mp4") as output:
         packets = _encode_video(output, shown)
@@ -60,9 +59,7 @@ def _fit(start: float, length: float, seconds: float) -> float:
     return max(0.0, min(start, seconds - length))
 
 
-def _encode_video(
-    output: OutputContainer, shown: list[tuple[float, Image.Image]]
-) -> "list[av.Packet[av.VideoStream]]":
+def _encode_video(output: OutputContainer, shown: list[Still]) -> "list[av.Packet[av.VideoStream]]":
     start, first = shown[0]
     stream = output.add_stream("libx264", _FRAMES_PER_SECOND, _X264_OPTIONS)
     stream.width, stream.height = first.width // 2 * 2, first.height // 2 * 2

@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import dropwhile
 from typing import Any, BinaryIO, TypeVar
 
 import av
@@ -61,7 +62,15 @@ class Recording:
             self._seek(stream, start)
         self._at_start = False
         with suppress(av.FFmpegError):
-            yield from self._container.demux(stream)
+            packets = self._container.demux(stream)
+            if start > 0 and stream is self.video:  # a broadcast stream has no index of key frames
+                packets = dropwhile(lambda packet: not packet.is_keyframe, packets)
+            yield from packets
+
+    def landing(self, stream: Stream, start: float) -> float | None:
+        """The time of the first packet that a seek to `start` gives."""
+        packet = next(self.packets(stream, start), None)
+        return None if packet is None or packet.pts is None else self._time(packet.pts, stream)
 
     def frames(
         self, stream: Stream, start: float, decoder: Any = None
@@ -87,7 +96,8 @@ class Recording:
         return float(timestamp * (stream.time_base or 0)) - self._origin
 
     def _seek(self, stream: Stream, start: float) -> None:
-        timestamp = int((start + self._origin) / (stream.time_base or 1))
+        # A stream's first packets can be stamped earlier than the start of playback.
+        timestamp = round((self._origin + (start or -1)) / (stream.time_base or 1))
         try:
             self._container.seek(timestamp, stream=stream)
         except av.FFmpegError:  # no key frame lies before that moment, so take the next one

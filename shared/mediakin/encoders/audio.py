@@ -1,0 +1,94 @@
+"""Audio encoders: what every layer of Whisper's encoder hears in each stretch of sound."""
+
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from mediakin.encoders.base import Encoded
+from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
+from mediakin.encoders.network import Network, Session
+from mediakin.media.sound import RATE, read_stretches
+
+# Raise this with any change here or in media/sound.py that changes the features.
+FEATURES_VERSION = 1
+# Whisper's own spectrogram: 25 ms windows, 10 ms apart.
+WINDOW = 400
+HOP = 160
+MEL_BANDS = 80
+_PEAK = 0.5
+_AUDIBLE_DECIBELS = 40  # below the stretch's loudest moment
+
+
+class AudioEncoder:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def encode(self, content: BinaryIO) -> Encoded:
+        stretches = read_stretches(content)
+        return Encoded(
+            np.array([self.embed(stretch.samples) for stretch in stretches]),
+            np.array([(stretch.start, stretch.end) for stretch in stretches], np.float32),
+        )
+
+    def embed(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The unit vector of up to 30 s of mono sound that is not silent."""
+        # How loud a recording was made says nothing of what it holds.
+        samples = samples - samples.mean()
+        power = mel_power(samples * (_PEAK / np.abs(samples).max()))
+        states = self._session(log_mel(power)[np.newaxis])  # (layers, frames / 2, width)
+        loudness = np.add.reduceat(power.sum(axis=0), np.arange(0, power.shape[1], 2))
+        states = states[:, loudness >= loudness.max() * 10 ** (-_AUDIBLE_DECIBELS / 10)]
+        # Early layers hear timbre and late ones words. Unit lengths give each the same say.
+        vector = (states / np.linalg.norm(states, axis=2, keepdims=True)).mean(axis=1).ravel()
+        unit: NDArray[np.float32] = vector / np.linalg.norm(vector)
+        return unit
+
+
+def mel_power(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The power in each band, (MEL_BANDS, frames), with a frame for every HOP samples."""
+    samples = np.pad(samples, (0, max(0, WINDOW - len(samples))))
+    windows = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::HOP][:-1]
+    spectrum = np.fft.rfft(windows * _HANN)
+    power: NDArray[np.float32] = _MEL_FILTERS @ (spectrum.real**2 + spectrum.imag**2).T
+    return power
+
+
+def log_mel(power: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The range that Whisper was trained on: 80 dB below the peak, scaled to about -1 to 1."""
+    level = np.log10(np.maximum(power, 1e-10))
+    scaled: NDArray[np.float32] = (np.maximum(level, level.max() - 8) + 4) / 4
+    return scaled
+
+
+def _mel_filters() -> NDArray[np.float32]:
+    """Triangles of equal area on Slaney's scale: linear up to 1 kHz (15 mel), then logarithmic."""
+    log_step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, MEL_BANDS + 2)
+    edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
+    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    triangles = [
+        np.interp(hertz, corners, [0, 2 / np.ptp(corners), 0])
+        for corners in sliding_window_view(edges, 3)
+    ]
+    return np.array(triangles, np.float32)
+
+
+_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+_MEL_FILTERS = _mel_filters()
+
+
+def _declare(name: str, network: Network, width: int) -> Declaration:
+    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
+    info = EncoderInfo(
+        name, "audio", network.repository, network.revision, width, digest, standardise=True
+    )
+    return Declaration(info, lambda: AudioEncoder(network.open()))
+
+
+WHISPER = _declare(
+    "whisper",
+    Network("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "whisper:build"),
+    width=5 * 384,
+)
