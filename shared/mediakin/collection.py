@@ -23,7 +23,9 @@ BATCH_ITEMS: dict[Medium, int] = {"text": 128, "image": 64, "audio": 32, "video"
 class Survey(msgspec.Struct, frozen=True):
     """What had to be learnt from the whole collection before any of it could be encoded."""
 
-    shards: tuple[dict[str, int], ...]  # per shard, the number of "objects" and of each medium's items
+    shards: tuple[
+        dict[str, int], ...
+    ]  # per shard, the number of "objects" and of each medium's items
     language: str  # the main language, as an ISO 639-1 code
     encoders: dict[Medium, str]  # for the media that occur
 

@@ -7,3 +7,7 @@ class MediakinError(Exception):
 
 class BadItemError(Exception):
     """One item cannot be used. The message is the reason shown in skipped.csv."""
+
+
+class SilenceError(BadItemError):
+    """A sound track has nothing to hear, which is ordinary in a video."""

@@ -54,7 +54,10 @@ def write_batch(
 def read_parts(collection: Collection, medium: Medium) -> Iterator[Parts]:
     """Batch by batch, leaving out those in which every item was skipped."""
     for name in collection.batches(medium):
-        with collection.store.open(f"features/{medium}/{name}.npz") as file, np.load(file) as stored:
+        with (
+            collection.store.open(f"features/{medium}/{name}.npz") as file,
+            np.load(file) as stored,
+        ):
             parts = Parts(*(stored[column.name] for column in fields(Parts)))
         if len(parts.slots):
             yield parts

@@ -14,6 +14,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str = ""
     path: str = ""  # a file that is read where it lies
     key: str = ""  # a file in the job's `work` store
+    extent: tuple[int, int] | None = None  # offset and length, when `key` packs many files
     place: str = ""  # where it sits in its page or document
     # Comes with another item (a video's sound track), so it is no fault if it turns out silent.
     incidental: bool = False

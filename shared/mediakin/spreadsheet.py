@@ -23,7 +23,9 @@ def write_csv(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[obj
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     writer = csv.writer(text)
     writer.writerow(map(guard, header))
-    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows(
+        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     text.detach()
 
 

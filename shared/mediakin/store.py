@@ -35,6 +35,11 @@ class Store:
         """Raises FileNotFoundError, as `open` does, when there is no such key."""
         return bytes(obstore.get(*self._locate(key)).buffer())
 
+    def read_range(self, key: str, offset: int, length: int) -> bytes:
+        if length == 0:
+            return b""
+        return bytes(obstore.get_range(*self._locate(key), start=offset, length=length))
+
     def write(self, key: str, content: bytes | BinaryIO | Path) -> None:
         obstore.put(*self._locate(key), content)
 

@@ -80,6 +80,8 @@ class Job:
 
 
 def open_item(item: Item, work: Store) -> BinaryIO:
+    if item.extent:
+        return io.BytesIO(work.read_range(item.key, *item.extent))
     if item.key:
         return work.open(item.key)
     if not item.path:

@@ -59,7 +59,7 @@ def _steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
     ]
     yield encoding
 
-    media = dict.fromkeys(unit.service for unit in encoding if receipts[unit].counts["encoded"])
+    media = dict.fromkeys(unit.service for unit in encoding if receipts[unit].counts["usable"])
     yield [Unit(medium, "cluster") for medium in media]
     yield [Unit("mapper", "map_media")]
     yield [Unit("combiner", "combine")]

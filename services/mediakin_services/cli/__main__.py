@@ -1,0 +1,3 @@
+from mediakin_services.cli.main import main
+
+main()

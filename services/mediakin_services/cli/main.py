@@ -1,0 +1,45 @@
+"""The entry point. Each command is a module here that defines `command`."""
+
+import io
+import sys
+from typing import NoReturn
+
+import click
+
+import mediakin
+from mediakin.errors import MediakinError
+from mediakin_services.cli import run
+
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(mediakin.__version__, message="%(prog)s %(version)s")
+def cli() -> None:
+    """Named fuzzy clusters from objects that mix text, images, audio and video."""
+
+
+for module in (run,):
+    cli.add_command(module.command, module.__name__.rpartition(".")[2])
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Cluster names come in any script; a console's code page may not.
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        cli(prog_name="mediakin", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("Interrupted. The same command goes on from here.", INTERRUPTED)
+    except (MediakinError, OSError) as error:
+        _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"mediakin: {' '.join(message.split())}", err=True)
+    sys.exit(status)

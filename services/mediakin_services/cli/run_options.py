@@ -1,0 +1,88 @@
+"""The command-line form of `mediakin.options.Options`, for every command that starts a job."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, get_args
+
+import click
+
+from mediakin.medium import MEDIA
+from mediakin.options import Options, Preset
+
+
+def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
+    weights = {}
+    for pair in pairs:
+        medium, _separator, number = pair.partition("=")
+        if medium not in MEDIA or not number:
+            raise click.BadParameter(f"{pair!r} is not MEDIUM=W, with one of {', '.join(MEDIA)}.")
+        weights[medium] = click.FLOAT(number)
+    return weights
+
+
+def _columns(medium: str) -> Callable[[Any], Any]:
+    return click.option(
+        f"--{medium}-column",
+        f"{medium}_columns",
+        metavar="NAME",
+        multiple=True,
+        help=f"A manifest column that holds the {medium}. Repeatable.",
+    )
+
+
+_OPTIONS = [
+    click.option("-k", type=int, metavar="N", help="Number of clusters. Found if not given."),
+    click.option("--seed", type=int, metavar="S", help="Random seed, 0 if not given."),
+    click.option(
+        "--preset",
+        type=click.Choice(get_args(Preset)),
+        help="Which encoders to use. `best` is slower.",
+    ),
+    click.option(
+        "--weight",
+        "weights",
+        metavar="MEDIUM=W",
+        multiple=True,
+        callback=_weights,
+        help="How much a medium counts; 0 leaves it out. Repeatable.",
+    ),
+    click.option(
+        "--no-cache",
+        "cache",
+        flag_value=False,
+        default=True,
+        help="Neither read nor write cached features and pages.",
+    ),
+    click.option("--id-column", metavar="NAME", help="The manifest column that holds the ids."),
+    *map(_columns, MEDIA),
+    click.option("--max-pages", type=int, metavar="N", help="Crawl at most this many pages."),
+    click.option("--depth", type=int, metavar="N", help="Follow links at most this deep."),
+    click.option("--delay", type=float, metavar="SECONDS", help="Pause between a host's requests."),
+    click.option("--same-host-only", is_flag=True, help="Fetch nothing from any other host."),
+    click.option(
+        "--include", metavar="PATTERN", multiple=True, help="Crawl only such URLs. Repeatable."
+    ),
+    click.option(
+        "--exclude", metavar="PATTERN", multiple=True, help="Do not crawl such URLs. Repeatable."
+    ),
+]
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options to a command, which receives those that were set as the dict `options`."""
+
+    @functools.wraps(command)
+    def with_options(**arguments: object) -> None:
+        values = {option.name: arguments.pop(option.name) for option in fields(Options)}
+        defaults = Options()
+        options = {
+            name: value
+            for name, value in values.items()
+            if value is not None and value != getattr(defaults, name)
+        }
+        command(options=options, **arguments)
+
+    for option in reversed(_OPTIONS):
+        option(with_options)
+    return with_options

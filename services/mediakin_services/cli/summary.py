@@ -1,0 +1,29 @@
+"""What a command prints about a finished result."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mediakin.result.reader import Result
+
+LISTED_CLUSTERS = 20
+
+
+def print_summary(result: "Result", folder: Path) -> None:
+    info = result.info
+    click.echo(f"{_counted(info.objects, 'object')} in {_counted(info.clusters, 'cluster')}")
+    for cluster in result.clusters[:LISTED_CLUSTERS]:
+        click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}")
+    if info.clusters > LISTED_CLUSTERS:
+        click.echo(f"     and {info.clusters - LISTED_CLUSTERS} more")
+    for medium, summary in info.media.items():
+        click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
+    if info.skipped:
+        click.echo(f"{_counted(info.skipped, 'input')} skipped: see {folder / 'skipped.csv'}")
+    click.echo(f"Report: {folder / 'report.html'}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,71 @@
+"""A job that runs on this machine, inside its output folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from mediakin.errors import MediakinError
+from mediakin.options import Options
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.local import ProgressCallback, core_count, execute
+from mediakin.pipeline.stamps import inputs_unchanged
+from mediakin.result.folder import OutputFolder
+from mediakin.store import Store
+
+
+def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
+    """The user may read any of their own files, and fetch from the hosts that they typed."""
+    if not sources:
+        raise MediakinError("Name at least one folder, manifest or URL.")
+    located = tuple(
+        dict.fromkeys(source if is_url(source) else _path(source) for source in sources)
+    )
+    typed_hosts = tuple(_host(source) for source in located if is_url(source))
+    return JobSpec(located, options, Access(private_hosts=(*typed_hosts, *allow_hosts)))
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def run_into(out: Path, spec: JobSpec, workers: int | None, on_progress: ProgressCallback) -> None:
+    if workers is not None and workers < 1:
+        raise MediakinError(f"workers must be at least 1, not {workers}.")
+    folder = OutputFolder(out.absolute())
+    with folder.claimed():
+        job = Job(Store(folder.workspace))
+        if not _can_resume(job, spec):
+            job.store.clear()
+            job = Job.create(job.store, spec)
+        try:
+            execute(job, workers or core_count(), on_progress)
+        except MediakinError:
+            # The user will mend something first, and this attempt's skips would then be stale.
+            job.store.clear()
+            raise
+        folder.publish(folder.workspace / "result")
+
+
+def _can_resume(job: Job, spec: JobSpec) -> bool:
+    try:
+        return job.spec == spec and inputs_unchanged(job)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return False
+
+
+def _path(source: str) -> str:
+    path = Path(source).expanduser()
+    if not source or not path.exists():
+        raise MediakinError(
+            f"There is no file or folder {source!r}. A URL starts with http:// or https://."
+        )
+    return str(path.absolute())
+
+
+def _host(url: str) -> str:
+    try:
+        return urlsplit(url).netloc.rpartition("@")[2].lower()
+    except ValueError as error:
+        raise MediakinError(f"{url} is not a valid URL: {error}.") from error

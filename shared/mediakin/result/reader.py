@@ -1,0 +1,88 @@
+"""A finished result, read from its folder or from a job's store."""
+
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mediakin.arrayfile import read_array
+from mediakin.collection import Collection
+from mediakin.errors import MediakinError
+from mediakin.medium import MEDIA
+from mediakin.objects import Skipped
+from mediakin.result.folder import OutputFolder, is_result
+from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, RunInfo
+from mediakin.spreadsheet import read_csv
+from mediakin.store import Store
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class Result:
+    """Named fuzzy clusters. Each file is read when it is first needed."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.collection = Collection(store)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Result":
+        OutputFolder(folder).recover()
+        if not is_result(folder):
+            raise MediakinError(f"{folder} is not a finished mediakin result.")
+        store = Store(folder)
+        if store.read_json("run.json", _Version).format_version > FORMAT_VERSION:
+            raise MediakinError(f"{folder} was made by a newer mediakin. Upgrade to open it.")
+        return cls(store)
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.info.objects} objects in {self.info.clusters} clusters>"
+
+    @cached_property
+    def info(self) -> RunInfo:
+        return self.store.read_json("run.json", RunInfo)
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        return self.store.read_json("clusters.json", list[Cluster])
+
+    @cached_property
+    def assignments(self) -> list[Assignment]:
+        return [
+            Assignment(
+                row["id"],
+                int(row["cluster"]),
+                row["name"],
+                float(row["confidence"]),
+                float(row["typicality"]),
+                {medium: int(vote) for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
+            )
+            for row in read_csv(self.store.read("assignments.csv"))
+        ]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [assignment.id for assignment in self.assignments]
+
+    @cached_property
+    def labels(self) -> NDArray[np.int64]:
+        """(objects,): the id of each one's cluster."""
+        return np.array([assignment.cluster for assignment in self.assignments], np.int64)
+
+    @cached_property
+    def memberships(self) -> NDArray[np.float32]:
+        """(objects, clusters), in the order of `ids` and of `clusters`. Rows sum to 1."""
+        return read_array(self.store, "memberships.npy")
+
+    @cached_property
+    def slots(self) -> NDArray[np.int64]:
+        """(objects,), rising: where each one lies in `collection`."""
+        return read_array(self.collection.store, "slots.npy")
+
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        return [Skipped(**row) for row in read_csv(self.store.read("skipped.csv"))]
