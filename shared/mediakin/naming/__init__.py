@@ -1,0 +1,1 @@
+"""Names for clusters, made from the terms of their texts."""

@@ -1,0 +1,79 @@
+"""Which terms are both common in a cluster and distinctive of it."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from mediakin.naming.terms import Document, Term
+
+CANDIDATES = 24
+# Below this share of a cluster's texts, a difference between clusters is taken for noise.
+_NOISE = 0.03
+# A phrase stands for its word when it accounts for this much of the word's use.
+_PHRASE_SHARE = 0.55
+_LONE_CHARACTER = 0.4  # an ideograph alone is more often a piece of a word than a word
+
+
+class Profile:
+    """A cluster's texts, in which copies count once and each text counts a term once."""
+
+    def __init__(self, texts: Sequence[str], language: str) -> None:
+        documents = (Document(text, language) for text in dict.fromkeys(texts))
+        distinct = {frozenset(document.weights): document for document in documents}
+        self.documents = [document for terms, document in distinct.items() if terms]
+        self.counts: Counter[Term] = Counter()
+        self.shares: dict[Term, float] = defaultdict(float)
+        for document in self.documents:
+            self.counts.update(document.weights.keys())
+            for term, weight in document.weights.items():
+                self.shares[term] += weight / len(self.documents)
+        # What only one text says describes the cluster only if no two texts share anything.
+        self.repeated = [term for term, count in self.counts.items() if count > 1]
+
+    def holders(self, term: Term) -> set[int]:
+        return {index for index, document in enumerate(self.documents) if term in document.weights}
+
+    def spelling(self, term: Term) -> str:
+        """Its commonest form, in lower case unless it is always written with capitals."""
+        written = [self.documents[index].spellings[term] for index in sorted(self.holders(term))]
+        form = Counter(spelling.lower() for spelling in written).most_common(1)[0][0]
+        cases = Counter(spelling for spelling in written if spelling.lower() == form)
+        return form if form in cases else cases.most_common(1)[0][0]
+
+    def phrase_for(self, word: Term) -> Term:
+        """The longest phrase in which the word mostly appears, or the word itself."""
+        least = _PHRASE_SHARE * self.shares[word]
+        holders = self.holders(word)
+        phrases = {
+            term
+            for index in holders
+            for term in self.documents[index].weights
+            if word[0] in term
+            and self.shares[term] >= least
+            and self.counts[term] >= min(2, len(self.documents))
+            and len(set(term)) == len(term)
+        }
+        return max(phrases, key=lambda term: (len(term), self.shares[term], term), default=word)
+
+
+def telling_words(profiles: Sequence[Profile]) -> list[dict[Term, float]]:
+    """For each cluster, its best words with their scores, the best first."""
+    totals: dict[Term, float] = defaultdict(float)
+    for profile in profiles:
+        for term, share in profile.shares.items():
+            if len(term) == 1:
+                totals[term] += share
+    others = max(1, sum(bool(profile.documents) for profile in profiles) - 1)
+
+    def best(profile: Profile, terms: Sequence[Term]) -> dict[Term, float]:
+        scores = {}
+        for word in (term for term in terms if len(term) == 1):
+            here = profile.shares[word]
+            elsewhere = (totals[word] - here) / others
+            score = here * math.log((here + _NOISE) / (elsewhere + _NOISE))
+            if score > 1e-9:
+                scores[word] = score * (_LONE_CHARACTER if len(word[0]) == 1 else 1)
+        return dict(heapq.nlargest(CANDIDATES, scores.items(), key=lambda entry: entry[1]))
+
+    return [best(each, each.repeated) or best(each, list(each.counts)) for each in profiles]

@@ -1,0 +1,86 @@
+"""From a text to its terms: single words, and the short phrases that they form."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+
+import Stemmer
+from icu4py.breakers import WordBreaker
+
+from mediakin.naming.stopwords import language_of, stop_words
+
+Term = tuple[str, ...]  # the stems of its words
+
+PHRASE_WORDS = 3
+LONGEST_WORD = 24
+# A text says what it is about at its start, and names must not wait for a whole book.
+OPENING_BYTES = 700
+_BODY_WEIGHT = 0.5  # of a term that is not in the first line
+_ADDRESS = re.compile(r"\w+://\S+|\bwww\.\S+|\S+@\S+")
+_POSSESSIVE = re.compile(r"'s\b")
+_NOT_A_WORD = re.compile(r"[\d.:]")
+_JOINERS = (" ", "-")
+
+
+class Document:
+    """One text's terms, each with its weight and with its spelling where it first occurs."""
+
+    def __init__(self, text: str, expected_language: str) -> None:
+        pieces = list(WordBreaker(_opening(text), "und"))
+        language = language_of({piece.lower() for piece in pieces}, expected_language)
+        self.weights: dict[Term, float] = {}
+        self.spellings: dict[Term, str] = {}
+        title_end = pieces.index("\n") if "\n" in pieces else len(pieces)
+        for term, start, end in _terms(pieces, language):
+            if term not in self.weights:
+                self.weights[term] = 1.0 if start < title_end else _BODY_WEIGHT
+                self.spellings[term] = "".join(pieces[start:end])
+
+
+def _opening(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text.lstrip()[:OPENING_BYTES])
+    encoded = text.encode(errors="ignore")
+    text = encoded[:OPENING_BYTES].decode(errors="ignore")
+    if len(encoded) >= OPENING_BYTES:
+        text += "0"  # a word that was cut short now holds a digit, and so is dropped
+    text = text.replace("\r", "").replace("_", " ").replace("’", "'")
+    return _POSSESSIVE.sub(",", _ADDRESS.sub(",", text))
+
+
+def _terms(pieces: list[str], language: str) -> Iterator[tuple[Term, int, int]]:
+    """Each term, and its span of pieces. A phrase crosses no stop word and no punctuation."""
+    stems: Term = ()
+    starts: tuple[int, ...] = ()
+    for index, piece in enumerate(pieces):
+        if stem := _stem(piece, language):
+            stems = (*stems[1 - PHRASE_WORDS :], stem)
+            starts = (*starts[1 - PHRASE_WORDS :], index)
+            for first, start in enumerate(starts):
+                yield stems[first:], start, index + 1
+        elif piece not in _JOINERS or not starts or starts[-1] != index - 1:
+            stems, starts = (), ()
+
+
+@lru_cache(maxsize=2**16)
+def _stem(piece: str, language: str) -> str:
+    """What a word's forms share, or nothing if the piece cannot be part of a term."""
+    word = piece.lower()
+    if not word[0].isalpha() or len(word) > LONGEST_WORD or _NOT_A_WORD.search(word):
+        return ""
+    if word in stop_words(language) or (len(word) == 1 and not is_ideograph(word)):
+        return ""
+    return _stemmer(language)(word) or word
+
+
+def is_ideograph(character: str) -> bool:
+    return unicodedata.name(character, "").startswith("CJK")
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    with suppress(KeyError):
+        stem: Callable[[str], str] = Stemmer.Stemmer(language).stemWord
+        return stem
+    return _stemmer("en")  # leaves other scripts alone, and joins plurals in borrowed words
