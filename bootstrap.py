@@ -1,0 +1,100 @@
+"""Set up whatever is missing, in .venv, and run a command. Needs only Python 3.11 or later.
+
+python bootstrap.py demo        cluster the demo collection and open its report
+python bootstrap.py test [ARG]  run the tests; further arguments go to pytest
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+PROGRAMS = VENV / "programs"  # what comes from conda-forge
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+FROM_CONDA_FORGE = """
+import asyncio, sys, rattler
+
+async def main(prefix, *packages):
+    system = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=system)
+    await rattler.install(records, target_prefix=prefix)
+
+asyncio.run(main(*sys.argv[1:]))
+"""
+
+
+def succeeds(*command: object) -> bool:
+    return subprocess.run([str(word) for word in command], cwd=ROOT).returncode == 0
+
+
+def install_package(extras: str) -> None:
+    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.txt"))
+    done = VENV / f"installed-{hashlib.sha256(recipe + extras.encode()).hexdigest()[:12]}"
+    if done.exists():
+        return
+    print("Installing mediakin into .venv", flush=True)
+    if not shutil.which("pip", path=BIN) and not succeeds(sys.executable, "-m", "venv", VENV):
+        sys.exit("Python cannot make an environment. On Debian and Ubuntu, install python3-venv.")
+    if not pip_install("--constraint", "requirements.txt", "--editable", f".{extras}"):
+        sys.exit("The installation failed: see pip's message above.")
+    done.touch()
+
+
+def pip_install(*arguments: str) -> bool:
+    return succeeds(BIN / "python", "-m", "pip", "install", "--quiet", *arguments)
+
+
+def apt_install(package: str) -> bool:
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        return False
+    os.environ["DEBIAN_FRONTEND"] = "noninteractive"
+    return succeeds("apt-get", "update", "-qq") and succeeds(
+        "apt-get", "install", "-qq", "--no-install-recommends", package
+    )
+
+
+def install_redis() -> None:
+    if shutil.which("redis-server") or shutil.which("valkey-server"):
+        return
+    print("Installing Redis for the tests", flush=True)
+    if apt_install("redis-server"):
+        return
+    if not (
+        pip_install("py-rattler")
+        and succeeds(BIN / "python", "-c", FROM_CONDA_FORGE, PROGRAMS, "redis-server")
+    ):
+        sys.exit("The tests need Redis. Install redis-server or valkey-server on PATH.")
+
+
+def install_browser() -> None:
+    if os.environ.get("MEDIAKIN_TEST_BROWSER") or any(map(shutil.which, BROWSERS)):
+        return
+    print("Installing Chromium for the tests", flush=True)
+    if not apt_install("chromium") and not succeeds(BIN / "playwright", "install", "chromium"):
+        sys.exit("The tests need Chromium. Install it on PATH, or set MEDIAKIN_TEST_BROWSER.")
+
+
+def main(command: str = "", *arguments: str) -> bool:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("mediakin needs Python 3.11 or later.")
+    search_path = [str(BIN), os.environ.get("PATH", ""), str(PROGRAMS / "bin")]
+    os.environ["PATH"] = os.pathsep.join(search_path)
+    if command == "demo":
+        install_package("")
+        return succeeds(BIN / "mediakin", "demo", *arguments)
+    if command == "test":
+        install_package("[dev]")
+        install_redis()
+        install_browser()
+        return succeeds(BIN / "python", "-m", "pytest", *arguments)
+    sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    sys.exit(not main(*sys.argv[1:]))
