@@ -1,0 +1,29 @@
+"""Settings of the gateway and its executor. Each field is a MEDIAKIN_* variable."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import platformdirs
+
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("mediakin")
+
+
+class ServiceSettings(msgspec.Struct, frozen=True):
+    store: str = msgspec.field(default_factory=lambda: str(data_folder() / "store"))
+    broker_url: str | None = None
+    token: str | None = None
+    input_root: Path | None = None
+    # For workers that cannot see the input root.
+    copy_inputs: bool = False
+    # Separated by commas, each `name` or `name:port`.
+    private_hosts: str = ""
+    max_upload_megabytes: Positive = 20_000
+    max_upload_files: Positive = 1_000_000
+    max_unpacked_megabytes: Positive = 100_000
+    max_active_jobs: Positive = 1000
+    retention_days: Annotated[float, msgspec.Meta(gt=0)] | None = None
