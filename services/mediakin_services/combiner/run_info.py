@@ -1,0 +1,75 @@
+"""What goes into run.json."""
+
+from collections import Counter
+
+import numpy as np
+
+import mediakin
+from mediakin.encoders.catalogue import describe
+from mediakin.medium import Medium
+from mediakin.model import Model
+from mediakin.pipeline.job import Job
+from mediakin.pipeline.plan import plan
+from mediakin.result.records import MediumSummary, RunInfo
+from mediakin_services.combiner.placement import ABSENT, Placement
+
+DECIMALS = 4
+
+
+def run_info(job: Job, placement: Placement, skipped: int, own_seconds: float) -> RunInfo:
+    receipts = job.receipts()
+    seconds = {f"{stage.service}.{stage.stage}": 0.0 for stage in plan(receipts).stages}
+    items: Counter[str] = Counter()
+    for unit, receipt in receipts.items():
+        seconds[f"{unit.service}.{unit.stage}"] += receipt.seconds
+        if unit.stage == "encode":
+            items.update(receipt.counts)
+    seconds["combiner.combine"] = own_seconds
+    partition = Model(job.collection).combination().partition
+    return RunInfo(
+        mediakin_version=mediakin.__version__,
+        sources=job.spec.sources,
+        options=job.spec.options,
+        objects=len(placement.slots),
+        clusters=placement.memberships.shape[1],
+        skipped=skipped,
+        language=job.collection.survey.language,
+        media=_summaries(job, placement),
+        quality={
+            "silhouette": _rounded(partition.silhouette),
+            "modularity": _rounded(partition.modularity),
+            "mean_confidence": _rounded(placement.confidence.mean()),
+        },
+        items_encoded=items["encoded"],
+        items_from_cache=items["cached"],
+        seconds={stage: _rounded(value) for stage, value in seconds.items()},
+    )
+
+
+def _summaries(job: Job, placement: Placement) -> dict[Medium, MediumSummary]:
+    model = Model(job.collection)
+    mapping = model.mapping()
+    labels = placement.labels
+    summaries = {}
+    for index, medium in enumerate(mapping.media):
+        encoder = describe(job.collection.survey.encoders[medium])
+        present = placement.votes[medium] != ABSENT
+        summaries[medium] = MediumSummary(
+            objects=int(present.sum()),
+            encoder=encoder.name,
+            model=f"{encoder.model}@{encoder.revision}",
+            weight=_rounded(mapping.space.weights[index]),
+            note=mapping.space.notes[index],
+            quality=_rounded(model.voter(medium).quality),
+            votes_with_result=_rounded(np.mean((placement.votes[medium] == labels)[present])),
+            agreement={
+                other: _rounded(value)
+                for other, value in zip(mapping.media, mapping.space.agreement[index], strict=True)
+                if other != medium and np.isfinite(value)
+            },
+        )
+    return summaries
+
+
+def _rounded(value: float | np.floating) -> float:
+    return round(float(value), DECIMALS)

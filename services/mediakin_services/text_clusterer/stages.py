@@ -1,0 +1,6 @@
+"""The text clusterer's stages. What is particular to text lies in `mediakin.encoders.text`."""
+
+from mediakin.pipeline.encoding import encode
+from mediakin.pipeline.voting import cluster
+
+__all__ = ["cluster", "encode"]

@@ -1,0 +1,6 @@
+"""The video clusterer's stages. What is particular to video lies in `mediakin.encoders.video`."""
+
+from mediakin.pipeline.encoding import encode
+from mediakin.pipeline.voting import cluster
+
+__all__ = ["cluster", "encode"]

@@ -1,0 +1,42 @@
+"""The stage that all four clusterers end with: one medium's own clustering."""
+
+from dataclasses import dataclass
+
+from mediakin.arrayfile import read_model, write_model
+from mediakin.clustering.blocks import Ints
+from mediakin.clustering.votes import fit_medium
+from mediakin.encoders.catalogue import describe
+from mediakin.features import Slots, slots_with
+from mediakin.medium import MEDIA, Medium, as_medium
+from mediakin.model import Model, medium_features
+from mediakin.pipeline.job import Job
+from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Unit
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """The objects that have a medium, and its own cluster for each."""
+
+    slots: Slots
+    labels: Ints
+
+
+def cluster(task: Task) -> None:
+    collection, options = task.job.collection, task.job.spec.options
+    medium = as_medium(task.unit.service)
+    slots = slots_with(collection, medium)
+    features = medium_features(collection, medium, slots)
+    standardise = describe(collection.survey.encoders[medium]).standardise
+    voter = fit_medium(features, options.k, options.seed, standardise)
+    Model(collection).write(medium, voter)
+    write_model(task.job.work, f"ballots/{medium}.npz", Ballot(slots, voter.labels(features)))
+
+
+def read_ballots(job: Job) -> dict[Medium, Ballot]:
+    """For each medium of which some item could be used."""
+    return {
+        medium: read_model(job.work, f"ballots/{medium}.npz", Ballot)
+        for medium in MEDIA
+        if job.receipt(Unit(medium, "cluster"))
+    }
