@@ -1,4 +1,4 @@
-"""Audio encoders: what every layer of Whisper's encoder hears in each stretch of sound."""
+"""Audio encoders: what the inner layers of Whisper's encoder hear in each stretch of sound."""
 
 from typing import BinaryIO
 
@@ -12,13 +12,16 @@ from mediakin.encoders.network import Network, Session
 from mediakin.media.sound import RATE, read_stretches
 
 # Raise this with any change here or in media/sound.py that changes the features.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 # Whisper's own spectrogram: 25 ms windows, 10 ms apart.
 WINDOW = 400
 HOP = 160
 MEL_BANDS = 80
 _PEAK = 0.5
-_AUDIBLE_DECIBELS = 40  # below the stretch's loudest moment
+_AUDIBLE_SHARE = 0.02  # of the peak
+_MARGIN = RATE // 5
+# The first state is the input. The last serves transcription alone, and blurs all other sounds.
+_LAYERS = slice(1, -1)
 
 
 class AudioEncoder:
@@ -34,21 +37,31 @@ class AudioEncoder:
 
     def embed(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
         """The unit vector of up to 30 s of mono sound that is not silent."""
-        # How loud a recording was made says nothing of what it holds.
-        samples = samples - samples.mean()
-        power = mel_power(samples * (_PEAK / np.abs(samples).max()))
-        states = self._session(log_mel(power)[np.newaxis])  # (layers, frames / 2, width)
-        loudness = np.add.reduceat(power.sum(axis=0), np.arange(0, power.shape[1], 2))
-        states = states[:, loudness >= loudness.max() * 10 ** (-_AUDIBLE_DECIBELS / 10)]
-        # Early layers hear timbre and late ones words. Unit lengths give each the same say.
-        vector = (states / np.linalg.norm(states, axis=2, keepdims=True)).mean(axis=1).ravel()
+        power = mel_power(_stage(samples))
+        states = self._session(log_mel(power)[np.newaxis])[_LAYERS]  # (layers, frames / 2, width)
+        # A frame counts by its amplitude: pauses and background add little, and silence nothing.
+        weights = np.sqrt(np.add.reduceat(power.sum(axis=0), np.arange(0, power.shape[1], 2)))
+        # Early layers hear timbre and later ones words. Unit lengths give each the same say.
+        vector = (weights @ (states / np.linalg.norm(states, axis=2, keepdims=True))).ravel()
         unit: NDArray[np.float32] = vector / np.linalg.norm(vector)
         return unit
 
 
+def _stage(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Give every sound the same level and the same silence around it.
+
+    Whisper knows where in the clip each frame lies and treats the first ones apart, so without
+    this, how a recording was cut would count as much as what it holds.
+    """
+    samples = samples - samples.mean()
+    level = np.abs(samples)
+    audible = np.flatnonzero(level > level.max() * _AUDIBLE_SHARE)
+    staged: NDArray[np.float32] = samples[audible[0] : audible[-1] + 1] * (_PEAK / level.max())
+    return np.pad(staged, _MARGIN)
+
+
 def mel_power(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     """The power in each band, (MEL_BANDS, frames), with a frame for every HOP samples."""
-    samples = np.pad(samples, (0, max(0, WINDOW - len(samples))))
     windows = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::HOP][:-1]
     spectrum = np.fft.rfft(windows * _HANN)
     power: NDArray[np.float32] = _MEL_FILTERS @ (spectrum.real**2 + spectrum.imag**2).T
@@ -90,5 +103,5 @@ def _declare(name: str, network: Network, width: int) -> Declaration:
 WHISPER = _declare(
     "whisper",
     Network("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "whisper:build"),
-    width=5 * 384,
+    width=3 * 384,
 )
