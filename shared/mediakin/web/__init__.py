@@ -1,0 +1,1 @@
+"""What the crawler and the separator both know about the web."""

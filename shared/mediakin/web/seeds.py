@@ -1,0 +1,57 @@
+"""What the separator's listing leaves to the crawler and to the readers of pages."""
+
+import msgspec
+
+from mediakin.pipeline.units import Counts
+from mediakin.store import Store
+
+KEY = "web/seeds.json"
+
+
+class FileRef(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A file that is read where it lies (`path`), or from the job's `work` store (`key`)."""
+
+    source: str
+    path: str = ""
+    key: str = ""
+    extent: tuple[int, int] | None = None
+
+
+class PageSeed(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A line of a URL list, or a manifest's row that has nothing but a URL."""
+
+    url: str
+    id: str = ""  # empty for the page's URL
+    title: str = ""
+    fields: dict[str, str] = {}
+
+
+class SavedPage(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    file: FileRef
+    fields: dict[str, str] = {}
+
+
+class Seeds(msgspec.Struct):
+    sites: list[str] = []  # start pages and sitemaps, which only their content tells apart
+    sitemaps: list[FileRef] = []
+    pages: list[PageSeed] = []
+    media: list[str] = []
+    saved: list[SavedPage] = []
+    warcs: list[FileRef] = []
+
+    def hand_over(self, work: Store) -> Counts:
+        """Store the seeds, and return the counts that switch on their steps of the plan."""
+        online = len(self.sites) + len(self.sitemaps) + len(self.pages)
+        counts = {
+            "urls": online + len(self.media),
+            "page_sources": online + len(self.saved) + len(self.warcs),
+        }
+        if not any(counts.values()):
+            return {}
+        work.write_json(KEY, self)
+        return counts
+
+    @classmethod
+    def read(cls, work: Store) -> "Seeds":
+        return work.read_json(KEY, cls)
