@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mediakin.arrayfile import read_array
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
-from mediakin.medium import MEDIA
+from mediakin.medium import MEDIA, Medium
 from mediakin.objects import Skipped
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, RunInfo
@@ -82,6 +82,14 @@ class Result:
     def slots(self) -> NDArray[np.int64]:
         """(objects,), rising: where each one lies in `collection`."""
         return read_array(self.collection.store, "slots.npy")
+
+    def features(self, medium: Medium) -> NDArray[np.float32]:
+        """(objects, width): what the medium's encoder saw, with NaN rows where it is absent."""
+        from mediakin.model import medium_features  # loads the encoders' and clustering modules
+
+        if medium not in self.info.media:
+            raise MediakinError(f"This result has no {medium}, only {', '.join(self.info.media)}.")
+        return medium_features(self.collection, medium, self.slots)
 
     @cached_property
     def skipped(self) -> list[Skipped]:

@@ -1,0 +1,47 @@
+import tempfile
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediakin.collection import Collection, Survey
+from mediakin.encoders.base import Encoded
+from mediakin.features import pooled, slots_with, write_batch
+from mediakin.objects import Item, MediaObject
+from mediakin.store import Store
+
+# Shards of objects, each with so many videos. Objects straddle the batches of eight.
+shards = st.lists(st.lists(st.integers(0, 11), min_size=1, max_size=4), min_size=1, max_size=3)
+
+
+@given(shards)
+def test_pooling_is_the_mean_of_an_objects_parts_by_length(shards):
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        collection = Collection(Store(folder))
+        counts = [
+            collection.write_shard(
+                shard, [MediaObject("", "", (Item("video", "", ""),) * count) for count in objects]
+            )
+            for shard, objects in enumerate(shards)
+        ]
+        collection.write_survey(Survey(tuple(counts), "en", {}))
+        parts = [[] for objects in shards for _ in objects]
+        for name in collection.batches("video"):
+            items = {}
+            for slot, position, *_ in collection.batch("video", name):
+                ends = rng.integers(1, 9, rng.integers(1, 4))
+                vectors = rng.random((len(ends), 3), np.float32)
+                items[slot, position] = Encoded(vectors, np.c_[0 * ends, ends].astype("f4"))
+                parts[slot] += zip(vectors, ends, strict=True)
+            write_batch(collection, "video", name, items)
+
+        expected = [
+            sum(vector * length for vector, length in own) / sum(length for _, length in own)
+            if own
+            else np.full(3, np.nan)
+            for own in parts
+        ]
+        wanted = np.arange(0, len(parts), 2)
+        np.testing.assert_allclose(pooled(collection, "video", wanted, 3), expected[::2], 1e-5)
+        assert list(slots_with(collection, "video")) == [i for i, own in enumerate(parts) if own]
