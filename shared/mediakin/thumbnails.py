@@ -1,25 +1,52 @@
 """Reading the thumbnails that were stored beside the features."""
 
 import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from itertools import groupby
 
 from mediakin.collection import Collection, batch_names
-from mediakin.medium import Medium
+from mediakin.objects import MediaObject
+
+Thumbnails = dict[int, bytes]  # JPEGs, by the position of their item in its object
 
 
-def read_thumbnail(collection: Collection, medium: Medium, slot: int, position: int) -> bytes | None:
-    """The JPEG for an object's picture or video, or None if that item was skipped."""
-    shard = collection.shard_of(slot)
-    objects = collection.shard(shard)
-    row = slot - collection.first_slots[shard]
-    earlier = [item for other in objects[:row] for item in other.items]
-    earlier += objects[row].items[:position]
-    rank = sum(item.medium == medium for item in earlier)
-    name = batch_names(shard, medium, rank + 1)[-1]
-    try:
-        with (
-            collection.store.open(f"thumbnails/{medium}/{name}.zip") as file,
-            zipfile.ZipFile(file) as archive,
-        ):
-            return archive.read(f"{slot}-{position}.jpg")
-    except (FileNotFoundError, KeyError):
-        return None
+def objects_with_thumbnails(
+    collection: Collection, slots: Iterable[int], most: int
+) -> Iterator[tuple[MediaObject, Thumbnails]]:
+    """The objects in `slots`, each with up to `most` thumbnails of its pictures and of its videos.
+
+    Rising slots read each shard and each archive once. A skipped item has no thumbnail.
+    """
+    for shard, group in groupby(slots, collection.shard_of):
+        wanted = list(group)
+        objects = dict(enumerate(collection.shard(shard), collection.first_slots[shard]))
+        found: dict[int, Thumbnails] = defaultdict(dict)
+        for key, members in _archives(shard, objects, set(wanted)).items():
+            with (
+                suppress(FileNotFoundError),
+                collection.store.open(key) as file,
+                zipfile.ZipFile(file) as archive,
+            ):
+                for slot, position in members:
+                    items = objects[slot].items
+                    if sum(items[at].medium == items[position].medium for at in found[slot]) < most:
+                        with suppress(KeyError):
+                            found[slot][position] = archive.read(f"{slot}-{position}.jpg")
+        yield from ((objects[slot], found[slot]) for slot in wanted)
+
+
+def _archives(
+    shard: int, objects: dict[int, MediaObject], wanted: Set[int]
+) -> dict[str, list[tuple[int, int]]]:
+    """For each archive's key, the slots and positions of the wanted objects' items in it."""
+    archives = defaultdict(list)
+    seen: Counter[str] = Counter()
+    for slot, media_object in objects.items():
+        for position, item in enumerate(media_object.items):
+            seen[item.medium] += 1
+            if slot in wanted and item.medium in ("image", "video"):
+                batch = batch_names(shard, item.medium, seen[item.medium])[-1]
+                archives[f"thumbnails/{item.medium}/{batch}.zip"].append((slot, position))
+    return archives

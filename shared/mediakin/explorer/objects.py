@@ -1,0 +1,89 @@
+"""Objects as the explorer shows them, with their previews inlined."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
+from mediakin.explorer.views import ItemView, ObjectView
+from mediakin.objects import MediaObject
+from mediakin.result.reader import Result
+from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
+
+TEXT_CHARACTERS = 600
+LABEL_CHARACTERS = 300
+FIELDS = 12
+MEMBERSHIPS = 5
+PICTURES = 1500  # shared out evenly, but no object is left without its first
+PICTURES_PER_OBJECT = 6
+CLIP_BYTES = 8_000_000
+
+
+def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
+    rising = sorted(set(rows))
+    pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
+    stored = objects_with_thumbnails(result.collection, result.slots[rising].tolist(), pictures)
+    clips = _Clips(result)
+    for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
+        assignment = result.assignments[row]
+        shares = result.memberships[row]
+        largest = np.argsort(-shares, kind="stable")[:MEMBERSHIPS]
+        yield ObjectView(
+            row=row,
+            id=shortened(assignment.id),
+            source=_location(media_object.source),
+            title=shortened(media_object.title),
+            text=shortened(media_object.text.strip(), TEXT_CHARACTERS),
+            cluster=assignment.cluster,
+            typicality=assignment.typicality,
+            memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],
+            votes=assignment.votes,
+            items=list(_item_views(media_object, thumbnails, clips)),
+            item_counts=Counter(item.medium for item in media_object.items if not item.incidental),
+            fields=[
+                (shortened(name, 40), shortened(value, 120))
+                for name, value in list(media_object.fields.items())[:FIELDS]
+            ],
+        )
+
+
+def shortened(text: str, length: int = LABEL_CHARACTERS) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+class _Clips:
+    """Hands out stored clips within a budget, which many copies of one recording could exceed."""
+
+    def __init__(self, result: Result) -> None:
+        self._store = clip_store(result)
+        self._keys = set(self._store.keys())
+        self._bytes_left = CLIP_BYTES
+
+    def take(self, key: str) -> bytes:
+        if key not in self._keys or self._bytes_left <= 0:
+            return b""
+        clip = self._store.read(key)
+        self._bytes_left -= len(clip)
+        return clip
+
+
+def _item_views(
+    media_object: MediaObject, thumbnails: Thumbnails, clips: _Clips
+) -> Iterator[ItemView]:
+    for position, item in enumerate(media_object.items):
+        thumbnail = _data_url("image/jpeg", thumbnails.get(position, b""))
+        mime = CLIP_TYPES.get(item.medium)
+        clip = _data_url(mime, clips.take(clip_key(item))) if mime else ""
+        if thumbnail or clip:
+            yield ItemView(item.medium, _location(item.source), thumbnail, clip)
+
+
+def _location(source: str) -> str:
+    """A URL is worth more room than a label, since it leads nowhere once it is cut."""
+    return shortened(source, 2000 if source.startswith("http") else LABEL_CHARACTERS)
+
+
+def _data_url(mime: str, content: bytes) -> str:
+    return f"data:{mime};base64,{base64.b64encode(content).decode()}" if content else ""

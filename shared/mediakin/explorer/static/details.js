@@ -1,0 +1,112 @@
+// One object in a dialog: its content, its memberships, and each medium's vote.
+
+/** Show `objects[index]`. The arrow keys step through the others. */
+function openDetails(explorer, objects, index) {
+  const content = el("div.details");
+  const position = el("span.quiet", { "aria-live": "polite" });
+  const step = (by) => {
+    index = (index + by + objects.length) % objects.length;
+    fill(position, `${number(index + 1)} of ${number(objects.length)}`);
+    fill(content, objectContent(objects[index]), objectFacts(explorer, objects[index]));
+    content.scrollTo(0, 0);
+  };
+  const close = iconButton("close", "Close", () => dialog.close());
+  const dialog = el(
+    "dialog",
+    {
+      "aria-labelledby": "object-heading",
+      onclose: () => dialog.remove(),
+      onclick: ({ target }) => {
+        if (target === dialog || target.closest("a.cluster-label")) dialog.close();
+      },
+      onkeydown: ({ key, altKey, target }) => {
+        const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+        if (!by || altKey || target.matches("video")) return;
+        if (content.contains(target)) close.focus();
+        step(by);
+      },
+    },
+    el(
+      "header",
+      {},
+      iconButton("previous", "Previous object", () => step(-1)),
+      iconButton("next", "Next object", () => step(1)),
+      position,
+      close,
+    ),
+    content,
+  );
+  step(0);
+  pauseAllBut(null);
+  document.body.append(dialog);
+  dialog.showModal();
+  close.focus();
+}
+
+function objectContent(object) {
+  const { heading, body } = wording(object);
+  const [visible, audible] = [(item) => item.thumbnail, (item) => item.medium === "audio"];
+  const figure = (item) =>
+    item.clip
+      ? videoPlayer(item, { controls: true, title: item.source })
+      : el("img", { src: item.thumbnail, alt: item.source, title: item.source });
+  const pictured = object.items.filter(visible);
+  return el(
+    "section.content",
+    {},
+    pictured.length > 0 && el("div.figures", {}, pictured.map(figure)),
+    object.items.filter(audible).map((item) => soundPlayer(item, item.source)),
+    el("h2", { id: "object-heading", dir: "auto" }, heading),
+    body && userText("p.excerpt", body),
+    missingPreviews(object),
+  );
+}
+
+function missingPreviews(object) {
+  const shown = (medium) =>
+    object.items.filter((item) => item.medium === medium && (item.clip || medium === "image"));
+  const missing = Object.entries({ image: "picture", audio: "recording", video: "video" })
+    .map(([medium, noun]) => [(object.item_counts[medium] ?? 0) - shown(medium).length, noun])
+    .filter(([count]) => count > 0)
+    .map(([count, noun]) => counted(count, noun));
+  return missing.length > 0 && el("p.quiet", {}, `Left out of this report: ${listed(missing)}.`);
+}
+
+function objectFacts(explorer, object) {
+  const memberships = object.memberships
+    .filter(([, share], rank) => rank === 0 || share >= 0.005)
+    .map(([id, share]) => {
+      const cluster = explorer.cluster(id);
+      const amount = el("span.amount", {}, percent(share));
+      return el("li.tinted", tint(cluster), clusterLink(cluster), amount, meter(share));
+    });
+  const votes = byMedium(object.votes).map(([medium, id]) => [
+    el("dt", {}, icon(medium), MEDIA[medium]),
+    el(
+      "dd",
+      {},
+      clusterLink(explorer.cluster(id)),
+      id !== object.cluster && el("span.flag", {}, "differs"),
+    ),
+  ]);
+  const facts = [
+    ["Source", sourceLink(object.source)],
+    object.id !== object.source && ["Id", userText("span.source", object.id)],
+    ["Typicality", percent(object.typicality)],
+    ...object.fields,
+  ];
+  return el(
+    "section.facts",
+    {},
+    el("h3", {}, "Memberships"),
+    el("ul.memberships", {}, memberships),
+    el("h3", {}, "What each medium would choose alone"),
+    el("dl", {}, votes),
+    el("h3", {}, "About"),
+    el(
+      "dl",
+      {},
+      facts.filter(Boolean).map(([name, value]) => [userText("dt", name), userText("dd", value)]),
+    ),
+  );
+}

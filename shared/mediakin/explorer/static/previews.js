@@ -1,0 +1,101 @@
+// Pictures, and sound and video that play where they are.
+
+const WAVEFORM_BARS = 44;
+
+/** The item that stands for an object: a video that plays, or else its first picture. */
+function coverOf(object) {
+  const pictured = object.items.filter((item) => item.thumbnail);
+  return pictured.find((item) => item.clip) ?? pictured[0];
+}
+
+function soundOf(object) {
+  return object.items.find((item) => item.medium === "audio" && item.clip);
+}
+
+function picture(item) {
+  const onload = ({ target }) => target.classList.toggle("cut-out", isOnWhite(target));
+  return el("img", { src: item.thumbnail, alt: "", loading: "lazy", onload });
+}
+
+/** A photo may be cropped to fill its frame, but a drawing or a product on white may not. */
+function isOnWhite(image) {
+  const side = 32;
+  const context = new OffscreenCanvas(side, side).getContext("2d", { willReadFrequently: true });
+  context.drawImage(image, 0, 0, side, side);
+  const { data } = context.getImageData(0, 0, side, side);
+  const corners = [0, side - 1, side * (side - 1), side * side - 1];
+  return corners.filter((at) => Math.min(...data.subarray(4 * at, 4 * at + 3)) > 235).length >= 2;
+}
+
+/** A button that starts and stops `media`, and knows in `--played` how far it has got. */
+function playButton(selector, media, label, ...children) {
+  // Pausing before playback has begun rejects the promise, which is no failure.
+  const onclick = () => (media.paused ? media.play().catch(() => {}) : media.pause());
+  const button = el(
+    selector,
+    { "aria-label": `Play ${label}`, "aria-pressed": "false", onclick },
+    el("span.play-sign", {}, icon("play"), icon("pause")),
+    children,
+  );
+  for (const event of ["play", "pause", "timeupdate"]) {
+    media.addEventListener(event, () => {
+      button.setAttribute("aria-pressed", String(!media.paused));
+      button.style.setProperty("--played", media.ended ? 0 : media.currentTime / media.duration || 0);
+    });
+  }
+  return button;
+}
+
+function videoPlayer(item, attributes = {}) {
+  const { clip: src, thumbnail: poster } = item;
+  return el("video", { src, poster, preload: "none", playsinline: true, ...attributes });
+}
+
+/** A picture or a video in a frame that `open` enlarges. */
+function framed(item, label, open) {
+  const video = item.clip && videoPlayer(item);
+  const opener = { "aria-label": label, title: label, onclick: open };
+  return el(
+    "div.frame",
+    {},
+    el("button.opener", opener, video || picture(item)),
+    video && playButton("button.play-corner", video, label),
+  );
+}
+
+function soundPlayer(item, label) {
+  const audio = el("audio", { src: item.clip, preload: "none" });
+  return el("div.sound", {}, playButton("button", audio, label, waveform(item.clip)), audio);
+}
+
+function waveform(url) {
+  const holder = el("span.waveform");
+  const draw = (levels) => {
+    const bars = levels.map((level, at) => `M${at * 4 + 2} ${14 - level * 12}v${level * 24}`);
+    const svg = drawing("", `0 0 ${WAVEFORM_BARS * 4} 28`, bars.join(""));
+    svg.setAttribute("preserveAspectRatio", "none");
+    fill(holder, svg);
+  };
+  // A browser that cannot decode the clip gets a flat line.
+  loudness(url).then(draw, () => draw(Array(WAVEFORM_BARS).fill(0)));
+  return holder;
+}
+
+/** The loudness of each stretch of a clip, from 0 to 1. */
+async function loudness(url) {
+  const encoded = await (await fetch(url)).arrayBuffer();
+  const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(encoded);
+  const samples = sound.getChannelData(0);
+  const energies = Array(WAVEFORM_BARS).fill(0);
+  samples.forEach((sample, at) => {
+    energies[Math.floor((at / samples.length) * WAVEFORM_BARS)] += sample * sample;
+  });
+  const loudest = Math.max(...energies) || 1;
+  return energies.map((energy) => Math.sqrt(energy / loudest));
+}
+
+function pauseAllBut(playing) {
+  for (const media of document.querySelectorAll("audio, video")) {
+    if (media !== playing) media.pause();
+  }
+}

@@ -1,0 +1,61 @@
+"""What the explorer's script is given. An object is known by its row in the result."""
+
+import msgspec
+
+from mediakin.medium import Medium
+from mediakin.objects import Skipped
+from mediakin.result.records import MediumSummary
+
+
+class ItemView(msgspec.Struct, frozen=True):
+    """A picture, recording or video."""
+
+    medium: Medium
+    source: str
+    thumbnail: str  # a URL, or empty
+    clip: str  # likewise
+
+
+class ObjectView(msgspec.Struct, frozen=True):
+    row: int
+    id: str
+    source: str
+    title: str
+    text: str  # its opening
+    cluster: int
+    typicality: float
+    memberships: list[tuple[int, float]]  # cluster and share, the largest few, largest first
+    votes: dict[Medium, int]
+    items: list[ItemView]
+    item_counts: dict[Medium, int]
+    fields: list[tuple[str, str]]
+
+
+class ClusterView(msgspec.Struct, frozen=True):
+    id: int
+    name: str
+    size: int
+    terms: tuple[str, ...]
+    media: dict[Medium, int]  # how many of its objects have each
+    neighbours: list[int]  # the clusters that are most often its objects' second choice
+
+
+class Overview(msgspec.Struct, frozen=True):
+    title: str
+    objects: int
+    clusters: list[ClusterView]
+    media: dict[Medium, MediumSummary]
+    k_given: bool
+    totals: dict[str, int]  # of each list: "ambiguous", "skipped"
+    version: str
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    """All that a report can show, with no server to ask for more."""
+
+    overview: Overview
+    objects: list[ObjectView]
+    members: dict[int, list[int]]  # rows by cluster, exemplars first
+    previews: dict[int, list[int]]  # the few of those that the cluster's card draws on
+    lists: dict[str, list[int]]
+    skipped: list[Skipped]
