@@ -16,6 +16,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     key: str = ""  # a file in the job's `work` store
     extent: tuple[int, int] | None = None  # offset and length, when `key` packs many files
     place: str = ""  # where it sits in its page or document
+    caption: str = ""  # its alt text and caption, which are also in the object's text
     # Comes with another item (a video's sound track), so it is no fault if it turns out silent.
     incidental: bool = False
 

@@ -24,7 +24,7 @@ PHRASES = {
     ),
     "astronomy": (
         [
-            "A distant galaxy glows",
+            "A far galaxy glows",
             "The comet orbits",
             "A bright star explodes",
             "The planet spins",

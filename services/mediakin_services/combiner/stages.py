@@ -8,12 +8,14 @@ import numpy as np
 from mediakin.arrayfile import read_array, write_array
 from mediakin.clustering.partition import fit_partition
 from mediakin.clustering.votes import correspondence
+from mediakin.explorer.report import render_report
 from mediakin.model import Combination, Model
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.voting import read_ballots
 from mediakin.result.reader import Result
 from mediakin.store import Store
+from mediakin_services.combiner.clips import store_clips
 from mediakin_services.combiner.describing import describe_clusters
 from mediakin_services.combiner.placement import ABSENT, Placement
 from mediakin_services.combiner.run_info import run_info
@@ -38,7 +40,8 @@ def combine(task: Task) -> None:
 
 def report(task: Task) -> None:
     result = Result(task.job.result)
-    task.job.result.write("report.html", repr(result).encode())
+    store_clips(task, result)
+    task.job.result.write("report.html", render_report(result).encode())
 
 
 def _place_objects(job: Job) -> Placement:
