@@ -1,0 +1,38 @@
+"""mediakin demo"""
+
+from pathlib import Path
+
+import click
+
+import mediakin
+from mediakin_services.cli.progress import show_progress
+from mediakin_services.cli.summary import print_summary
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=Path,
+    default="mediakin-demo",
+    show_default=True,
+    metavar="DIR",
+    help="The folder for the result.",
+)
+@click.option("--no-open", is_flag=True, help="Do not open the report in a browser.")
+def command(out: Path, no_open: bool) -> None:
+    """Make a small site in four media, crawl it and cluster it."""
+    import tempfile
+    import webbrowser
+
+    from mediakin_services.demo.server import serving
+    from mediakin_services.demo.site import write_site
+
+    with tempfile.TemporaryDirectory() as folder:
+        click.echo("Writing, drawing and recording a small site", err=True)
+        write_site(Path(folder))
+        with serving(Path(folder)) as url, show_progress() as show:
+            # The site is our own, so there is nobody to be polite to.
+            result = mediakin.run(url, out, on_progress=show, delay=0)
+    print_summary(result, out)
+    if not no_open:
+        webbrowser.open((out / "report.html").resolve().as_uri())
