@@ -1,0 +1,52 @@
+"""What Prometheus is told about units and services."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+
+from mediakin.pipeline.plan import SERVICES
+from mediakin.pipeline.units import Unit
+from mediakin_services.jobs.executor import ServiceLoad
+
+# crashed: its process died. lost: its whole worker did. returned: given up through no fault of its.
+Outcome = Literal["done", "failed", "crashed", "lost", "returned"]
+
+_SECONDS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        self._units = Counter(
+            "mediakin_units", "Units that ended.", ["service", "outcome"], registry=self._registry
+        )
+        self._seconds = Histogram(
+            "mediakin_stage_seconds",
+            "How long the finished units of a stage took.",
+            ["service", "stage"],
+            buckets=_SECONDS,
+            registry=self._registry,
+        )
+        self._waiting = self._gauge("mediakin_queue_depth", "Units that wait for a worker.")
+        self._running = self._gauge("mediakin_units_running", "Units that are running.")
+        self._workers = self._gauge("mediakin_worker_processes", "Processes that can run units.")
+        # Prometheus sees no increase in a counter whose first sample is 1.
+        for service in SERVICES:
+            for outcome in get_args(Outcome):
+                self._units.labels(service, outcome)
+
+    def unit_ended(self, unit: Unit, outcome: Outcome, seconds: float = 0) -> None:
+        self._units.labels(unit.service, outcome).inc()
+        if outcome == "done":
+            self._seconds.labels(unit.service, unit.stage).observe(seconds)
+
+    def render(self, loads: Iterable[ServiceLoad]) -> bytes:
+        for load in loads:
+            self._waiting.labels(load.service).set(load.waiting)
+            self._running.labels(load.service).set(load.running)
+            self._workers.labels(load.service).set(load.workers)
+        return generate_latest(self._registry)
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(name, meaning, ["service"], registry=self._registry)

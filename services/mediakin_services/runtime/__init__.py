@@ -1,0 +1,1 @@
+"""The Celery executor, its workers, and `mediakin up`."""
