@@ -7,6 +7,7 @@ from itertools import chain
 import av
 import numpy as np
 from av.stream import Disposition
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 RATE = 16_000
@@ -85,17 +86,21 @@ def video_bytes(
     pix_fmt="yuv420p",
     key_frame_every=20,
     muxer_options=None,
+    encoder_options=None,
 ):
     """`sound` is mono samples at RATE; `subtitles` are lines, one a second (Matroska only)."""
     pictures = iter([quadrants(160, 120)] * fps if pictures is None else pictures)
     first = next(pictures)
     file = io.BytesIO()
     with av.open(file, "w", format=format, container_options=muxer_options) as output:
-        stream = output.add_stream(codec, fps, _FAST_ENCODING.get(codec))
+        options = _FAST_ENCODING.get(codec, {}) | (encoder_options or {})
+        stream = output.add_stream(codec, fps, options)
         stream.width, stream.height = first.size
         stream.pix_fmt, stream.gop_size, stream.thread_count = pix_fmt, key_frame_every, 1
         if rotation:
             stream.set_display_rotation(rotation)
+        if pix_fmt == "yuva420p":
+            stream.metadata["alpha_mode"] = "1"
         if pixel_aspect:
             stream.codec_context.sample_aspect_ratio = pixel_aspect
         packets = _subtitle_packets(output, subtitles) if subtitles else []
@@ -121,6 +126,25 @@ def moving_ball(path, frames=20, background=None, radius=12):
         yield picture
 
 
+@st.composite
+def damaged(draw, files):
+    """One of the files with a few bytes overwritten, and perhaps cut short."""
+    data = bytearray(files[draw(st.integers(0, len(files) - 1))])
+    places = st.integers(0, len(data) - 1)
+    for place, byte in draw(st.lists(st.tuples(places, st.integers(0, 255)), max_size=8)):
+        data[place] = byte
+    return bytes(data[: draw(st.none() | places)])
+
+
+class CountingFile(io.BytesIO):
+    bytes_read = 0
+
+    def read(self, size=-1):
+        data = super().read(size)
+        self.bytes_read += len(data)
+        return data
+
+
 _FAST_ENCODING = {
     "libx264": {"preset": "veryfast"},
     "libvpx": {"deadline": "realtime", "auto-alt-ref": "0"},
@@ -137,7 +161,7 @@ def _sound_packets(stream, samples, rate):
 
 def _subtitle_packets(output, lines):
     cues = "".join(
-        f"{n + 1}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{line}\n\n"
+        f"{n + 1}\n0:{n // 60}:{n % 60},000 --> 0:{n // 60}:{n % 60},900\n{line}\n\n"
         for n, line in enumerate(lines)
     )
     with av.open(io.BytesIO(cues.encode()), format="srt") as source:

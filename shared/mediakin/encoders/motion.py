@@ -71,9 +71,10 @@ def match_blocks(greys: NDArray[np.float32]) -> tuple[NDArray[np.complex128], Fl
     best = (costs + penalty).reshape(len(costs), span**2, *change.shape[1:]).argmin(axis=1)
     y, x = np.divmod(best, span)
     pair, down, across = np.indices(change.shape)
+    mirrored = np.pad(np.arange(span), 1, "reflect")  # so that a shift at the limit stays there
 
     def cost(y: NDArray[np.intp], x: NDArray[np.intp]) -> Floats:
-        found: Floats = costs[pair, y.clip(0, span - 1), x.clip(0, span - 1), down, across]
+        found: Floats = costs[pair, mirrored[y + 1], mirrored[x + 1], down, across]
         return found
 
     least = cost(y, x)

@@ -7,9 +7,9 @@ nothing that starts a program (EPS) or opens other files (HLS and concat playlis
 import re
 from typing import BinaryIO
 
-HEAD_BYTES = 4096
+HEAD_BYTES = 16_384
 
-_XML_PROLOGUE = rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
+_XML_PROLOGUE = rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\])?\s*>)*+"
 
 # Pillow's names, and SVG.
 IMAGE_SIGNATURES = {
@@ -47,8 +47,8 @@ RECORDING_SIGNATURES = {
     "flv": rb"FLV\x01",
     "mxf": rb"\x06\x0e\x2b\x34\x02\x05\x01\x01",
     "mpeg": rb"\0\0\x01\xba",
-    # Packets of 188 bytes, or of 192 from camcorders. Unlike text, they soon hold a zero byte.
-    "mpegts": rb"(?=.*\0)(?:(?:G.{187}){3}G|....(?:G.{191}){3}G)",
+    # Packets of 188 bytes, or of 192 from camcorders. Unlike text, they soon hold two zeros.
+    "mpegts": rb"(?=.*\0\0)(?:(?:G.{187}){3}G|....(?:G.{191}){3}G)",
     "ac3": rb"\x0b\x77",
     "aac": rb"\xff[\xf0\xf1\xf8\xf9]",
     "mp3": rb"\0*+\xff[\xe2\xe3\xf2-\xf5\xfa-\xfd]",

@@ -11,7 +11,7 @@ from PIL import Image
 
 from mediakin.errors import BadItemError
 from mediakin.media.colour import to_srgb_on_white
-from mediakin.media.recording import Recording
+from mediakin.media.recording import MAX_FRAME_PIXELS, Recording
 
 # Bounds the run-up where key frames are very far apart: 500 frames of 1920 x 1080.
 _PIXELS_PER_EXCERPT = 10**9
@@ -45,6 +45,9 @@ class Player:
     def __init__(self, recording: Recording, side: int) -> None:
         if recording.video is None:
             raise BadItemError("it holds no video")
+        if recording.video.width * recording.video.height > MAX_FRAME_PIXELS:
+            limit = MAX_FRAME_PIXELS // 10**6
+            raise BadItemError(f"its frames are larger than the limit of {limit} megapixels")
         self._recording = recording
         self._stream = recording.video
         self._side = side

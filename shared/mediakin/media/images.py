@@ -7,6 +7,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from PIL import ExifTags, Image, ImageFile, ImageSequence
+from PIL.JpegImagePlugin import JpegImageFile
 
 from mediakin.errors import BadItemError
 from mediakin.media.colour import to_srgb_on_white
@@ -72,9 +73,10 @@ def _decode(file: BinaryIO, file_format: str, side: int) -> Image.Image:
     limit = MAX_JPEG_PIXELS if file_format == "JPEG" else MAX_PIXELS
     if source.width * source.height > limit:
         raise _too_large(limit)
-    if file_format == "JPEG":
+    if isinstance(source, JpegImageFile):
         picture = _shown(decode_jpeg(source, file, side), side)
     else:
+        source.draft(None, (side, side))  # takes a HEIC's own thumbnail, if it is large enough
         picture = _opening_frame(source, side)
     turn = _UPRIGHT.get(_orientation(source))
     return picture if turn is None else picture.transpose(turn)
@@ -84,10 +86,9 @@ def _open(file: BinaryIO, file_format: str) -> ImageFile.ImageFile:
     if file_format == "JPEG":
         return open_jpeg(file)
     if file_format == "HEIF":
-        from pi_heif import HeifImageFile
+        from pillow_heif import HeifImageFile
 
-        heif: ImageFile.ImageFile = HeifImageFile(file)
-        return heif
+        return HeifImageFile(file)
     return Image.open(file, formats=[file_format])
 
 

@@ -14,9 +14,10 @@ from av.stream import Discard, Disposition, Stream
 from mediakin.errors import BadItemError
 from mediakin.media.formats import RECORDING_SIGNATURES, identify
 
-MAX_FRAME_PIXELS = 8192 * 8192
+MAX_FRAME_PIXELS = 40_000_000  # 8K has 33 million
 MAX_DAMAGED_PACKETS = 200  # in a row, before the rest of a stream is given up
 _DECODER_OPTIONS = {"max_pixels": str(MAX_FRAME_PIXELS), "threads": "1"}
+_SOUND_LEAD_SECONDS = 1.0  # a decoder needs some packets to settle
 _PAST_ANY_END = 365 * 24 * 3600.0
 
 AnyStream = TypeVar("AnyStream", bound=Stream)
@@ -29,6 +30,7 @@ class Recording:
         self._container = container
         self._origin = (container.start_time or 0) / av.time_base
         self._at_start = True
+        self.size = container.size or 0
         streams = container.streams
         pictures = [s for s in streams.video if s.disposition & Disposition.attached_pic]
         self.cover = pictures[0] if pictures else None
@@ -49,23 +51,30 @@ class Recording:
         # Browsers and live recorders write no length, so look at the last packets.
         ends = (
             self._time(packet.pts + (packet.duration or 0), stream)
-            for packet in self.packets(stream, _PAST_ANY_END)
+            for packet in self._demux(_PAST_ANY_END, stream)
             if packet.pts is not None
         )
         return max(ends, default=0.0)
 
     def packets(self, stream: Stream, start: float = 0.0) -> "Iterator[av.Packet[Any]]":
-        """Packets from the last key frame before `start`, up to the end or to where it is cut."""
-        for other in self._container.streams:
-            other.discard = Discard.default if other is stream else Discard.all
-        if start > 0 or not self._at_start:
-            self._seek(stream, start)
-        self._at_start = False
-        with suppress(av.FFmpegError):
-            packets = self._container.demux(stream)
-            if start > 0 and stream is self.video:  # a broadcast stream has no index of key frames
-                packets = dropwhile(lambda packet: not packet.is_keyframe, packets)
-            yield from packets
+        """Packets from shortly before `start`, up to the end or to where it is cut."""
+        packets = self._demux(start, stream)
+        if start > 0 and stream is self.video:  # a broadcast stream has no index of key frames
+            return dropwhile(lambda packet: not packet.is_keyframe, packets)
+        if start > 0 and stream is self.sound:  # the seek went by the video's key frames
+            early = start - _SOUND_LEAD_SECONDS
+            return dropwhile(lambda p: self._time(p.pts or 0, stream) < early, packets)
+        return packets
+
+    def sparse_packets(
+        self, stream: Stream, start: float, end: float
+    ) -> "Iterator[av.Packet[Any]]":
+        """A stream's packets up to `end`, without reading on to wherever its next one lies."""
+        for packet in self._demux(start, stream, self.video or self.sound or stream):
+            if packet.pts is not None and self._time(packet.pts, packet.stream) > end:
+                return
+            if packet.stream is stream:
+                yield packet
 
     def landing(self, stream: Stream, start: float) -> float | None:
         """The time of the first packet that a seek to `start` gives."""
@@ -75,7 +84,7 @@ class Recording:
     def frames(
         self, stream: Stream, start: float, decoder: Any = None
     ) -> Iterator[tuple[float, Any]]:
-        """Timed frames from the last key frame before `start`. Like a player, skips damage."""
+        """Timed frames from shortly before `start`. Like a player, skips damage."""
         decoder = decoder or stream.codec_context
         decoder.flush_buffers()
         time, damaged = start, 0
@@ -95,7 +104,18 @@ class Recording:
     def _time(self, timestamp: int, stream: Stream) -> float:
         return float(timestamp * (stream.time_base or 0)) - self._origin
 
+    def _demux(self, start: float, *streams: Stream) -> "Iterator[av.Packet[Any]]":
+        if start > 0 or not self._at_start:
+            # Only MP4 indexes every stream. Elsewhere, a seek in another would read the whole file.
+            indexed = self._container.format.name.startswith("mov")
+            self._seek(streams[-1] if indexed else self.video or streams[-1], start)
+        self._at_start = False
+        self._read_only(*streams)
+        with suppress(av.FFmpegError):
+            yield from self._container.demux(*streams)
+
     def _seek(self, stream: Stream, start: float) -> None:
+        self._read_only(stream)
         # A stream's first packets can be stamped earlier than the start of playback.
         timestamp = round((self._origin + (start or -1)) / (stream.time_base or 1))
         try:
@@ -103,6 +123,10 @@ class Recording:
         except av.FFmpegError:  # no key frame lies before that moment, so take the next one
             with suppress(av.FFmpegError):
                 self._container.seek(timestamp, stream=stream, backward=False)
+
+    def _read_only(self, *streams: Stream) -> None:
+        for stream in self._container.streams:
+            stream.discard = Discard.default if stream in streams else Discard.all
 
 
 class _Input:

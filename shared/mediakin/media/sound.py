@@ -10,17 +10,14 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.errors import BadItemError
+from mediakin.errors import BadItemError, SilenceError
 from mediakin.media.recording import Recording, open_recording, spread
 
 RATE = 16_000
 STRETCH_SECONDS = 10.0
 MAX_STRETCHES = 12
+MIN_RATE = 1000  # resampling from a lower rate would multiply a tiny file into gigabytes
 SILENT_PEAK = 10 ** (-66 / 20)  # above dither and codec noise, far below a quiet recording
-
-
-class SilenceError(BadItemError):
-    """Nothing can be heard. For a video's sound track that is ordinary, not a fault."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,8 @@ def read_samples(
 def _frames_from(recording: Recording, start: float) -> Iterator[av.AudioFrame]:
     if recording.sound is not None:
         for time, frame in recording.frames(recording.sound, start):
+            if frame.sample_rate < MIN_RATE:
+                raise BadItemError(f"its sampling rate is below the limit of {MIN_RATE} Hz")
             if start == 0 or time + frame.samples / frame.sample_rate > start:
                 yield frame
 

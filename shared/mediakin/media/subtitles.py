@@ -3,14 +3,19 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, islice
+from typing import Any
 
 import av
 from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle
 
-from mediakin.media.recording import Recording
+from mediakin.media.recording import Recording, spread
 
 MAX_CUES = 20_000
+# Cues are strewn among the frames, so those of a larger file are only sampled.
+WHOLE_BYTES = 256 * 2**20
+EXCERPTS = 12
+EXCERPT_SECONDS = 20.0
 
 
 def read_subtitles(recording: Recording) -> str:
@@ -23,8 +28,17 @@ def read_subtitles(recording: Recording) -> str:
 
 
 def _cues(recording: Recording, stream: SubtitleStream) -> Iterator[str]:
-    for packet in islice(recording.packets(stream), MAX_CUES):
+    for packet in islice(_packets(recording, stream), MAX_CUES):
         with suppress(av.FFmpegError):
             for cue in packet.decode():
                 if isinstance(cue, AssSubtitle):
                     yield " ".join(cue.dialogue.decode("utf-8", "replace").split())
+
+
+def _packets(recording: Recording, stream: SubtitleStream) -> "Iterator[av.Packet[Any]]":
+    seconds = recording.seconds(stream) if recording.size > WHOLE_BYTES else 0
+    if seconds <= 2 * EXCERPTS * EXCERPT_SECONDS:
+        yield from recording.packets(stream)
+    else:
+        for start in spread(seconds, EXCERPT_SECONDS, EXCERPTS):
+            yield from recording.sparse_packets(stream, start, start + EXCERPT_SECONDS)
