@@ -1,9 +1,10 @@
 """Short, distinct names for clusters."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 
 from mediakin.naming.profiles import Profile, telling_words
 from mediakin.naming.terms import Term
@@ -30,24 +31,23 @@ def name_clusters(
     `language` is the collection's main one, as an ISO 639-1 code; texts in others are recognised.
     """
     profiles = [Profile(sample, language) for sample in texts]
-    terms = [
-        _without_overlaps(profile, words)
-        for profile, words in zip(profiles, telling_words(profiles), strict=True)
-    ]
-    plain = [fallback.strip() or "Cluster" for fallback in fallbacks]
-    unnamed = [fallback for fallback, scores in zip(plain, terms, strict=True) if not scores]
-    taken: set[frozenset[str]] = set()
-    namings = []
-    for profile, scores, fallback in zip(profiles, terms, plain, strict=True):
+    drafts = []
+    for profile, words, fallback in zip(profiles, telling_words(profiles), fallbacks, strict=True):
+        scores = _without_overlaps(profile, words)
         spellings = {term: profile.spelling(term) for term in scores}
-        chosen = [spellings[term] for term in _name_terms(profile, scores, spellings)]
-        spare = [spelling for spelling in spellings.values() if spelling not in chosen]
-        proposals = _proposals(chosen or [fallback], spare)
-        if not chosen and unnamed.count(fallback) > 1:
-            next(proposals)  # "Pictures 1" and "Pictures 2", not "Pictures" and "Pictures 2"
-        parts = next(parts for parts in proposals if _identity(parts) not in taken)
-        taken.add(_identity(parts))
-        namings.append(Naming(_joined(parts), tuple(spellings.values())))
+        parts = [spellings[term] for term in _name_terms(profile, scores, spellings)]
+        drafts.append((parts or [fallback], tuple(spellings.values())))
+
+    claims = Counter(_identity(parts) for parts, _ in drafts)
+    taken = set(claims)
+    namings = []
+    for parts, terms in drafts:
+        if claims[_identity(parts)] > 1:
+            parts = next(
+                other for other in _variants(parts, terms) if _identity(other) not in taken
+            )
+            taken.add(_identity(parts))
+        namings.append(Naming(_joined(parts), terms))
     return namings
 
 
@@ -57,7 +57,7 @@ def _without_overlaps(profile: Profile, words: dict[Term, float]) -> dict[Term, 
     used: set[str] = set()
     for word, score in words.items():
         if len(scores) < TERMS and word[0] not in used:
-            phrase = profile.phrase_for(word)
+            phrase = profile.phrase_for(word, words)
             if used.isdisjoint(phrase):
                 scores[phrase] = score
                 used.update(phrase)
@@ -86,19 +86,22 @@ def _name_terms(
     return chosen
 
 
-def _proposals(parts: list[str], spare: list[str]) -> Iterator[list[str]]:
-    """The name, then ways to tell it from another cluster's: a further term, or else a number."""
-    extended = ([*parts[: NAME_TERMS - 1], term] for term in spare)
-    numbered = ([*parts[:-1], f"{parts[-1]} {number}"] for number in count(1))
-    return chain([parts], extended, numbered)
+def _variants(parts: list[str], terms: Sequence[str]) -> Iterator[list[str]]:
+    """Ways to tell a name from another cluster's: a further term, or else a number."""
+    yield from ([*parts[: NAME_TERMS - 1], term] for term in terms if term not in parts)
+    yield from ([*parts[:-1], f"{parts[-1]} {number}"] for number in count(1))
 
 
 def _identity(parts: list[str]) -> frozenset[str]:
     """The same terms in another order or case are the same name."""
-    return frozenset(part.casefold() for part in parts)
+    return frozenset(_capitalised(part).casefold() for part in parts)
 
 
 def _joined(parts: list[str]) -> str:
     script = unicodedata.name(parts[0][0], "").partition(" ")[0]
-    name = _COMMAS.get(script, ", ").join(parts)
-    return name[0].title() + name[1:] if parts[0].split()[0].islower() else name
+    return _COMMAS.get(script, ", ").join(map(_capitalised, parts))
+
+
+def _capitalised(term: str) -> str:
+    """Unless its first word has capitals of its own, as iPhone does."""
+    return term[0].title() + term[1:] if term.split()[0].islower() else term

@@ -5,13 +5,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from mediakin.naming.terms import Document, Term
+from mediakin.naming.terms import Term, read_documents
 
-CANDIDATES = 24
+CANDIDATES = 60
 # Below this share of a cluster's texts, a difference between clusters is taken for noise.
 _NOISE = 0.03
 # A phrase stands for its word when it accounts for this much of the word's use.
 _PHRASE_SHARE = 0.55
+_PARTNER = 0.25  # of its score, which the phrase's other words must reach
 _LONE_CHARACTER = 0.4  # an ideograph alone is more often a piece of a word than a word
 
 
@@ -19,7 +20,7 @@ class Profile:
     """A cluster's texts, in which copies count once and each text counts a term once."""
 
     def __init__(self, texts: Sequence[str], language: str) -> None:
-        documents = (Document(text, language) for text in dict.fromkeys(texts))
+        documents = read_documents(dict.fromkeys(texts), language)
         distinct = {frozenset(document.weights): document for document in documents}
         self.documents = [document for terms, document in distinct.items() if terms]
         self.counts: Counter[Term] = Counter()
@@ -29,31 +30,29 @@ class Profile:
             for term, weight in document.weights.items():
                 self.shares[term] += weight / len(self.documents)
         # What only one text says describes the cluster only if no two texts share anything.
-        self.repeated = [term for term, count in self.counts.items() if count > 1]
+        self.usable = [term for term, count in self.counts.items() if count > 1] or [*self.counts]
 
     def holders(self, term: Term) -> set[int]:
         return {index for index, document in enumerate(self.documents) if term in document.weights}
 
     def spelling(self, term: Term) -> str:
-        """Its commonest form, in lower case unless it is always written with capitals."""
+        """Its commonest form, with no more capitals than it is ever written with."""
         written = [self.documents[index].spellings[term] for index in sorted(self.holders(term))]
         form = Counter(spelling.lower() for spelling in written).most_common(1)[0][0]
-        cases = Counter(spelling for spelling in written if spelling.lower() == form)
-        return form if form in cases else cases.most_common(1)[0][0]
+        cases = (spelling for spelling in written if spelling.lower() == form)
+        return min(cases, key=lambda spelling: sum(map(str.isupper, spelling)))
 
-    def phrase_for(self, word: Term) -> Term:
-        """The longest phrase in which the word mostly appears, or the word itself."""
-        least = _PHRASE_SHARE * self.shares[word]
-        holders = self.holders(word)
-        phrases = {
+    def phrase_for(self, word: Term, scores: dict[Term, float]) -> Term:
+        """The longest phrase of telling words in which the word mostly appears, or the word."""
+        least_share, least_score = _PHRASE_SHARE * self.shares[word], _PARTNER * scores[word]
+        phrases = (
             term
-            for index in holders
-            for term in self.documents[index].weights
+            for term in self.usable
             if word[0] in term
-            and self.shares[term] >= least
-            and self.counts[term] >= min(2, len(self.documents))
+            and self.shares[term] >= least_share
             and len(set(term)) == len(term)
-        }
+            and all(scores.get((stem,), 0) >= least_score for stem in term)
+        )
         return max(phrases, key=lambda term: (len(term), self.shares[term], term), default=word)
 
 
@@ -66,14 +65,15 @@ def telling_words(profiles: Sequence[Profile]) -> list[dict[Term, float]]:
                 totals[term] += share
     others = max(1, sum(bool(profile.documents) for profile in profiles) - 1)
 
-    def best(profile: Profile, terms: Sequence[Term]) -> dict[Term, float]:
+    def best(profile: Profile, contrast: bool) -> dict[Term, float]:
         scores = {}
-        for word in (term for term in terms if len(term) == 1):
+        for word in (term for term in profile.usable if len(term) == 1):
             here = profile.shares[word]
-            elsewhere = (totals[word] - here) / others
+            elsewhere = (totals[word] - here) / others if contrast else 0
             score = here * math.log((here + _NOISE) / (elsewhere + _NOISE))
             if score > 1e-9:
                 scores[word] = score * (_LONE_CHARACTER if len(word[0]) == 1 else 1)
         return dict(heapq.nlargest(CANDIDATES, scores.items(), key=lambda entry: entry[1]))
 
-    return [best(each, each.repeated) or best(each, list(each.counts)) for each in profiles]
+    # Clusters that only their pictures tell apart are still better named by what they share.
+    return [best(each, contrast=True) or best(each, contrast=False) for each in profiles]

@@ -2,23 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 
 import Stemmer
 from icu4py.breakers import WordBreaker
 
-from mediakin.naming.stopwords import language_of, stop_words
+from mediakin.naming.stopwords import languages_of, stop_words
 
 Term = tuple[str, ...]  # the stems of its words
 
 PHRASE_WORDS = 3
 LONGEST_WORD = 24
 # A text says what it is about at its start, and names must not wait for a whole book.
-OPENING_BYTES = 700
+OPENING_BYTES = 600
 _BODY_WEIGHT = 0.5  # of a term that is not in the first line
-_ADDRESS = re.compile(r"\w+://\S+|\bwww\.\S+|\S+@\S+")
+_ADDRESS = re.compile(r"\b(?:https?://|www\.|[\w.]+@)[!-~]+", re.ASCII)
 _POSSESSIVE = re.compile(r"'s\b")
 _NOT_A_WORD = re.compile(r"[\d.:]")
 _JOINERS = (" ", "-")
@@ -27,9 +27,7 @@ _JOINERS = (" ", "-")
 class Document:
     """One text's terms, each with its weight and with its spelling where it first occurs."""
 
-    def __init__(self, text: str, expected_language: str) -> None:
-        pieces = list(WordBreaker(_opening(text), "und"))
-        language = language_of({piece.lower() for piece in pieces}, expected_language)
+    def __init__(self, pieces: list[str], language: str) -> None:
         self.weights: dict[Term, float] = {}
         self.spellings: dict[Term, str] = {}
         title_end = pieces.index("\n") if "\n" in pieces else len(pieces)
@@ -37,6 +35,13 @@ class Document:
             if term not in self.weights:
                 self.weights[term] = 1.0 if start < title_end else _BODY_WEIGHT
                 self.spellings[term] = "".join(pieces[start:end])
+
+
+def read_documents(texts: Iterable[str], expected_language: str) -> list[Document]:
+    # ICU has dictionaries for the scripts that put no spaces between words.
+    split = [list(WordBreaker(_opening(text), "und")) for text in texts]
+    languages = languages_of([set(map(str.lower, pieces)) for pieces in split], expected_language)
+    return [Document(pieces, language) for pieces, language in zip(split, languages, strict=True)]
 
 
 def _opening(text: str) -> str:
@@ -69,12 +74,12 @@ def _stem(piece: str, language: str) -> str:
     word = piece.lower()
     if not word[0].isalpha() or len(word) > LONGEST_WORD or _NOT_A_WORD.search(word):
         return ""
-    if word in stop_words(language) or (len(word) == 1 and not is_ideograph(word)):
+    if word in stop_words(language) or (len(word) == 1 and not _is_ideograph(word)):
         return ""
     return _stemmer(language)(word) or word
 
 
-def is_ideograph(character: str) -> bool:
+def _is_ideograph(character: str) -> bool:
     return unicodedata.name(character, "").startswith("CJK")
 
 
