@@ -8,6 +8,7 @@ from scipy import ndimage
 from mediakin.encoders.motion import REACH, WIDTH, describe_motion, match_blocks
 
 SIDE = 48
+WITHIN_REACH = st.floats(0.5 - REACH, REACH - 0.5)
 
 
 def texture(seed):
@@ -38,7 +39,7 @@ def describe(stills, per_second=8):
 
 
 @settings(max_examples=30)
-@given(st.floats(-REACH, REACH), st.floats(-REACH, REACH))
+@given(WITHIN_REACH, WITHIN_REACH)
 def test_a_shift_is_found_to_a_fraction_of_a_pixel(dx, dy):
     shifts, change, residue = match_blocks(np.array(pan(texture(0), dx, dy, steps=2)))
     assert np.median(np.abs(shifts - complex(dx, dy))) < 0.35

@@ -64,7 +64,7 @@ def mel_power(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     """The power in each band, (MEL_BANDS, frames), with a frame for every HOP samples."""
     windows = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::HOP][:-1]
     spectrum = np.fft.rfft(windows * _HANN)
-    power: NDArray[np.float32] = _MEL_FILTERS @ (spectrum.real**2 + spectrum.imag**2).T
+    power: NDArray[np.float32] = _MEL_FILTERS @ np.square(np.abs(spectrum), dtype=np.float32).T
     return power
 
 

@@ -11,7 +11,8 @@ _DIRECTIONS = 8
 _SPEEDS = np.log2([0.05, 0.2, 0.8])  # frame widths a second: a drift, a walk, a dash
 _NOISE = 4.0  # mean squared change of a block that only compression touches
 _GRID = 3
-_PLACE_WEIGHT = 0.4  # where something happens says less than what happens
+_CLEAR_CHANGE = 10.0  # in grey levels: a block that changes so much counts fully as moving
+_SHIFT_COST = 0.03  # for each pixel of shift, as a share of the block's change
 _FULL_ACTIVITY = 0.5  # moving blocks per still at which the description has half its energy
 
 WIDTH = _DIRECTIONS + len(_SPEEDS) + 4 + 2 + _GRID**2
@@ -34,17 +35,20 @@ def describe_motion(greys: NDArray[np.float32], times: Floats) -> NDArray[np.flo
     moving = changing * (1 - residue / np.maximum(change, _NOISE))
     velocity = shifts / greys.shape[1] / np.maximum(np.diff(times), 1e-3)[:, None, None]
     angles = np.angle(velocity) / (2 * np.pi) * _DIRECTIONS
-    speeds = np.log2(np.abs(velocity) + 1e-6)
+    speeds = np.interp(np.log2(np.abs(velocity) + 1e-6), _SPEEDS, range(len(_SPEEDS)))
+    unexplained = (changing - moving).sum()
+    extent = changing.sum() * (changing > 0).mean()  # a moving camera changes every block
+    # The factors are each part's say beside direction. What happens says more than where it does.
     shares = np.concatenate(
         [
             _histogram(angles, moving, _DIRECTIONS),
-            _histogram(np.interp(speeds, _SPEEDS, range(len(_SPEEDS))), moving, len(_SPEEDS)) / 4,
-            _spin_and_zoom(velocity, moving),
-            [(changing - moving).sum() / 2, changing.sum() * (changing > 0).mean() / 4],
-            _places(changing) * _PLACE_WEIGHT**2,
+            0.25 * _histogram(speeds, moving, len(_SPEEDS)),
+            2.0 * _spin_and_zoom(velocity, moving),
+            [0.5 * unexplained, 0.25 * extent],
+            0.16 * _places(changing),
         ]
     )
-    activity = np.minimum(changing / 10, 1).sum() / len(changing)
+    activity = np.minimum(changing / _CLEAR_CHANGE, 1).sum() / len(changing)
     # Square roots of shares are compared by Hellinger's distance, which suits histograms.
     energy = activity / (activity + _FULL_ACTIVITY)
     vector: NDArray[np.float32] = np.sqrt(shares / shares.sum() * energy).astype(np.float32)
@@ -67,7 +71,8 @@ def match_blocks(greys: NDArray[np.float32]) -> tuple[NDArray[np.complex128], Fl
     # Along an edge or on a flat area many shifts fit. The shortest of them wins.
     dy, dx = np.ogrid[-REACH : REACH + 1, -REACH : REACH + 1]
     change = costs[:, REACH, REACH]
-    penalty = (np.hypot(dx, dy) * 0.03).astype(np.float32)[:, :, None, None] * change[:, None, None]
+    lengths = np.hypot(dx, dy, dtype=np.float32)[:, :, None, None]
+    penalty = _SHIFT_COST * lengths * change[:, None, None]
     best = (costs + penalty).reshape(len(costs), span**2, *change.shape[1:]).argmin(axis=1)
     y, x = np.divmod(best, span)
     pair, down, across = np.indices(change.shape)
@@ -110,7 +115,8 @@ def _spin_and_zoom(velocity: NDArray[np.complex128], weights: Floats) -> Floats:
     )
     turned = weights * np.sign(velocity) * np.sign(place - centre).conj()
     net = turned.sum((1, 2))  # a body that only travels cancels out
-    return np.maximum([net.real, net.imag, -net.real, -net.imag], 0).sum(axis=1) * 2
+    totals: Floats = np.maximum([net.real, net.imag, -net.real, -net.imag], 0).sum(axis=1)
+    return totals
 
 
 def _places(weights: Floats) -> Floats:

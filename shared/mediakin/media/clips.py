@@ -10,7 +10,7 @@ from av.container import OutputContainer
 from numpy.typing import NDArray
 
 from mediakin.errors import BadItemError
-from mediakin.media.frames import Player, Still
+from mediakin.media.frames import NoFramesError, Player, Still
 from mediakin.media.recording import open_recording
 from mediakin.media.sound import read_samples
 
@@ -43,7 +43,7 @@ def cut_mp4(file: BinaryIO, start: float) -> bytes:
         start = _fit(start, VIDEO_SECONDS, player.seconds)
         shown = next(player.play([start], VIDEO_SECONDS, _FRAMES_PER_SECOND), None)
         if not shown:
-            raise BadItemError("none of its frames can be decoded")
+            raise NoFramesError
         samples = read_samples(recording, shown[0].time, VIDEO_SECONDS, _SOUND_RATE)
     mp4 = io.BytesIO()
     with av.open(mp4, "w", format="mp4") as output:

@@ -34,6 +34,12 @@ _UPRIGHT = {
 }
 
 
+class NoFramesError(BadItemError):
+    def __init__(self) -> None:
+        limit = MAX_FRAME_PIXELS // 10**6  # FFmpeg does not say which
+        super().__init__(f"its frames are damaged, or larger than the limit of {limit} megapixels")
+
+
 class Still(NamedTuple):
     time: float
     picture: Image.Image
@@ -45,9 +51,6 @@ class Player:
     def __init__(self, recording: Recording, side: int) -> None:
         if recording.video is None:
             raise BadItemError("it holds no video")
-        if recording.video.width * recording.video.height > MAX_FRAME_PIXELS:
-            limit = MAX_FRAME_PIXELS // 10**6
-            raise BadItemError(f"its frames are larger than the limit of {limit} megapixels")
         self._recording = recording
         self._stream = recording.video
         self._side = side
@@ -108,7 +111,7 @@ def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
     decoder = stream.codec_context
     tags = {name.lower(): value for name, value in stream.metadata.items()}
     if tags.get("alpha_mode") == "1" and decoder.name in _ALPHA_DECODERS:
-        decoder = av.VideoCodecContext.create(_ALPHA_DECODERS[decoder.name], "r")
+        decoder = av.Codec(_ALPHA_DECODERS[decoder.name], "r").create("video")
         decoder.options, decoder.thread_count = dict(stream.codec_context.options), 1
     # Two savings that do not show in small pictures taken a few times a second.
     if min(stream.width, stream.height) >= _LARGE_SIDE:

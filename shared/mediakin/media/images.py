@@ -6,7 +6,7 @@ import warnings
 from itertools import islice
 from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageFile, ImageSequence
+from PIL import ExifTags, Image, ImageFile, ImageSequence, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from mediakin.errors import BadItemError
@@ -58,7 +58,7 @@ def read_image(file: BinaryIO, side: int) -> Image.Image:
             return _decode(file, file_format, side)
     except Image.DecompressionBombError as error:
         raise _too_large(MAX_PIXELS) from error
-    except Image.UnidentifiedImageError as error:  # its message holds a memory address
+    except UnidentifiedImageError as error:  # its message holds a memory address
         raise BadItemError(f"damaged {file_format} picture: unreadable header") from error
     except _DECODING_ERRORS as error:
         raise BadItemError(f"damaged {file_format} picture: {error}") from error
@@ -88,7 +88,7 @@ def _open(file: BinaryIO, file_format: str) -> ImageFile.ImageFile:
     if file_format == "HEIF":
         from pillow_heif import HeifImageFile
 
-        return HeifImageFile(file)
+        return HeifImageFile(file)  # type: ignore[no-untyped-call]
     return Image.open(file, formats=[file_format])
 
 

@@ -127,4 +127,6 @@ def _starts_alike(preview: Image.Image, data: bytes, side: int) -> bool:
         image.resize((32, 2), Image.Resampling.BOX, (0, 0, image.width, image.height * share))
         for image in (picture, preview)
     )
-    return bool(np.abs(np.subtract(top, preview_top, dtype=float)).mean() < _PREVIEW_TOLERANCE)
+    return bool(
+        np.abs(np.asarray(top, float) - np.asarray(preview_top)).mean() < _PREVIEW_TOLERANCE
+    )

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from mediakin.errors import BadItemError
-from mediakin.media.frames import Player, Still
+from mediakin.media.frames import NoFramesError, Player, Still
 from mediakin.media.recording import open_recording, spread
 
 EXCERPT_SECONDS = 2.0
@@ -41,7 +40,7 @@ def read_shots(file: BinaryIO, side: int) -> list[Shot]:
         player = Player(recording, side)
         shots = [shot for stills in _excerpts(player) for shot in _split_at_cuts(stills)]
     if not shots:
-        raise BadItemError("none of its frames can be decoded")
+        raise NoFramesError
     # Fades to black would make unrelated videos alike.
     return [s for s in shots if s.greys[len(s.greys) // 2].std() > _BLANK_SPREAD] or shots
 

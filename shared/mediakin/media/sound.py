@@ -59,7 +59,7 @@ def read_samples(
     wanted = round(seconds * rate)
     blocks, count = [np.empty(0, np.float32)], 0
     for frame in _to_mono(_frames_from(recording, start), rate):
-        blocks.append(np.frombuffer(frame.planes[0], np.float32, frame.samples))
+        blocks.append(frame.to_ndarray()[0])
         if (count := count + frame.samples) >= wanted:
             break
     # Files of floating-point samples can hold anything.
