@@ -5,6 +5,7 @@ import wave
 from pathlib import Path
 
 import av
+import numpy as np
 import resvg_py
 from PIL import Image
 
@@ -39,5 +40,5 @@ def write_video(path: Path, topic: str, seed: str) -> None:
         stream.pix_fmt, stream.thread_count = "yuv420p", 1
         for frame in range(VIDEO_SECONDS * FRAMES_PER_SECOND):
             picture = rendered(drawing(topic, seed, frame / FRAMES_PER_SECOND), VIDEO_ZOOM)
-            output.mux(stream.encode(av.VideoFrame.from_image(picture)))
+            output.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture))))
         output.mux(stream.encode(None))

@@ -15,14 +15,14 @@ _PEAK = 0.5
 
 
 def waves(random: Random) -> Samples:
-    swell = np.sin(np.pi * TIMES / random.uniform(1.8, 2.8) + random.uniform(0, 1)) ** 2
+    swell: Samples = np.sin(np.pi * TIMES / random.uniform(1.8, 2.8) + random.uniform(0, 1)) ** 2
     return _noise(random, 350) * (0.3 + swell) + 0.25 * _noise(random, 2500) * swell**3
 
 
 def beacon(random: Random) -> Samples:
-    beeps = np.sin(np.pi * TIMES * random.uniform(2, 3)) ** 2
+    beeps: Samples = np.clip(20 * np.sin(np.pi * TIMES * random.uniform(2, 3)) ** 2 - 14, 0, 1)
     hum = _tone(random.uniform(90, 120)) + 0.5 * _tone(180 + 4 * np.sin(5 * TIMES))
-    return _tone(random.uniform(900, 1200)) * np.clip(20 * (beeps - 0.7), 0, 1) + 0.2 * hum
+    return _tone(random.uniform(900, 1200)) * beeps + 0.2 * hum
 
 
 def birdsong(random: Random) -> Samples:
@@ -46,7 +46,8 @@ def oven_timer(random: Random) -> Samples:
     rings_at, pitch = random.uniform(1.3, 1.8), random.uniform(1700, 2100)
     ticks = _noise(random, 5000) * np.exp(-60 * (TIMES * 5 % 1)) * (rings_at > TIMES)
     bell = _tone(pitch) + 0.5 * _tone(2.76 * pitch)
-    return ticks + bell * np.exp(-3 * np.abs(TIMES - rings_at)) * (rings_at <= TIMES)
+    sound: Samples = ticks + bell * np.exp(-3 * np.abs(TIMES - rings_at)) * (rings_at <= TIMES)
+    return sound
 
 
 SOUNDS: dict[str, Callable[[Random], Samples]] = {
@@ -65,7 +66,8 @@ def sound(topic: str, seed: str) -> Samples:
 
 
 def _tone(hertz: float | Samples) -> Samples:
-    return np.sin(2 * np.pi * np.cumsum(np.broadcast_to(hertz, TIMES.shape)) / RATE)
+    phase: Samples = 2 * np.pi * np.cumsum(np.broadcast_to(hertz, TIMES.shape)) / RATE
+    return np.sin(phase)
 
 
 def _noise(random: Random, cutoff: float) -> Samples:

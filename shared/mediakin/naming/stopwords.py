@@ -66,7 +66,7 @@ def _evidence(words: Set[str]) -> Counter[str]:
 @cache
 def _languages_by_word() -> dict[str, list[str]]:
     """A word that is not plain ASCII is no chance find, so it is listed to count in full."""
-    languages = defaultdict(list)
+    languages: dict[str, list[str]] = defaultdict(list)
     for language in stopwordsiso.langs():
         for word in _grammar(language):
             if word[0].isalpha() and (len(word) > 1 or not word.isascii()):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 from icu4py.breakers import WordBreaker
 
 from mediakin.naming.stopwords import languages_of, stop_words

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from mediakin.explorer.report import render_report
+from mediakin.explorer.sample import GALLERY_OBJECTS
+from mediakin.explorer.snapshot import SKIPPED_INPUTS, take_snapshot
+from tests.support.results import crisp_memberships, made_up_result
+
+JPEG = b"x" * 3000
+
+
+def test_a_small_result_is_held_whole_with_exemplars_first_then_by_typicality(tmp_path):
+    result = made_up_result(tmp_path, crisp_memberships([0, 1, 0, 0, 0, 0, 1]), JPEG)
+    assert take_snapshot(result).members == {0: [0, 2, 5, 4, 3], 1: [1, 6]}
+
+
+def test_large_clusters_get_the_room_that_small_ones_leave_and_show_their_whole_range(tmp_path):
+    result = made_up_result(tmp_path, crisp_memberships([0] * 3000 + [1] * 10), JPEG)
+    large, small = take_snapshot(result).members.values()
+    assert (len(set(large)), len(small)) == (GALLERY_OBJECTS - 10, 10)
+    assert [*large[:3], large[-1]] == [0, 1, 2999, 2]
+
+
+def test_ambiguous_objects_come_closest_call_first(tmp_path):
+    shares = [[0.9, 0.1, 0], [0.6, 0, 0.4], [0.1, 0.46, 0.44], [0, 0, 1]]
+    snapshot = take_snapshot(made_up_result(tmp_path, np.float32(shares), JPEG))
+    assert snapshot.lists["ambiguous"] == [2, 1]
+    assert [cluster.neighbours for cluster in snapshot.overview.clusters] == [[2, 1], [2], []]
+
+
+def test_a_lone_cluster_has_no_rivals(tmp_path):
+    snapshot = take_snapshot(made_up_result(tmp_path, crisp_memberships([0]), JPEG))
+    assert (snapshot.lists["ambiguous"], snapshot.overview.clusters[0].neighbours) == ([], [])
+
+
+@pytest.mark.parametrize("k", [3, 400])
+def test_the_report_does_not_grow_with_the_collection(tmp_path, k):
+    def size(count):
+        memberships = crisp_memberships(np.arange(count) % k)
+        options = {"text": "word " * (count // 10), "skipped": count}
+        result = made_up_result(tmp_path / str(count), memberships, JPEG, **options)
+        snapshot = take_snapshot(result)
+        assert all(snapshot.members.values())
+        assert (len(snapshot.skipped), snapshot.overview.totals["skipped"]) == (
+            SKIPPED_INPUTS,
+            count,
+        )
+        return len(render_report(result))
+
+    assert size(4000) < 1.01 * size(1500)
+
+
+def test_the_report_is_named_after_its_collection_without_the_path_to_it(tmp_path):
+    report = render_report(made_up_result(tmp_path, crisp_memberships([0]), JPEG))
+    assert "<title>holiday · mediakin</title>" in report
+    assert "/private/" not in report

@@ -1,0 +1,57 @@
+"""A real Chromium, driven by Playwright. Import the `browser` fixture to use it."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+
+def find_chromium():
+    named = os.environ.get("MEDIAKIN_TEST_BROWSER")
+    found = next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
+    if found is None:
+        pytest.fail(
+            f"No browser was found as {named or ' or '.join(NAMES)}. Install Chromium "
+            "(`apt install chromium`), or set MEDIAKIN_TEST_BROWSER to Chrome's executable."
+        )
+    return found
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@contextmanager
+def watched_page(browser, url, **context_options):
+    """A page that must log no error, raise no alert, and request nothing but its own `url`."""
+    faults = []
+
+    def on_request(request):
+        if not request.url.startswith((url, "data:")):
+            faults.append(f"requested {request.url}")
+
+    def on_message(message):
+        if message.type == "error":
+            faults.append(message.text)
+
+    def on_dialog(dialog):
+        faults.append(f"alert {dialog.message}")
+        dialog.dismiss()
+
+    with browser.new_context(**context_options) as context:
+        page = context.new_page()
+        page.on("request", on_request)
+        page.on("console", on_message)
+        page.on("dialog", on_dialog)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(url)
+        try:
+            yield page
+        finally:
+            assert not faults, faults

@@ -1,0 +1,74 @@
+"""A result written directly, for shapes and sizes that would take too long to cluster."""
+
+import numpy as np
+
+from mediakin.arrayfile import write_array
+from mediakin.collection import SHARD_OBJECTS, Collection, Survey
+from mediakin.encoders.base import Encoded
+from mediakin.features import write_batch
+from mediakin.objects import Item, MediaObject, Skipped
+from mediakin.options import Options
+from mediakin.result.reader import Result
+from mediakin.result.records import Cluster, MediumSummary, RunInfo
+from mediakin.store import Store
+from mediakin_services.combiner.placement import Placement
+from mediakin_services.combiner.tables import write_assignments, write_skipped
+
+
+def stored_collection(folder, objects, thumbnail):
+    """`thumbnail(slot, position)` gives a picture's or video's JPEG, or None to skip the item."""
+    collection = Collection(Store(folder))
+    shards = [
+        collection.write_shard(shard, objects[start : start + SHARD_OBJECTS])
+        for shard, start in enumerate(range(0, len(objects), SHARD_OBJECTS))
+    ]
+    collection.write_survey(Survey(tuple(shards), "en", {}))
+    part = np.ones((1, 2), np.float32)
+    for medium in ("image", "video"):
+        for name in collection.batches(medium):
+            places = [(slot, position) for slot, position, *_ in collection.batch(medium, name)]
+            items = {at: Encoded(part, part, jpeg) for at in places if (jpeg := thumbnail(*at))}
+            write_batch(collection, medium, name, items)
+    return collection
+
+
+def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
+    """Objects with a text and a picture. The later the row, the more typical the object."""
+    count, k = memberships.shape
+    items = (Item("text", "a.txt", "1", text=text), Item("image", "a.jpg", "2"))
+    objects = [MediaObject(f"object {row}", f"source {row}", items) for row in range(count)]
+    collection = stored_collection(folder, objects, lambda *_: jpeg)
+    store, labels = Store(folder), memberships.argmax(axis=1)
+    clusters = []
+    for index in range(k):
+        rows = np.flatnonzero(labels == index)
+        exemplars = tuple(objects[row].id for row in rows[:2])
+        clusters.append(Cluster(index, f"Topic {index}", len(rows), (f"term{index}",), exemplars))
+    votes = {"text": labels, "image": labels}
+    placement = Placement(np.arange(count), memberships, np.linspace(0, 1, count), votes)
+    write_array(collection.store, "slots.npy", placement.slots)
+    write_array(store, "memberships.npy", memberships)
+    store.write_json("clusters.json", clusters)
+    write_assignments(store, placement, clusters)
+    write_skipped(store, [Skipped(str(number), "b.jpg", "broken") for number in range(skipped)])
+    summary = MediumSummary(count, "encoder", "model", 0.5, "counted in full", 1.0, 1.0, {})
+    info = RunInfo(
+        mediakin_version="0",
+        sources=("/private/holiday/objects.jsonl",),
+        options=Options(),
+        objects=count,
+        clusters=k,
+        skipped=skipped,
+        language="en",
+        media=dict.fromkeys(votes, summary),
+        quality={},
+        items_encoded=0,
+        items_from_cache=0,
+        seconds={},
+    )
+    store.write_json("run.json", info)
+    return Result(store)
+
+
+def crisp_memberships(labels):
+    return np.eye(max(labels) + 1, dtype=np.float32)[labels]
