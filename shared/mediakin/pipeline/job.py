@@ -36,8 +36,8 @@ class JobSpec(msgspec.Struct, frozen=True):
 class Job:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.uploads = store / "uploads"
         self.work = store / "work"  # of no use once the job has succeeded
+        self.uploads = self.work / "uploads"
         self.result = store / "result"  # exactly the folder that the user gets
         self.collection = Collection(self.result)
         self._receipt_store = store / "receipts"

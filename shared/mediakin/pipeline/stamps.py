@@ -1,6 +1,9 @@
 """Notes on the files that a job has read, which tell whether it is safe to resume."""
 
+import os
 from pathlib import Path
+
+import msgspec
 
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.units import Unit
@@ -18,13 +21,15 @@ def stamp(path: Path) -> Stamp:
 
 def write_stamps(job: Job, unit: Unit, stamps: dict[str, Stamp]) -> None:
     if stamps:
-        job.work.write_json(f"stamps/{unit}", stamps)
+        # As bytes, since a file's name need not be UTF-8.
+        by_bytes = {os.fsencode(path): noted for path, noted in stamps.items()}
+        job.work.write(f"stamps/{unit}", msgspec.msgpack.encode(by_bytes))
 
 
 def inputs_unchanged(job: Job) -> bool:
     store = job.work / "stamps"
     return all(
-        stamp(Path(path)) == before
+        stamp(Path(os.fsdecode(path))) == before
         for key in store.keys()  # noqa: SIM118
-        for path, before in store.read_json(key, dict[str, Stamp]).items()
+        for path, before in msgspec.msgpack.decode(store.read(key), type=dict[bytes, Stamp]).items()
     )

@@ -1,6 +1,8 @@
 """A finished result, read from its folder or from a job's store."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 import msgspec
@@ -90,6 +92,14 @@ class Result:
         if medium not in self.info.media:
             raise MediakinError(f"This result has no {medium}, only {', '.join(self.info.media)}.")
         return medium_features(self.collection, medium, self.slots)
+
+    def evaluate(self, labels: Mapping[str, object] | str | PathLike[str]) -> dict[str, float]:
+        """Scores against labels by id, or against a table with the columns `id` and `label`."""
+        from mediakin.labels import read_labels
+        from mediakin.result.evaluation import evaluate  # loads scikit-learn
+
+        by_id = labels if isinstance(labels, Mapping) else read_labels(Path(labels))
+        return evaluate(self.assignments, by_id)
 
     @cached_property
     def skipped(self) -> list[Skipped]:
