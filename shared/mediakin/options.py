@@ -28,6 +28,8 @@ class Options:
     image_columns: tuple[str, ...] = ()
     audio_columns: tuple[str, ...] = ()
     video_columns: tuple[str, ...] = ()
+    # Each subfolder of a source is one object, with every file beneath it.
+    subfolder_objects: bool = False
 
     # Crawling. None is the crawler's default.
     max_pages: int | None = None

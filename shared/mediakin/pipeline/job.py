@@ -24,6 +24,9 @@ class Access(msgspec.Struct, frozen=True):
     private_hosts: tuple[str, ...] = ()
     # Copy media into the store, for workers that cannot see the separator's files.
     copy_inputs: bool = False
+    # What one zip may unpack to.
+    max_zip_bytes: int = 64 << 30
+    max_zip_files: int = 2_000_000
 
 
 class JobSpec(msgspec.Struct, frozen=True):

@@ -1,0 +1,92 @@
+"""One file as items, whatever its name says that it is."""
+
+import hashlib
+import io
+import re
+from typing import BinaryIO, cast
+
+from msgspec.structs import replace
+
+from mediakin.decoding import open_text
+from mediakin.errors import BadItemError
+from mediakin.media.detect import Contents, detect
+from mediakin.media.formats import HEAD_BYTES
+from mediakin.medium import Medium
+from mediakin.objects import Item
+from mediakin.pipeline.job import Job
+from mediakin.web.seeds import FileRef
+from mediakin_services.separator.files import MAX_PAGE_BYTES, is_html, open_file
+from mediakin_services.separator.records import Attachment
+from mediakin_services.separator.subtitles import spoken_text, subtitle_format
+from mediakin_services.separator.texts import sampled, text_item
+
+_PDF = re.compile(rb"\s*%PDF-\d")
+_NOT_READ = {
+    b"PK\x03\x04": "is a zip or an office document: name a zip as a source, save a document as PDF",
+    b"\xd0\xcf\x11\xe0": "is an office document: save it as PDF",
+    b"{\\rtf": "is an office document: save it as PDF",
+    b"WARC/": "is a WARC, which is read only when it is named as a source",
+    b"%!PS": "is PostScript: save it as PDF",
+    b"version https://git-lfs": "is a Git LFS pointer: fetch the file with `git lfs pull`",
+}
+_NOUNS = {"image": "a picture", "audio": "a recording", "video": "a video"}
+
+
+class ContentReader:
+    def __init__(self, job: Job) -> None:
+        self._work = job.work
+        self._copy_inputs = job.spec.access.copy_inputs
+
+    def __call__(self, attachment: Attachment) -> list[Item]:
+        return self.read(attachment.file, attachment.expected)
+
+    def read(self, file: FileRef, expected: Medium | None = None) -> list[Item]:
+        """`expected` keeps an error page that was saved as `photo.jpg` from passing for text."""
+        with open_file(file, self._work) as content:
+            head = content.read(HEAD_BYTES)
+            if not head:
+                raise BadItemError("is empty")
+            if _PDF.match(head):
+                # Imported here so that only collections with PDFs pay for loading PDFium.
+                from mediakin_services.separator.pdfs import pdf_items
+
+                return pdf_items(content, file.source, self._work)
+            if (contents := detect(content)).media:
+                if expected == "audio" and "video" in contents.media and "audio" in contents.media:
+                    contents = Contents(("audio",), contents.subtitles)
+                return self._media_items(file, content, contents)
+            for signature, reason in _NOT_READ.items():
+                if head.startswith(signature):
+                    raise BadItemError(reason)
+            if expected in _NOUNS:
+                raise BadItemError(f"is not {_NOUNS[expected]} of a known format")
+            item = text_item(_read_text(content, file.source, head), file.source)
+        if not item.text:
+            raise BadItemError("holds no text")
+        return [item]
+
+    def _media_items(self, file: FileRef, content: BinaryIO, contents: Contents) -> list[Item]:
+        content.seek(0)
+        digest = hashlib.file_digest(cast(io.BufferedReader, content), "sha256").hexdigest()
+        if file.path and self._copy_inputs:
+            file = FileRef(file.source, key=f"copies/{digest}")
+            content.seek(0)
+            self._work.write(file.key, content)
+        main, *others = contents.media
+        item = Item(main, file.source, digest, path=file.path, key=file.key, extent=file.extent)
+        items = [item, *(replace(item, medium=medium, incidental=True) for medium in others)]
+        if contents.subtitles:
+            items.append(text_item(contents.subtitles, file.source))
+        return items
+
+
+def _read_text(content: BinaryIO, name: str, head: bytes) -> str:
+    if is_html(name, head):
+        from mediakin_services.separator.pages.saved import page_text
+
+        content.seek(0)
+        return page_text(content.read(MAX_PAGE_BYTES))
+    with open_text(content, errors="replace") as text:
+        demuxer = subtitle_format(text.read(HEAD_BYTES))
+        text.seek(0)
+        return spoken_text(text, demuxer) if demuxer else sampled(text)

@@ -1,0 +1,67 @@
+"""Opening a listed file, and what a file's name suggests."""
+
+import io
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from mediakin.errors import BadItemError
+from mediakin.medium import Medium
+from mediakin.pipeline.task import Task
+from mediakin.store import Store
+from mediakin.web.seeds import FileRef
+
+MAX_PAGE_BYTES = 32 << 20
+
+TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", "xlsx", "xlsm", "xls", "ods"}
+PAGES = {"html", "htm", "xhtml"}
+SUBTITLES = {"srt", "vtt", "ass", "ssa"}
+
+_EXTENSIONS: dict[Medium, str] = {
+    "text": "txt md rst srt vtt ass ssa",
+    "image": "jpg jpeg jfif png apng gif webp avif heic heif tif tiff bmp ico svg",
+    "audio": "mp3 m4a aac wav flac ogg oga opus aif aiff wma",
+    "video": "mp4 m4v mov mkv webm avi wmv mpg mpeg mts flv 3gp",
+}
+_MEDIA = {name: medium for medium, names in _EXTENSIONS.items() for name in names.split()}
+# `scan.001` and `version 1.2` have none.
+_EXTENSION = re.compile(r"(?<=[^/])\.((?=\d*[a-z])[a-z0-9]{1,8})\Z", re.IGNORECASE)
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def stem(name: str) -> str:
+    return _EXTENSION.sub("", name)
+
+
+def extension(name: str) -> str:
+    match = _EXTENSION.search(name)
+    return match[1].lower() if match else ""
+
+
+def named_medium(name: str) -> Medium | None:
+    return _MEDIA.get(extension(name))
+
+
+def is_html(name: str, head: bytes) -> bool:
+    return extension(name) in PAGES or bool(_HTML_START.match(head.decode("utf-8-sig", "replace")))
+
+
+def open_file(file: FileRef, work: Store) -> BinaryIO:
+    if file.extent:
+        return io.BytesIO(work.read_range(file.key, *file.extent))
+    if file.key:
+        return work.open(file.key)
+    try:
+        return Path(file.path).open("rb")
+    except OSError as error:
+        raise BadItemError(f"cannot be opened: {error.strerror}") from error
+
+
+def open_listed(task: Task, file: FileRef) -> BinaryIO:
+    """Open a file on whose content the listing depends."""
+    if file.path:
+        task.depend_on(Path(file.path))
+    return open_file(file, task.job.work)

@@ -1,0 +1,87 @@
+"""The list of a job's objects: ids that are unique, in shards that are written as they fill."""
+
+import logging
+import sqlite3
+
+from mediakin.collection import SHARD_OBJECTS
+from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Counts
+from mediakin.store import Store
+from mediakin.web.seeds import Seeds
+from mediakin_services.separator.files import extension, named_medium
+from mediakin_services.separator.records import Record
+
+# A shard holds fewer of the files that are slow to read, so that they spread over the workers.
+SLOW_FILE_WEIGHT = 16
+
+logger = logging.getLogger("mediakin.separator")
+
+
+class Listing:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.seeds = Seeds()  # what is left to the crawler and the readers of pages
+        self._records: list[Record] = []
+        self._weight = 0
+        self._shards = 0
+        self._renamed = 0
+        # A temporary file, so that memory does not grow with the collection.
+        self._ids = sqlite3.connect("")
+        self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, source TEXT) WITHOUT ROWID")
+
+    def claim(self, object_id: str, source: str, spare_id: str = "") -> str | None:
+        """The object's id, or None after reporting that it is taken.
+
+        An id that the user did not type has a spare, so that two sources may both hold `001.jpg`.
+        """
+        first = self._holder(object_id, source)
+        if first is None:
+            return object_id
+        if spare_id and first != source and self._holder(spare_id, source) is None:
+            if not self._renamed:
+                logger.warning("The id %s comes twice, so the second is %s.", object_id, spare_id)
+            self._renamed += 1
+            return spare_id
+        self.task.skip(object_id, source, f"repeats the id of {first}")
+        return None
+
+    def add(self, record: Record) -> None:
+        self._records.append(record)
+        self.seeds.media.extend(part.file.source for part in record.attachments if part.is_remote)
+        slow = any(_is_slow(part.file.source) for part in record.attachments)
+        self._weight += SLOW_FILE_WEIGHT if slow else 1
+        if self._weight >= SHARD_OBJECTS:
+            self._write_shard()
+
+    def finish(self) -> Counts:
+        self._ids.close()
+        if self._records:
+            self._write_shard()
+        if self._renamed > 1:
+            logger.warning("%d more repeated ids were told apart like that.", self._renamed - 1)
+        return {"shards": self._shards} | self.seeds.hand_over(self.task.job.work)
+
+    def _holder(self, object_id: str, source: str) -> str | None:
+        """The source that has this id already. If there is none, it is now `source`."""
+        insert = "INSERT OR IGNORE INTO ids VALUES (?, ?)"
+        if self._ids.execute(insert, (object_id, source)).rowcount:
+            return None
+        select = "SELECT source FROM ids WHERE id = ?"
+        return str(self._ids.execute(select, (object_id,)).fetchone()[0])
+
+    def _write_shard(self) -> None:
+        self.task.job.work.write_json(_key(self._shards), self._records)
+        self._records, self._weight = [], 0
+        self._shards += 1
+
+
+def listed_records(work: Store, shard: int) -> list[Record]:
+    return work.read_json(_key(shard), list[Record])
+
+
+def _key(shard: int) -> str:
+    return f"records/{shard:05}.json"
+
+
+def _is_slow(name: str) -> bool:
+    return named_medium(name) == "video" or extension(name) == "pdf"

@@ -1,0 +1,107 @@
+"""A manifest's rows as objects."""
+
+import posixpath
+from collections import defaultdict
+from typing import BinaryIO
+
+from mediakin.errors import MediakinError
+from mediakin.medium import Medium
+from mediakin.tables import Row, header_key, read_table
+from mediakin.web.seeds import FileRef, PageSeed
+from mediakin_services.separator.columns import Columns, Role
+from mediakin_services.separator.files import named_medium, stem
+from mediakin_services.separator.listing import Listing
+from mediakin_services.separator.records import Attachment, Record
+from mediakin_services.separator.references import files_in
+from mediakin_services.separator.texts import printable, sampled
+from mediakin_services.separator.trees import Tree
+
+FILE_ROLES: dict[Role, Medium | None] = {
+    "image": "image",
+    "audio": "audio",
+    "video": "video",
+    "file": None,
+}
+CONTENT_ROLES: set[Role] = {"text", "url", *FILE_ROLES}
+
+
+class Manifest:
+    def __init__(self, listing: Listing, tree: Tree, name: str) -> None:
+        self._listing = listing
+        self._tree = tree
+        self._source = tree.source(name)
+        self._folder, file_name = posixpath.split(name)
+        self._stem = printable(stem(file_name))
+        self._columns = Columns(listing.task.job.spec.options)
+
+    def list_rows(self, content: BinaryIO) -> None:
+        headers: dict[str, object] = {}
+        rows = read_table(content, self._source, self._columns.is_known)
+        for count, row in enumerate(rows, 1):
+            headers |= row.cells
+            source = f"{self._source}, row {row.number}"
+            if row.problem:
+                self._listing.task.skip("", source, row.problem)
+            else:
+                self._list_row(row, source, f"{self._stem}:{count}")
+        if headers:
+            self._check_headers(list(headers))
+
+    def _list_row(self, row: Row, source: str, numbered_id: str) -> None:
+        cells, fields = self._by_role(row)
+        url = cells["url"][0] if cells["url"] else ""
+        is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
+        if cells["id"]:
+            object_id = self._listing.claim(cells["id"][0], source)
+        elif cells["code"]:
+            object_id = self._listing.claim(cells["code"][0], source, numbered_id)
+        elif is_page:
+            object_id = ""
+        else:
+            object_id = self._listing.claim(numbered_id, source, source)
+        if object_id is None:
+            return
+        title = [*cells["title"], *cells["name"], ""][0]
+        if is_page:
+            self._listing.seeds.pages.append(PageSeed(url, object_id, title, fields))
+            return
+        # The title leads, wherever its column stands.
+        texts = sorted(dict.fromkeys(cells["text"]), key=lambda text: text != title)
+        record = Record(object_id, source, sampled("\n".join(texts)), [], title, fields)
+        self._attach(record, cells)
+        self._listing.add(record)
+
+    def _by_role(self, row: Row) -> tuple[defaultdict[Role, list[str]], dict[str, str]]:
+        """The filled cells by role, and those that are only carried along by header."""
+        cells: defaultdict[Role, list[str]] = defaultdict(list)
+        fields = {}
+        for header, cell in row.cells.items():
+            if cell:
+                roles = self._columns.roles(header)
+                for role in roles:
+                    cells[role].append(cell)
+                if roles <= {"code", "name", "url"}:
+                    fields[header] = sampled(cell)
+        return cells, fields
+
+    def _attach(self, record: Record, cells: dict[Role, list[str]]) -> None:
+        for role, medium in FILE_ROLES.items():
+            for cell in cells[role]:
+                for found in files_in(cell, self._tree, self._folder):
+                    if isinstance(found, FileRef):
+                        expected = medium or named_medium(found.source)
+                        record.attachments.append(Attachment(found, expected))
+                    else:
+                        self._listing.task.skip(record.id, found[0], str(found[1]))
+
+    def _check_headers(self, headers: list[str]) -> None:
+        shown = ", ".join(repr(header[:40]) for header in headers[:20])
+        present = set(map(header_key, headers))
+        for name in self._columns.required:
+            if header_key(name) not in present:
+                raise MediakinError(f"{self._source} has no column {name!r}, only {shown}.")
+        if not any(self._columns.roles(header) & CONTENT_ROLES for header in headers):
+            raise MediakinError(
+                f"{self._source} has no column called text, images, audio, video or url, only "
+                f"{shown}. Name the ones to use, as with --text-column or --image-column."
+            )

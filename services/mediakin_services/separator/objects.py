@@ -1,0 +1,62 @@
+"""A shard's records as objects: their files read, and split by medium."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from mediakin.errors import BadItemError
+from mediakin.objects import Item, MediaObject
+from mediakin.pipeline.task import Task
+from mediakin.web.seeds import FileRef
+from mediakin_services.separator.contents import ContentReader
+from mediakin_services.separator.records import Attachment, Record
+from mediakin_services.separator.texts import text_item
+
+NOTHING_USABLE = "has no usable text, picture, sound or video"
+
+
+def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
+    if any(part.is_remote for record in records for part in record.attachments):
+        _point_at_downloads(task, records)
+    attachments = [part for record in records for part in record.attachments]
+    for part in attachments:
+        if part.file.path:
+            task.depend_on(Path(part.file.path))
+    outcomes = task.each(ContentReader(task.job), attachments)
+    for record in records:
+        items = [text_item(record.text, record.source)] if record.text.strip() else []
+        reported = set()
+        for part, outcome in zip(record.attachments, outcomes, strict=False):
+            if isinstance(outcome, BadItemError):
+                task.skip(record.id, part.file.source, str(outcome))
+                reported.add(part.file.source)
+            else:
+                items += outcome
+        if items:
+            yield MediaObject(record.id, record.source, _once(items), record.title, record.fields)
+        elif record.source not in reported:
+            task.skip(record.id, record.source, NOTHING_USABLE)
+
+
+def _point_at_downloads(task: Task, records: list[Record]) -> None:
+    """Replace each URL by what the crawler fetched from it."""
+    from mediakin.web.fetched import Fetched
+
+    fetched = Fetched(task.job.work)
+    for record in records:
+        attachments, record.attachments = record.attachments, []
+        for part in attachments:
+            try:
+                if part.is_remote:
+                    body = fetched.body(part.file.source)
+                    file = FileRef(part.file.source, key=body.key, extent=body.extent)
+                    part = Attachment(file, part.expected)
+                record.attachments.append(part)
+            except BadItemError as error:
+                task.skip(record.id, part.file.source, str(error))
+
+
+def _once(items: list[Item]) -> tuple[Item, ...]:
+    distinct: dict[tuple[str, str], Item] = {}
+    for item in items:
+        distinct.setdefault((item.medium, item.digest), item)
+    return tuple(distinct.values())

@@ -1,0 +1,73 @@
+"""The separator's stages: sources to records, records to objects, and a survey of them all."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mediakin.collection import Survey
+from mediakin.encoders.catalogue import encoder_name
+from mediakin.errors import MediakinError
+from mediakin.medium import MEDIA
+from mediakin.pipeline.ingest import separate_units
+from mediakin.pipeline.job import Job
+from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Counts
+from mediakin_services.separator.listing import Listing, listed_records
+from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
+from mediakin_services.separator.sources import Sources
+
+# The language is judged on about this many texts, from this many shards across the collection.
+SAMPLED_TEXTS = 1024
+SAMPLED_SHARDS = 32
+
+
+def list_sources(task: Task) -> Counts:
+    listing = Listing(task)
+    Sources(listing).list_all()
+    return listing.finish()
+
+
+def separate(task: Task) -> Counts:
+    shard = int(task.unit.part)
+    objects = list(read_objects(task, listed_records(task.job.work, shard)))
+    return task.job.collection.write_shard(shard, objects)
+
+
+def survey(task: Task) -> None:
+    job = task.job
+    receipts = job.receipts()
+    shards = tuple(receipts[unit].counts for unit in separate_units(receipts).values())
+    media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
+    if not media:
+        raise _nothing_usable(job)
+    language, is_english = "en", True
+    if "text" in media:
+        from mediakin_services.separator.language import choose_language
+
+        language, is_english = choose_language(_sampled_texts(job, shards))
+    preset = job.spec.options.preset
+    encoders = {medium: encoder_name(medium, preset, is_english) for medium in media}
+    job.collection.write_survey(Survey(shards, language, encoders))
+
+
+def _sampled_texts(job: Job, shards: Sequence[Counts]) -> list[str]:
+    with_text = [shard for shard, counts in enumerate(shards) if "text" in counts]
+    chosen = with_text[:: -(-len(with_text) // SAMPLED_SHARDS)]
+    step = -(-sum(shards[shard]["text"] for shard in chosen) // SAMPLED_TEXTS)
+    return [
+        text
+        for shard in chosen
+        for text in [each.text for each in job.collection.shard(shard) if each.text][::step]
+    ]
+
+
+def _nothing_usable(job: Job) -> MediakinError:
+    skipped = job.skipped()
+    causes = [row for row in skipped if row.reason != NOTHING_USABLE] or skipped
+    if not causes:
+        return MediakinError("Nothing to cluster: the sources hold no files, rows or pages.")
+    examples = {row.reason: row.source for row in reversed(causes)}
+    reasons = [
+        f"{examples[reason]} {reason}" + (f" (and {count - 1:,} more)" if count > 1 else "")
+        for reason, count in Counter(row.reason for row in causes).most_common(3)
+    ]
+    return MediakinError(f"Nothing usable is left to cluster: {'; '.join(reasons)}.")

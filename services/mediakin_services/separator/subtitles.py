@@ -1,0 +1,34 @@
+"""Subtitle files as the words that they show, with no times, numbers or styling."""
+
+import io
+import re
+from typing import TextIO
+
+from mediakin.errors import BadItemError
+
+MAX_CHARACTERS = 8_000_000
+
+# By FFmpeg's names for its demuxers.
+_STARTS = {
+    "webvtt": re.compile(r"WEBVTT\b"),
+    "ass": re.compile(r"\s*\[Script Info\]", re.IGNORECASE),
+    "srt": re.compile(r"\s*(\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d"),
+}
+
+
+def subtitle_format(head: str) -> str | None:
+    return next((name for name, start in _STARTS.items() if start.match(head)), None)
+
+
+def spoken_text(text: TextIO, demuxer: str) -> str:
+    # Imported here so that a folder of plain texts never pays for loading FFmpeg.
+    import av
+
+    from mediakin.media.recording import Recording
+    from mediakin.media.subtitles import read_subtitles
+
+    try:
+        with av.open(io.BytesIO(text.read(MAX_CHARACTERS).encode()), "r", demuxer) as container:
+            return read_subtitles(Recording(container))
+    except av.FFmpegError as error:
+        raise BadItemError(f"holds damaged subtitles: {error.strerror}") from error

@@ -1,0 +1,47 @@
+"""Text items, which stay small however long the text is."""
+
+import hashlib
+import io
+import os
+from functools import partial
+from typing import TextIO
+
+from mediakin.objects import Item
+
+EXCERPT_CHARACTERS = 1000
+MOST_EXCERPTS = 64
+_LONGEST_WORD = 40
+
+
+def text_item(text: str, source: str, place: str = "") -> Item:
+    kept = sampled(text).strip()
+    return Item("text", source, hashlib.sha256(kept.encode()).hexdigest(), text=kept, place=place)
+
+
+def sampled(text: str | TextIO) -> str:
+    """All of a short text. Of a long one, excerpts at equal steps from its start to its end."""
+    stream = io.StringIO(text) if isinstance(text, str) else text
+    excerpts, step = [], 1
+    for index, excerpt in enumerate(iter(partial(stream.read, EXCERPT_CHARACTERS), "")):
+        if index % step == 0:
+            excerpts.append(excerpt)
+        if len(excerpts) > MOST_EXCERPTS:
+            excerpts, step = excerpts[::2], step * 2
+    if step == 1:
+        return "".join(excerpts)
+    first, *others = (_to_last_space(excerpt) for excerpt in excerpts)
+    return "\n".join([first, *map(_from_first_space, others)])
+
+
+def printable(name: str) -> str:
+    """A file's name with any bytes that are not UTF-8 spelt out, so that it can be stored."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _from_first_space(excerpt: str) -> str:
+    return excerpt[excerpt.find(" ", 0, _LONGEST_WORD) + 1 :]
+
+
+def _to_last_space(excerpt: str) -> str:
+    space = excerpt.rfind(" ", -_LONGEST_WORD)
+    return excerpt[:space] if space > 0 else excerpt[:-1]

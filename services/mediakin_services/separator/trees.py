@@ -1,0 +1,161 @@
+"""Where files come from: the disk, an upload or a zip. All access to them is settled here."""
+
+import hashlib
+import os
+import posixpath
+import stat
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from mediakin.errors import BadItemError
+from mediakin.pipeline.task import Task
+from mediakin.web.seeds import FileRef
+from mediakin_services.separator.files import open_file
+from mediakin_services.separator.texts import printable
+
+# A folder's name, its subfolders and its files. Removing a subfolder keeps the walk out of it.
+Level = tuple[str, list[str], list[str]]
+
+MISSING = "was not found"
+OUTSIDE = "lies outside the folders that this job may read"
+
+
+class Tree(Protocol):
+    """Files by name. The parts of a name are joined by `/` on every system."""
+
+    def source(self, name: str) -> str:
+        """The name as the user knows it."""
+
+    def is_folder(self, name: str) -> bool: ...
+
+    def file(self, name: str) -> FileRef:
+        """Raises BadItemError for anything but an ordinary file that the job may read."""
+
+    def walk(self, top: str) -> Iterator[Level]:
+        """From the top down, in the order of the names."""
+
+
+class DiskTree:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        roots = task.job.spec.access.roots
+        self._confined = roots is not None
+        self._real_roots = [Path(root).resolve() for root in roots or ()]
+        self._roots = [*self._real_roots, *(Path(root).absolute() for root in roots or ())]
+
+    def source(self, name: str) -> str:
+        return printable(os.path.normpath(name))
+
+    def is_folder(self, name: str) -> bool:
+        return stat.S_ISDIR(self._mode(self._allowed(name)))
+
+    def file(self, name: str) -> FileRef:
+        path = self._allowed(name)
+        mode = self._mode(path)
+        if not stat.S_ISREG(mode):  # opening a pipe or a device could block for ever
+            raise BadItemError("is a folder" if stat.S_ISDIR(mode) else "is not an ordinary file")
+        file = FileRef(self.source(name), path)
+        return file if printable(path) == path else self._copied(file)
+
+    def walk(self, top: str) -> Iterator[Level]:
+        entered = [Path(top).resolve()]
+        for folder, folders, files in os.walk(top, onerror=self._report, followlinks=True):
+            self._task.depend_on(Path(folder))
+            folders.sort()
+            yield Path(folder).as_posix(), folders, sorted(files)
+            folders[:] = [name for name in folders if self._leads_on(Path(folder, name), entered)]
+
+    def _allowed(self, name: str) -> str:
+        if "\0" in name:
+            raise BadItemError(MISSING)
+        if not self._confined:
+            return name
+        # The name is judged before the disk is touched, so no answer depends on what lies outside.
+        path = Path(os.path.normpath(name))
+        if any(map(path.is_relative_to, self._roots)):
+            path = Path(os.path.realpath(path))
+            if any(map(path.is_relative_to, self._real_roots)):
+                return str(path)
+        raise BadItemError(OUTSIDE)
+
+    def _mode(self, path: str) -> int:
+        try:
+            return os.stat(path).st_mode  # noqa: PTH116 (a Path for each file triples the cost)
+        except OSError as error:
+            self._task.depend_on(Path(path))
+            missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+            raise BadItemError(
+                MISSING if missing else f"cannot be opened: {error.strerror}"
+            ) from error
+
+    def _leads_on(self, folder: Path, entered: list[Path]) -> bool:
+        """A link is followed unless it leads into, or above, a folder that is walked anyway."""
+        real = folder.resolve()
+        if real == folder.parent.resolve() / folder.name:
+            return real not in entered
+        if any(real.is_relative_to(other) for other in entered):
+            return False
+        if entered[0].is_relative_to(real):
+            return False
+        try:
+            self._allowed(str(folder))
+        except BadItemError as error:
+            self._task.skip("", self.source(str(folder)), str(error))
+            return False
+        entered.append(real)
+        return True
+
+    def _report(self, error: OSError) -> None:
+        self._task.skip("", self.source(error.filename), f"cannot be opened: {error.strerror}")
+
+    def _copied(self, file: FileRef) -> FileRef:
+        """A path that is not UTF-8 cannot be stored, so the file is."""
+        key = f"copies/{hashlib.sha256(os.fsencode(file.path)).hexdigest()}"
+        self._task.depend_on(Path(file.path))
+        with open_file(file, self._task.job.work) as content:
+            self._task.job.work.write(key, content)
+        return FileRef(file.source, key=key)
+
+
+class StoredTree:
+    """Files in the job's `work` store. No name reaches anything but these."""
+
+    def __init__(self, prefix: str, files: Mapping[str, FileRef]) -> None:
+        self._prefix = prefix
+        self._files = {_canonical(name): file for name, file in files.items()}
+        self._children: defaultdict[str, set[str]] = defaultdict(set)
+        for name in self._files:
+            while name:
+                name, _, child = name.rpartition("/")
+                self._children[name].add(child)
+
+    def source(self, name: str) -> str:
+        return self._prefix + _canonical(name)
+
+    def is_folder(self, name: str) -> bool:
+        return not name or _canonical(name) in self._children
+
+    def file(self, name: str) -> FileRef:
+        try:
+            return self._files[_canonical(name)]
+        except KeyError:
+            raise BadItemError("is a folder" if self.is_folder(name) else MISSING) from None
+
+    def walk(self, top: str) -> Iterator[Level]:
+        waiting = [top]
+        while waiting:
+            folder = waiting.pop()
+            children = sorted(self._children.get(_canonical(folder), ()))
+            folders = [name for name in children if self.is_folder(posixpath.join(folder, name))]
+            files = [n for n in children if _canonical(posixpath.join(folder, n)) in self._files]
+            yield folder, folders, files
+            waiting.extend(posixpath.join(folder, name) for name in reversed(folders))
+
+
+def _canonical(name: str) -> str:
+    # macOS stores accents apart from their letters; a manifest has them composed.
+    name = unicodedata.normalize("NFC", posixpath.normpath(name))
+    return "" if name == "." else name

@@ -1,0 +1,44 @@
+"""Bytes into text, for files that do not say how they are encoded."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import BinaryIO, TextIO
+
+import chardet
+
+from mediakin.errors import BadItemError
+
+SAMPLE_BYTES = 1 << 17
+# What Windows and Excel write. Rarer candidates would only win by mistake, on short files.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("gb18030", "big5", "cp932", "cp949"),
+)
+
+
+@contextmanager
+def open_text(file: BinaryIO, errors: str = "strict") -> Iterator[TextIO]:
+    """The file as text from its start, with every kind of line end as `\\n`."""
+    encoding = chardet.detect(_telling_block(file), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise BadItemError("is not text, nor a picture, sound, video or PDF of a known format")
+    file.seek(0)
+    text = io.TextIOWrapper(file, encoding, errors)
+    try:
+        yield text
+    finally:
+        if not file.closed:
+            text.detach()
+
+
+def _telling_block(file: BinaryIO) -> bytes:
+    """The first block that is not plain ASCII, or else the first."""
+    file.seek(0)
+    first = file.read(SAMPLE_BYTES)
+    if not first.isascii():
+        return first
+    blocks = iter(partial(file.read, SAMPLE_BYTES), b"")
+    return next((block for block in blocks if not block.isascii()), first)

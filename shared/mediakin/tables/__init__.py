@@ -1,0 +1,48 @@
+"""The one reader of tables that people made: CSV, TSV, xlsx, JSON Lines and JSON arrays."""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from mediakin.decoding import open_text
+from mediakin.errors import BadItemError, MediakinError
+from mediakin.tables.delimited import delimited_rows
+from mediakin.tables.json_rows import json_rows
+from mediakin.tables.rows import IsHeader, Row, header_key
+
+__all__ = ["Row", "header_key", "read_table"]
+
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
+_OLE = b"\xd0\xcf\x11\xe0"
+ZIP = b"PK\x03\x04"
+
+
+def read_table(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
+    """Stream the rows that are not empty. The format is told from the content.
+
+    `is_header` recognises the headers that the caller wants, which finds the header below any
+    title rows. A table that cannot be read raises MediakinError; one bad row has a `problem`.
+    """
+    try:
+        yield from _rows(file, name, is_header)
+    except UnicodeError as error:
+        raise MediakinError(f"{name} mixes text encodings. Save it as UTF-8.") from error
+    except BadItemError as error:
+        raise MediakinError(f"Cannot read {name} as a table: it {error}.") from error
+
+
+def _rows(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
+    file.seek(0)
+    signature = file.read(4)
+    if signature == _OLE:
+        raise BadItemError("is an old or password-protected workbook; save it as xlsx or CSV")
+    if signature == ZIP:
+        # Imported here so that other tables do not pay for loading openpyxl.
+        from mediakin.tables.workbook import workbook_rows
+
+        yield from workbook_rows(file, is_header)
+        return
+    with open_text(file) as text:
+        is_json = _JSON_START.match(text.read(4096)) or name.lower().endswith((".json", ".jsonl"))
+        text.seek(0)
+        yield from json_rows(text) if is_json else delimited_rows(text, is_header)

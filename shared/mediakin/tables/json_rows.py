@@ -1,0 +1,75 @@
+"""JSON Lines and JSON arrays, read an object at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import TextIO
+
+from mediakin.errors import BadItemError
+from mediakin.tables.rows import MAX_ROW_CHARACTERS, Row, lines
+
+BLOCK_CHARACTERS = 1 << 16
+
+# Numbers stay as typed. pandas writes NaN for an empty cell.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+_SPANS_LINES = re.compile(r"\s*(\[|\{\s*?\n)")
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a program cut an emoji in two
+
+
+def json_rows(text: TextIO) -> Iterator[Row]:
+    spans_lines = _SPANS_LINES.match(text.read(BLOCK_CHARACTERS))
+    text.seek(0)
+    return _array_rows(text) if spans_lines else _line_rows(text)
+
+
+def _line_rows(text: TextIO) -> Iterator[Row]:
+    for number, line in enumerate(lines(text), 1):
+        if content := line.strip(" \t\n,\ufeff"):
+            try:
+                yield _row(number, _DECODER.decode(content))
+            except (json.JSONDecodeError, RecursionError) as error:
+                yield Row(number, {}, _fault(error))
+
+
+def _array_rows(text: TextIO) -> Iterator[Row]:
+    buffer, position = "", 0
+    for number in count(1):
+        while True:
+            if gap := _BETWEEN_OBJECTS.match(buffer, position):
+                position = gap.end()
+            try:
+                value, position = _DECODER.raw_decode(buffer, position)
+                break
+            except (json.JSONDecodeError, RecursionError) as error:
+                pending = buffer[position:]
+                # Doubling keeps the attempts at a long object linear in its length.
+                more = text.read(max(BLOCK_CHARACTERS, len(pending)))
+                if not more and not pending:
+                    return
+                if not more or len(pending) > MAX_ROW_CHARACTERS:
+                    raise BadItemError(f"{_fault(error)} in object {number}") from error
+                buffer, position = pending + more, 0
+        yield _row(number, value)
+
+
+def _fault(error: json.JSONDecodeError | RecursionError) -> str:
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply"
+    return f"is not valid JSON ({cause.removesuffix(' at').lower()})"
+
+
+def _row(number: int, value: object) -> Row:
+    if not isinstance(value, dict):
+        return Row(number, {}, 'is not a JSON object, such as {"id": "a", "text": "..."}')
+    return Row(number, {_cell(header): _cell(cell) for header, cell in value.items()})
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip() if value.isascii() else _HALF_A_CHARACTER.sub("\ufffd", value.strip())
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_cell, value)))
+    return "" if value is None else _cell(json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,67 @@
+"""Excel workbooks, with each cell as the sheet shows it."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any, BinaryIO
+
+import openpyxl
+
+from mediakin.errors import BadItemError
+from mediakin.tables.rows import HEAD_ROWS, IsHeader, Row, find_header, rows_below
+
+MAX_UNPACKED_BYTES = 2 << 30
+MAX_EXPANSION = 500  # real workbooks unpack to 5 to 30 times their size
+MAX_ROWS = 1 << 20  # Excel's own
+
+
+def workbook_rows(file: BinaryIO, is_header: IsHeader) -> Iterator[Row]:
+    """The rows of the first visible sheet among those with the most wanted headers."""
+    # They concern styles and extensions, which do not matter here.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    try:
+        _refuse_bomb(file)
+        workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        grids = [_grid(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        heads = [list(islice(grid, HEAD_ROWS)) for grid in grids]
+        headers = [find_header(head, is_header) for head in heads]
+        best = max(range(len(grids)), key=lambda sheet: headers[sheet].recognised)
+        # A note beside the table is no reason to refuse its row.
+        width = max(map(len, heads[best]), default=0)
+        grid = ((row + [""] * width)[:width] for row in chain(heads[best], grids[best]))
+        yield from rows_below(headers[best].position, grid)
+    except BadItemError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise
+        raise BadItemError("is damaged or no xlsx workbook; save it as xlsx or CSV") from error
+
+
+def _refuse_bomb(file: BinaryIO) -> None:
+    with zipfile.ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        packed = sum(member.compress_size for member in archive.infolist())
+    if size > min(MAX_UNPACKED_BYTES, MAX_EXPANSION * packed):
+        raise BadItemError(f"unpacks to {size / 1e6:,.0f} MB; save it as CSV")
+
+
+def _grid(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # many programs write them wrongly
+    for row in islice(sheet.iter_rows(), MAX_ROWS):
+        yield [_shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if value is None or cell.data_type == "e":
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float) and value == int(value):
+        padded = re.fullmatch("0+", cell.number_format or "")  # 7 shown as 007
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).replace("_x000D_", "")  # Excel's escape for a carriage return
