@@ -35,8 +35,10 @@ def stored_collection(folder, objects, thumbnail):
 def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
     """Objects with a text and a picture. The later the row, the more typical the object."""
     count, k = memberships.shape
-    items = (Item("text", "a.txt", "1", text=text), Item("image", "a.jpg", "2"))
-    objects = [MediaObject(f"object {row}", f"source {row}", items) for row in range(count)]
+    items = (Item("text", "a.txt", "1", text=text), Item("image", "/private/holiday/a.jpg", "2"))
+    objects = [
+        MediaObject(f"object {row}", f"/private/holiday/{row}.txt", items) for row in range(count)
+    ]
     collection = stored_collection(folder, objects, lambda *_: jpeg)
     store, labels = Store(folder), memberships.argmax(axis=1)
     clusters = []
@@ -50,7 +52,10 @@ def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
     write_array(store, "memberships.npy", memberships)
     store.write_json("clusters.json", clusters)
     write_assignments(store, placement, clusters)
-    write_skipped(store, [Skipped(str(number), "b.jpg", "broken") for number in range(skipped)])
+    write_skipped(
+        store,
+        [Skipped(str(number), "/private/holiday/b.jpg", "broken") for number in range(skipped)],
+    )
     summary = MediumSummary(count, "encoder", "model", 0.5, "counted in full", 1.0, 1.0, {})
     info = RunInfo(
         mediakin_version="0",

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
+from mediakin.explorer.labels import Locations, shortened
 from mediakin.explorer.views import ItemView, ObjectView
 from mediakin.objects import MediaObject
 from mediakin.result.reader import Result
 from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
 
 TEXT_CHARACTERS = 600
-LABEL_CHARACTERS = 300
 FIELDS = 12
 MEMBERSHIPS = 5
 PICTURES = 1500  # shared out evenly, but no object is left without its first
@@ -25,7 +25,7 @@ def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
     rising = sorted(set(rows))
     pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
     stored = objects_with_thumbnails(result.collection, result.slots[rising].tolist(), pictures)
-    clips = _Clips(result)
+    clips, located = _Clips(result), Locations(result.info.sources)
     for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
         assignment = result.assignments[row]
         shares = result.memberships[row]
@@ -33,24 +33,20 @@ def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
         yield ObjectView(
             row=row,
             id=shortened(assignment.id),
-            source=_location(media_object.source),
+            source=located(media_object.source),
             title=shortened(media_object.title),
             text=shortened(media_object.text.strip(), TEXT_CHARACTERS),
             cluster=assignment.cluster,
             typicality=assignment.typicality,
             memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],
             votes=assignment.votes,
-            items=list(_item_views(media_object, thumbnails, clips)),
+            items=list(_item_views(media_object, thumbnails, clips, located)),
             item_counts=Counter(item.medium for item in media_object.items if not item.incidental),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
                 for name, value in list(media_object.fields.items())[:FIELDS]
             ],
         )
-
-
-def shortened(text: str, length: int = LABEL_CHARACTERS) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 class _Clips:
@@ -70,19 +66,14 @@ class _Clips:
 
 
 def _item_views(
-    media_object: MediaObject, thumbnails: Thumbnails, clips: _Clips
+    media_object: MediaObject, thumbnails: Thumbnails, clips: _Clips, located: Locations
 ) -> Iterator[ItemView]:
     for position, item in enumerate(media_object.items):
         thumbnail = _data_url("image/jpeg", thumbnails.get(position, b""))
         mime = CLIP_TYPES.get(item.medium)
         clip = _data_url(mime, clips.take(clip_key(item))) if mime else ""
         if thumbnail or clip:
-            yield ItemView(item.medium, _location(item.source), thumbnail, clip)
-
-
-def _location(source: str) -> str:
-    """A URL is worth more room than a label, since it leads nowhere once it is cut."""
-    return shortened(source, 2000 if source.startswith("http") else LABEL_CHARACTERS)
+            yield ItemView(item.medium, located(item.source), thumbnail, clip)
 
 
 def _data_url(mime: str, content: bytes) -> str:

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from itertools import chain
-from pathlib import PureWindowsPath
-from urllib.parse import urlsplit
 
-from mediakin.explorer.objects import object_views, shortened
+from mediakin.explorer.labels import Locations, collection_title, shortened
+from mediakin.explorer.objects import object_views
 from mediakin.explorer.sample import (
     CLIPS,
     SecondChoices,
@@ -30,8 +29,9 @@ def take_snapshot(result: Result) -> Snapshot:
     whole_lists = {"ambiguous": seconds.ambiguous()}
     lists = {name: rows[:LIST_OBJECTS] for name, rows in whole_lists.items()}
     playable = {row for medium in CLIPS for row in playable_rows(result, members, medium)}
+    located = Locations(result.info.sources)
     overview = Overview(
-        title=_title(result.info.sources),
+        title=collection_title(result.info.sources),
         objects=result.info.objects,
         clusters=_cluster_views(result, seconds),
         media=result.info.media,
@@ -50,7 +50,7 @@ def take_snapshot(result: Result) -> Snapshot:
         },
         lists=lists,
         skipped=[
-            Skipped(shortened(entry.id), shortened(entry.source), shortened(entry.reason))
+            Skipped(shortened(entry.id), located(entry.source), shortened(entry.reason))
             for entry in result.skipped[:SKIPPED_INPUTS]
         ],
     )
@@ -75,15 +75,3 @@ def _cluster_views(result: Result, seconds: SecondChoices) -> list[ClusterView]:
         )
         for cluster in result.clusters
     ]
-
-
-def _title(sources: tuple[str, ...]) -> str:
-    """What to call the collection: a site's host, or the last telling part of a path."""
-    first = sources[0]
-    if first.startswith(("http://", "https://")):
-        name = urlsplit(first).hostname or first
-    else:
-        path = PureWindowsPath(first)  # splits at both kinds of slash
-        name = path.parent.name if path.name == "objects.jsonl" else path.name
-    name = "Uploaded files" if first == "upload:" else shortened(name, 80) or "Collection"
-    return name if len(sources) == 1 else f"{name} and {len(sources) - 1} more"

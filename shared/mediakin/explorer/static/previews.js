@@ -33,14 +33,14 @@ function playButton(selector, media, label, ...children) {
   const onclick = () => (media.paused ? media.play().catch(() => {}) : media.pause());
   const button = el(
     selector,
-    { "aria-label": `Play ${label}`, "aria-pressed": "false", onclick },
+    { title: label, "aria-label": `Play ${label}`, "aria-pressed": "false", onclick },
     el("span.play-sign", {}, icon("play"), icon("pause")),
     children,
   );
   for (const event of ["play", "pause", "timeupdate"]) {
     media.addEventListener(event, () => {
       button.setAttribute("aria-pressed", String(!media.paused));
-      button.style.setProperty("--played", media.ended ? 0 : media.currentTime / media.duration || 0);
+      button.style.setProperty("--played", media.currentTime / media.duration || 0);
     });
   }
   return button;
