@@ -1,0 +1,44 @@
+"""mediakin up"""
+
+import signal
+import sys
+from contextlib import closing, suppress
+
+import click
+
+from mediakin_services.cli.worker import workers_option
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("--port", type=_PORT, default=8000, metavar="P", help="The gateway's port: 8000.")
+@click.option("--flower-port", type=_PORT, default=5555, metavar="P", help="Flower's port: 5555.")
+@workers_option
+def command(port: int, flower_port: int, workers: int | None) -> None:
+    """Run Redis, every worker, the gateway and Flower on this machine."""
+    from mediakin.pipeline.local import core_count
+    from mediakin.settings import from_environment
+    from mediakin_services.gateway.token import gateway_token, login_link
+    from mediakin_services.jobs.settings import ServiceSettings
+    from mediakin_services.runtime import logs
+    from mediakin_services.runtime.parts import FLOWER_USER, LOOPBACK
+    from mediakin_services.runtime.supervisor import Supervisor
+
+    logs.configure()
+    settings = from_environment(ServiceSettings)
+    token = gateway_token(settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    supervisor = Supervisor(port, flower_port, workers or core_count())
+    with suppress(KeyboardInterrupt), closing(supervisor):
+        supervisor.start()
+        url = f"http://{LOOPBACK}:{supervisor.gateway_port}"
+        shown = settings.token is None or sys.stdout.isatty()  # as `mediakin serve` decides
+        click.echo(
+            f"Gateway  {login_link(url, token) if shown else url}\n"
+            f"Flower   http://{LOOPBACK}:{supervisor.flower_port}"
+            f"  user {FLOWER_USER}, password {supervisor.flower_password}\n"
+            f"Redis    {LOOPBACK}:{supervisor.redis_port}\n"
+            "Ctrl-C stops them all. Unfinished jobs go on at the next start."
+        )
+        supervisor.keep_running()

@@ -1,0 +1,27 @@
+"""mediakin worker"""
+
+import click
+
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes. One per core if not given.",
+)
+
+
+@click.command()
+@click.argument("services", metavar="SERVICE...", nargs=-1, required=True)
+@workers_option
+def command(services: tuple[str, ...], workers: int | None) -> None:
+    """Run the units of some services, or of `all`, for a gateway."""
+    from mediakin.pipeline.local import core_count
+    from mediakin.pipeline.plan import SERVICES
+    from mediakin_services.runtime.worker import Worker
+
+    if unknown := [name for name in services if name not in (*SERVICES, "all")]:
+        raise click.UsageError(
+            f"There is no service {unknown[0]!r}. Choose from {', '.join(SERVICES)}, or all."
+        )
+    chosen = [name for name in SERVICES if name in services or "all" in services]
+    Worker(chosen, workers or core_count()).serve()

@@ -1,0 +1,140 @@
+"""A Celery worker for some services, with the heartbeat that keeps its leases."""
+
+import logging
+import os
+import socket
+import threading
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from celery import signals
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
+from redis import RedisError
+
+from mediakin.pipeline.units import Unit
+from mediakin.settings import from_environment
+from mediakin.store import Store
+from mediakin_services.jobs.registry import Registry
+from mediakin_services.jobs.settings import ServiceSettings
+from mediakin_services.jobs.status import Attempt
+from mediakin_services.runtime import logs
+from mediakin_services.runtime.app import TASK, celery_app
+from mediakin_services.runtime.ledger import Ledger
+from mediakin_services.runtime.messages import Offer, Ticket
+from mediakin_services.runtime.runner import Runner
+from mediakin_services.runtime.settings import RuntimeSettings, broker_url
+
+log = logging.getLogger(__name__)
+
+
+class UnitError(Exception):
+    """Raised only so that Flower shows the task as failed."""
+
+
+class Worker:
+    def __init__(self, services: Sequence[str], processes: int) -> None:
+        settings = from_environment(ServiceSettings)
+        self._timing = from_environment(RuntimeSettings)
+        self._ledger = Ledger(broker_url(settings), self._timing.lease_seconds)
+        self._app = celery_app(broker_url(settings))
+        self._runner = Runner(Registry(Store(settings.store)), self._timing)
+        self._offer = Offer(socket.gethostname(), tuple(services), processes)
+        self._stopping = False
+        self._held: set[Ticket] = set()
+        self._lock = threading.Lock()  # so that no heartbeat renews a lease just given up
+
+    def serve(self) -> None:
+        """Take units until a signal says to stop."""
+        # Celery's advice on running as root, and on a default that leases make right as it is.
+        for category in (SecurityWarning, CPendingDeprecationWarning):
+            warnings.filterwarnings("ignore", category=category)
+        signals.setup_logging.connect(lambda **_: logs.configure(), weak=False)
+        signals.worker_ready.connect(self._on_ready)
+        signals.worker_shutting_down.connect(self._on_shutting_down)
+
+        @self._app.task(name=TASK, throws=(UnitError,))
+        def run_unit(job_id: str, attempt: int, unit: str, careful: bool) -> None:
+            with logs.about(job_id, unit):
+                self._run(Ticket(Attempt(job_id, attempt), Unit.parse(unit)), careful)
+
+        self._app.Worker(
+            hostname=f"{'+'.join(self._offer.services)}.{os.getpid()}@{self._offer.host}",
+            queues=self._offer.services,
+            # Each thread only waits for a child process, which the runner watches.
+            pool="threads",
+            concurrency=self._offer.processes,
+            consumer_cls=_PromptConsumer,
+            without_mingle=True,
+            without_gossip=True,
+            redirect_stdouts=False,
+            quiet=True,
+        ).start()
+        self._beat()
+
+    def _run(self, ticket: Ticket, careful: bool) -> None:
+        with self._lock:
+            if ticket in self._held or not self._claim(ticket):
+                log.info("is running already")
+                return
+            self._held.add(ticket)
+        try:
+            log.info("started%s", " again, with each item in a process apart" if careful else "")
+            report = self._runner.run(ticket, careful)
+        finally:
+            with self._lock:
+                self._held.remove(ticket)
+        with suppress(RedisError):
+            self._ledger.report(report)
+        if report.receipt:
+            log.info("done in %.2f s", report.receipt.seconds)
+        else:
+            log.warning("%s: %s", report.outcome, report.reason)
+        if report.outcome in ("failed", "crashed"):
+            raise UnitError(report.reason)
+
+    def _claim(self, ticket: Ticket) -> bool:
+        try:
+            return self._ledger.claim(ticket)
+        except RedisError:
+            return True  # running twice is harmless, and the next heartbeat takes the lease
+
+    def _on_ready(self, **_: object) -> None:
+        log.info("Serving %s.", ", ".join(self._offer.services))
+        threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
+
+    def _on_shutting_down(self, **_: object) -> None:
+        self._stopping = True
+        self._runner.drain()
+
+    def _keep_beating(self) -> None:
+        while True:
+            self._beat()
+            self._runner.retire_idle()
+            time.sleep(self._timing.heartbeat_seconds)
+
+    def _beat(self) -> None:
+        with self._lock, suppress(RedisError):
+            self._ledger.heartbeat(None if self._stopping else self._offer, self._held)
+
+
+class _PromptConsumer(Consumer):
+    """Tries Redis every second for ever, where Celery would back off to half a minute."""
+
+    def ensure_connected(self, conn: Any) -> Any:
+        reasons: set[str] = set()
+
+        def complain(error: Exception, _interval: float) -> None:
+            if str(error) not in reasons:
+                log.error("Waiting for Redis: %s", error)
+            reasons.add(str(error))
+
+        conn.ensure_connection(
+            complain, interval_start=1, interval_step=0, interval_max=1, callback=maybe_shutdown
+        )
+        self.first_connection_attempt = False
+        return conn
