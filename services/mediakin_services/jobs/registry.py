@@ -3,7 +3,7 @@
     jobs/ID/            the job itself
     states/ID/N.STATE   attempt N reached that state
     active/ID.N/marker  attempt N may have work left
-    litter/ID/marker    the job's files are to go, unless it exists
+    litter/ID/marker    from when on the files may go, if there is no such job
 
 No state overwrites another: a job is in the strongest state of its last attempt. So no racing
 writer can undo a cancellation, and the store needs neither locks nor conditional writes.
@@ -16,28 +16,30 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 
-from obstore.exceptions import BaseError
-
+from mediakin.client.messages import JobStatus, State
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import StageProgress
 from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin.store import Store
-from mediakin_services.jobs.status import Attempt, JobStatus, State
+from mediakin_services.jobs.idempotency import IdempotencyKeys
+from mediakin_services.jobs.status import Attempt
+from mediakin_services.jobs.storage import STORE_ERRORS, is_disk_full, remove
 
 log = logging.getLogger(__name__)
 
-STORE_ERRORS = (OSError, BaseError)
-ID_PATTERN = "^[0-9a-f]{24}$"
-DISK_FULL = "The store's disk is full. Free some space, then retry the job."
+ID_PATTERN = "[0-9a-f]{24}"
 UNRECORDED = (
     "The job stopped, and its state could not be written: the store's disk is probably full. "
     "Free some space, then retry the job."
 )
 _WEAKEST_FIRST: tuple[State, ...] = ("queued", "running", "failed", "succeeded", "cancelled")
-# Longer than any upload lasts, and than any unit goes on writing after its job was deleted.
-_LITTER_AGE = timedelta(days=1)
+_SUBMITTED = "1.queued"
+_LONGEST_UPLOAD = timedelta(days=1)
+# For how long a unit may go on writing after its job was deleted.
+_LONGEST_STRAGGLER = timedelta(minutes=10)
 
 
 class UnknownJobError(MediakinError):
@@ -54,6 +56,7 @@ class Registry:
         self._states = store / "states"
         self._active = store / "active"
         self._litter = store / "litter"
+        self.keys = IdempotencyKeys(store)
 
     def job(self, job_id: str) -> Job:
         return Job(self.store / "jobs" / job_id)
@@ -61,7 +64,7 @@ class Registry:
     def reserve(self) -> str:
         """A new id, under which files may be uploaded before `submit`. Ids sort by age."""
         job_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
-        self._mark_litter(job_id)
+        self._mark_litter(job_id, _LONGEST_UPLOAD)
         return job_id
 
     def submit(self, job_id: str, spec: JobSpec) -> JobStatus:
@@ -75,11 +78,16 @@ class Registry:
             created=datetime.now(UTC),
         )
         self._enqueue(status)
+        remove(self._litter / job_id)
         return status
 
     def ids(self) -> list[str]:
         """Every job, the newest first."""
-        return sorted({key.partition("/")[0] for key in self._states.keys()}, reverse=True)  # noqa: SIM118
+        keys = (key.partition("/") for key in reversed(self._states.keys()))
+        return [job_id for job_id, _, state in keys if state == _SUBMITTED]
+
+    def exists(self, job_id: str) -> bool:
+        return (self._states / job_id).exists(_SUBMITTED)
 
     def active(self) -> list[Attempt]:
         """The attempts that may have work left, the oldest job first. One small listing."""
@@ -115,17 +123,15 @@ class Registry:
             if not is_disk_full(failure):
                 raise
             log.error("job=%s has ended, but the store's disk is too full to say so", status.id)
-            _remove(self._marker(status))
+            remove(self._marker(status))
         else:
             self.release(ended)
 
     def release(self, ended: JobStatus) -> None:
         """Tidy up after an attempt whose end is recorded."""
         if ended.state == "succeeded":
-            job = self.job(ended.id)
-            _remove(job.work)
-            _remove(job.uploads)
-        _remove(self._marker(ended))
+            remove(self.job(ended.id).work)
+        remove(self._marker(ended))
 
     def cancel(self, job_id: str, stages: Iterable[StageProgress] = ()) -> None:
         status = self.status(job_id)
@@ -144,43 +150,43 @@ class Registry:
             )
         job = self.job(job_id)
         if not inputs_unchanged(job):
-            # Receipts first, and the stamps last, in case this is cut short.
-            for made in (job.store / "receipts", job.result, job.work):
-                _remove(made)
+            _start_over(job)
         fresh = replace(status, state="queued", ended=None, error=None, stages=())
         self._enqueue(replace(fresh, attempt=status.attempt + 1))
 
     def delete(self, job_id: str) -> None:
         """Remove a job, in any state, or a reservation."""
         with suppress(*STORE_ERRORS):  # deleting must work on a full disk
-            self._mark_litter(job_id)
+            self._mark_litter(job_id, _LONGEST_STRAGGLER)
         for attempt in self.active():
             if attempt.job_id == job_id:
-                _remove(self._active / f"{job_id}.{attempt.number}")
-        _remove(self._states / job_id)
-        _remove(self.job(job_id).store)
+                remove(self._active / f"{job_id}.{attempt.number}")
+        remove(self._states / job_id)
+        self.keys.forget(job_id, self.job(job_id).store)
+        remove(self.job(job_id).store)
 
     def sweep(self, retention: timedelta | None) -> None:
         """Remove what broken uploads and deleted jobs left, and jobs that ended too long ago."""
         now = datetime.now(UTC)
-        existing = set(self.ids())
         for key in self._litter.keys():  # noqa: SIM118
             job_id = key.partition("/")[0]
-            expired = now - self._litter.read_json(key, datetime) > _LITTER_AGE
-            if expired and job_id not in existing:
-                self.delete(job_id)
-            if expired:
-                _remove(self._litter / job_id)
-        for job_id in existing if retention else ():
+            with suppress(FileNotFoundError):
+                if self._litter.read_json(key, datetime) < now:
+                    if not self.exists(job_id):
+                        self.delete(job_id)
+                    remove(self._litter / job_id)
+        if retention is None:
+            return
+        for job_id in takewhile(lambda job_id: _age(job_id) > retention, reversed(self.ids())):
             with suppress(UnknownJobError):
-                ended = self.status(job_id).ended
-                if ended and retention and now - ended > retention:
+                status = self.status(job_id)
+                if not status.active and now - (status.ended or status.created) > retention:
                     self.delete(job_id)
 
     def _recorded(self, job_id: str) -> JobStatus:
         states = self._states / job_id
         with suppress(FileNotFoundError):
-            if keys := states.keys():
+            if _SUBMITTED in (keys := states.keys()):
                 return states.read_json(max(keys, key=_strength), JobStatus)
         raise UnknownJobError(f"There is no job {job_id}.")
 
@@ -194,21 +200,22 @@ class Registry:
     def _marker(self, status: JobStatus) -> Store:
         return self._active / f"{status.id}.{status.attempt}"
 
-    def _mark_litter(self, job_id: str) -> None:
-        (self._litter / job_id).write_json("marker", datetime.now(UTC))
+    def _mark_litter(self, job_id: str, delay: timedelta) -> None:
+        (self._litter / job_id).write_json("marker", datetime.now(UTC) + delay)
 
 
-def is_disk_full(error: BaseException) -> bool:
-    # obstore passes on the system's words, but not its error number.
-    signs = ("no space left", "not enough space", "quota exceeded", "storagefull")
-    return any(sign in str(error).lower() for sign in signs)
+def _start_over(job: Job) -> None:
+    remove(job.store / "receipts")  # first, in case this is cut short
+    remove(job.result)
+    folders = {key.partition("/")[0] for key in job.work.keys() if "/" in key}  # noqa: SIM118
+    for folder in folders - {"uploads"}:
+        remove(job.work / folder)
+
+
+def _age(job_id: str) -> timedelta:
+    return timedelta(microseconds=time.time_ns() // 1000 - int(job_id[:14], 16))
 
 
 def _strength(key: str) -> tuple[int, int]:
     attempt, state = key.split(".")
     return int(attempt), _WEAKEST_FIRST.index(state)
-
-
-def _remove(store: Store) -> None:
-    with suppress(FileNotFoundError):  # someone else is removing it too
-        store.clear()

@@ -7,14 +7,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
 
+from mediakin.client.messages import State
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.local import lost_process_error
 from mediakin.pipeline.plan import SERVICES, StageProgress, advanced, plan
 from mediakin.pipeline.task import MAX_ATTEMPTS
 from mediakin.pipeline.units import Receipt, Unit
-from mediakin_services.jobs.registry import DISK_FULL, Registry, UnknownJobError, is_disk_full
-from mediakin_services.jobs.status import Attempt, State
+from mediakin_services.jobs.registry import Registry, UnknownJobError
+from mediakin_services.jobs.status import Attempt
+from mediakin_services.jobs.storage import DISK_FULL, is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -208,12 +210,15 @@ def _plan(run: _Run) -> None:
 
 
 def _fail(run: _Run, error: BaseException, where: str) -> None:
+    run.ending, run.waiting, run.taken = ("failed", failure_message(error, where)), {}, set()
+
+
+def failure_message(error: BaseException, where: str) -> str:
+    """One line for a job's status. A bug's traceback goes to the log."""
     if is_disk_full(error):
-        message = DISK_FULL
-    elif isinstance(error, MediakinError):
-        message = str(error)
-    else:
-        log.error("%s failed unexpectedly", where, exc_info=error)
-        first_line = str(error).partition("\n")[0]
-        message = f"{where} failed unexpectedly ({type(error).__name__}: {first_line})."
-    run.ending, run.waiting, run.taken = ("failed", message), {}, set()
+        return DISK_FULL
+    if isinstance(error, MediakinError):
+        return str(error)
+    log.error("%s failed unexpectedly", where, exc_info=error)
+    first_line = str(error).partition("\n")[0]
+    return f"{where} failed unexpectedly ({type(error).__name__}: {first_line})."

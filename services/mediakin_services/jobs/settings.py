@@ -26,4 +26,4 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     max_upload_files: Positive = 1_000_000
     max_unpacked_megabytes: Positive = 100_000
     max_active_jobs: Positive = 1000
-    retention_days: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None

@@ -1,13 +1,6 @@
-"""What is known of a submitted job."""
+"""Which go at a job something belongs to."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal, NamedTuple
-
-from mediakin.options import Options
-from mediakin.pipeline.plan import StageProgress
-
-State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+from typing import NamedTuple
 
 
 class Attempt(NamedTuple):
@@ -15,22 +8,3 @@ class Attempt(NamedTuple):
 
     job_id: str
     number: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class JobStatus:
-    id: str
-    state: State
-    attempt: int
-    sources: tuple[str, ...]
-    options: Options
-    created: datetime
-    ended: datetime | None = None
-    error: str | None = None
-    stages: tuple[StageProgress, ...] = ()
-    # Services that the job needs now, and that have no worker.
-    waiting_for: tuple[str, ...] = ()
-
-    @property
-    def active(self) -> bool:
-        return self.state in ("queued", "running")

@@ -1,0 +1,94 @@
+"""mediakin submit"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import click
+
+from mediakin.errors import MediakinError
+from mediakin_services.cli.progress import show_progress
+from mediakin_services.cli.run_options import run_options
+from mediakin_services.cli.summary import print_summary
+
+if TYPE_CHECKING:
+    from mediakin.client import Client
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1)
+@click.option(
+    "--gateway",
+    required=True,
+    metavar="URL",
+    help="Its address, or the whole link that `mediakin serve` prints.",
+)
+@click.option("--out", type=Path, metavar="DIR", help="Download the result to this folder.")
+@click.option("--job", "job_id", metavar="ID", help="Follow this job instead of starting one.")
+@run_options
+def command(
+    sources: tuple[str, ...],
+    gateway: str,
+    out: Path | None,
+    job_id: str | None,
+    options: dict[str, Any],
+) -> None:
+    """Run a job on a gateway, and follow it.
+
+    Local files and folders are uploaded. URLs are passed on, and so is server:PATH, a path under
+    the gateway's input root.
+    """
+    from mediakin.client import Client
+    from mediakin.result.folder import OutputFolder
+
+    if bool(sources or options) == bool(job_id):
+        raise click.UsageError("Name either sources, or with --job an earlier job.")
+    if out:
+        with OutputFolder(out.absolute()).claimed():
+            pass  # a folder that will not do is refused before the work, not after it
+    client = Client(gateway, _token(gateway))
+    try:
+        job_id = _run(client, sources, options, job_id)
+        if out:
+            print_summary(client.download(job_id, out), out)
+        else:
+            click.echo(f"Done. To download the result, use --job {job_id} --out DIR.", err=True)
+    except KeyboardInterrupt:
+        raise MediakinError(
+            "Interrupted. A job that has started goes on: follow it again with --job ID."
+        ) from None
+
+
+def _run(
+    client: "Client", sources: tuple[str, ...], options: dict[str, Any], job_id: str | None
+) -> str:
+    from mediakin.pipeline.plan import StageProgress
+
+    def show_upload(sent: int, total: int) -> None:
+        # In whole megabytes, of which the last one may be short.
+        megabytes = -(-total // 1_000_000)
+        show([StageProgress("upload", "MB", sent * megabytes // total, megabytes)])
+
+    def show_waiting(services: tuple[str, ...]) -> None:
+        click.echo(f"Waiting for a worker: mediakin worker {' '.join(services)}", err=True)
+
+    if job_id is None:
+        with show_progress() as show:
+            job_id = client.submit(sources, on_upload=show_upload, **options).id
+    click.echo(f"Job {job_id}")
+    with show_progress() as show:
+        client.wait(job_id, show, show_waiting)
+    return job_id
+
+
+def _token(url: str) -> str:
+    """For a gateway on this machine, the token that it generated will do."""
+    from mediakin.client.connection import given_token
+    from mediakin_services.gateway.token import token_file
+
+    token = given_token(url)
+    with suppress(OSError, ValueError):
+        if not token and urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+            return token_file().read_text(encoding="ascii")
+    return token

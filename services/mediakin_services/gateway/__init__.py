@@ -1,0 +1,1 @@
+"""The HTTP gateway: starts jobs, reports on them, and serves their results."""

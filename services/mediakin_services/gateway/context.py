@@ -1,0 +1,61 @@
+"""What the routes work with."""
+
+import re
+import threading
+from dataclasses import fields, replace
+from functools import lru_cache
+from typing import Annotated, cast
+
+from fastapi import Depends, Path, Request
+
+from mediakin.client.messages import JobStatus, Limits
+from mediakin.result.reader import Result
+from mediakin_services.gateway.guard import Credentials
+from mediakin_services.jobs.executor import Executor
+from mediakin_services.jobs.registry import ID_PATTERN, Registry, UnknownJobError, WrongStateError
+from mediakin_services.jobs.settings import ServiceSettings
+
+_OPEN_RESULTS = 4
+
+
+class Context:
+    def __init__(
+        self, settings: ServiceSettings, token: str, registry: Registry, executor: Executor
+    ) -> None:
+        self.settings = settings
+        self.credentials = Credentials(token)
+        self.registry = registry
+        self.executor = executor
+        self.limits = Limits(*(getattr(settings, limit.name) for limit in fields(Limits)))
+        self.admitting = threading.Lock()  # held from counting the active jobs to adding one
+        self.closing = threading.Event()
+        # A result reads each file once, so later pages of it cost little.
+        self._open = lru_cache(_OPEN_RESULTS)(lambda job_id: Result(registry.job(job_id).result))
+
+    def status(self, job_id: str) -> JobStatus:
+        # Asked first: the executor forgets a job once its end, with its stages, is in the store.
+        stages = tuple(self.executor.progress(job_id))
+        status = self.registry.status(job_id)
+        if not status.active:
+            return status
+        return replace(status, stages=stages, waiting_for=tuple(self.executor.waiting_for(job_id)))
+
+    def result(self, job_id: str) -> Result:
+        state = self.registry.status(job_id).state
+        if state != "succeeded":
+            raise WrongStateError(f"Job {job_id} has no result: its state is {state}.")
+        return self._open(job_id)
+
+
+async def _context(request: Request) -> Context:
+    return cast(Context, request.app.state.context)
+
+
+async def _job_id(job_id: Annotated[str, Path(description="As returned on submitting.")]) -> str:
+    if not re.fullmatch(ID_PATTERN, job_id):
+        raise UnknownJobError(f"There is no job {job_id!r}.")
+    return job_id
+
+
+Gateway = Annotated[Context, Depends(_context)]
+JobId = Annotated[str, Depends(_job_id)]

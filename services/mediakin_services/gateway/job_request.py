@@ -1,0 +1,109 @@
+"""From what a client asks for to a job's spec, refusing what the job would not be allowed."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from fastapi import HTTPException
+
+from mediakin.client.messages import MEGABYTE, UPLOAD
+from mediakin.errors import MediakinError
+from mediakin.options import Options, checked_options
+from mediakin.pipeline.embedded import is_url
+from mediakin.pipeline.job import Access, JobSpec
+from mediakin.web.urls import host_and_port, host_name, normalise
+from mediakin.web.addresses import is_listed, is_public
+from mediakin_services.gateway.schema import schema_of
+from mediakin_services.jobs.settings import ServiceSettings
+
+MAX_REQUEST_BYTES = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobRequest(Options):
+    """Each source is a URL, a path under the input root, or `upload:NAME`."""
+
+    sources: tuple[str, ...] = ()
+
+
+def request_schema() -> dict[str, Any]:
+    example = {"sources": ["photos"], "k": 8}
+    return schema_of(JobRequest) | {"additionalProperties": False, "examples": [example]}
+
+
+def check_request_size(size: int) -> None:
+    if size > MAX_REQUEST_BYTES:
+        raise HTTPException(
+            413,
+            f"A job's JSON may have {MAX_REQUEST_BYTES:,} bytes. "
+            "Upload a long list of URLs as a file.",
+        )
+
+
+def read_spec(content: bytes, settings: ServiceSettings) -> JobSpec:
+    try:
+        given = msgspec.json.decode(content, type=dict[str, Any])
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise HTTPException(400, f"The job is not a JSON object: {error}.") from error
+    try:
+        sources = msgspec.convert(given.pop("sources", []), list[str])
+    except msgspec.ValidationError as error:
+        raise MediakinError("sources must be a list of strings.") from error
+    options = checked_options(given)
+    root = settings.input_root.resolve() if settings.input_root else None
+    access = Access(
+        roots=(str(root),) if root else (),
+        private_hosts=tuple(settings.private_hosts.lower().replace(",", " ").split()),
+        copy_inputs=settings.copy_inputs,
+        max_zip_bytes=settings.max_unpacked_megabytes * MEGABYTE,
+        max_zip_files=settings.max_upload_files,
+    )
+    located = dict.fromkeys(_locate(source, root, access) for source in sources)
+    return JobSpec(tuple(located), options, access)
+
+
+def _locate(source: str, root: Path | None, access: Access) -> str:
+    if source.startswith(UPLOAD):
+        return source
+    if is_url(source):
+        return _allowed_url(source, access)
+    if not source or "://" in source:
+        raise MediakinError(f"{source!r} is neither a path nor an http:// or https:// URL.")
+    if root is None:
+        raise HTTPException(
+            403,
+            "This gateway reads no paths on its own machine. "
+            "Upload the files, or set its MEDIAKIN_INPUT_ROOT.",
+        )
+    path = root / source
+    try:
+        # The same answer whether or not a path outside exists.
+        if not path.resolve().is_relative_to(root):
+            raise HTTPException(403, f"{source!r} is outside the gateway's MEDIAKIN_INPUT_ROOT.")
+        if path.exists():
+            return str(path)
+    except (OSError, ValueError, RuntimeError):
+        pass  # too long, not text, or a loop of links
+    raise MediakinError(f"There is no file or folder {source!r} under the gateway's input root.")
+
+
+def _allowed_url(url: str, access: Access) -> str:
+    """Refuses what is plain from the URL. The crawler judges each address that it connects to."""
+    normal = normalise(url)
+    if not normal:
+        raise MediakinError(f"{url!r} is not a valid URL.")
+    if _is_local(host_name(normal)) and not is_listed(normal, access.private_hosts):
+        raise HTTPException(
+            403,
+            f"{host_and_port(normal)} is a private address. "
+            "The gateway's operator can allow it in MEDIAKIN_PRIVATE_HOSTS.",
+        )
+    return url
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return not is_public(host.strip("[]"))
+    except ValueError:  # a name
+        return host == "localhost"

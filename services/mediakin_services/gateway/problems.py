@@ -1,0 +1,46 @@
+"""Every failure becomes one JSON message: `{"detail": "the cause and the way out"}`."""
+
+import logging
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.requests import ClientDisconnect
+
+from mediakin.client.messages import Problem
+from mediakin.errors import MediakinError
+from mediakin_services.gateway.schema import reply
+from mediakin_services.jobs.registry import UnknownJobError, WrongStateError
+from mediakin_services.jobs.storage import STORE_ERRORS, is_disk_full
+
+log = logging.getLogger(__name__)
+
+
+def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    return reply(Problem(detail.encode(errors="replace").decode()), status, headers)
+
+
+def explain_failures(app: FastAPI) -> None:
+    for kind in (MediakinError, RequestValidationError, ClientDisconnect, *STORE_ERRORS, Exception):
+        app.add_exception_handler(kind, _explain)
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    match error:
+        case UnknownJobError():
+            return refusal(404, str(error))
+        case WrongStateError():
+            return refusal(409, str(error))
+        case MediakinError():
+            return refusal(422, str(error))
+        case RequestValidationError():
+            first = error.errors()[0]
+            return refusal(422, f"{first['loc'][-1]} is wrong: {first['msg']}.")
+        case ClientDisconnect():
+            return refusal(400, "The request was cut short.")
+    if not isinstance(error, STORE_ERRORS):
+        return refusal(500, "The gateway failed unexpectedly. Its log has the details.")
+    log.error("The store failed on %s %r: %s", request.method, request.url.path, error)
+    if is_disk_full(error):
+        return refusal(507, "The gateway's disk is full. Delete some jobs, then try again.")
+    return refusal(503, "The gateway cannot use its store. Its log has the details.")

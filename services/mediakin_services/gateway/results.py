@@ -1,0 +1,73 @@
+"""A finished job's clusters and objects, in pages."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from mediakin.client.messages import Page
+from mediakin.medium import Medium
+from mediakin.objects import MediaObject, Skipped
+from mediakin.result.records import Assignment, Cluster
+from mediakin_services.gateway.context import Gateway, JobId
+from mediakin_services.gateway.schema import Paging, reply, returns
+
+router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
+
+EXCERPT_CHARACTERS = 300
+
+
+class ObjectSummary(Assignment, frozen=True):
+    """A row of assignments.csv, with what the object is."""
+
+    source: str
+    title: str
+    excerpt: str
+    media: dict[Medium, int]  # how many items of each
+    fields: dict[str, str]
+
+
+@router.get("/clusters", **returns(Page[Cluster]))
+def clusters(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
+    """The clusters, in the order of `clusters.json`."""
+    return reply(paging.of(gateway.result(job_id).clusters))
+
+
+@router.get("/objects", **returns(Page[ObjectSummary]))
+def objects(
+    gateway: Gateway,
+    job_id: JobId,
+    paging: Paging,
+    cluster: Annotated[int | None, Query(description="Only this cluster's.")] = None,
+) -> Response:
+    """The objects, or one `cluster`'s, in the order of `assignments.csv`."""
+    result = gateway.result(job_id)
+    rows: Sequence[int] = range(len(result.assignments))
+    if cluster is not None:
+        if cluster not in {known.id for known in result.clusters}:
+            raise HTTPException(404, f"Job {job_id} has no cluster {cluster}.")
+        rows = np.flatnonzero(result.labels == cluster).tolist()
+    page = paging.of(rows)
+    found = result.collection.objects(int(result.slots[row]) for row in page.items)
+    summaries = list(map(_summary, (result.assignments[row] for row in page.items), found))
+    return reply(Page(page.total, page.offset, summaries))
+
+
+@router.get("/skipped", **returns(Page[Skipped]))
+def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
+    """The inputs that were left out, each with its reason."""
+    return reply(paging.of(gateway.result(job_id).skipped))
+
+
+def _summary(assignment: Assignment, media_object: MediaObject) -> ObjectSummary:
+    media = [item.medium for item in media_object.items]
+    return ObjectSummary(
+        **msgspec.structs.asdict(assignment),
+        source=media_object.source,
+        title=media_object.title,
+        excerpt=media_object.text[:EXCERPT_CHARACTERS],
+        media={medium: media.count(medium) for medium in dict.fromkeys(media)},
+        fields=media_object.fields,
+    )

@@ -1,0 +1,61 @@
+"""Replies and their OpenAPI schemas, both made by msgspec from the types that the library has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from fastapi import Depends, Query, Response
+
+from mediakin.client.messages import Page, Problem
+
+T = TypeVar("T")
+MAX_PAGE = 1000
+
+
+def reply(message: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(message), status, headers, "application/json")
+
+
+def schema_of(kind: object) -> dict[str, Any]:
+    """With its references written out, so that it can stand anywhere in the document."""
+    (root,), parts = msgspec.json.schema_components([kind], ref_template="{name}")
+
+    def resolved(node: Any) -> Any:
+        if isinstance(node, dict):
+            own = {key: resolved(value) for key, value in node.items() if key != "$ref"}
+            return resolved(parts[node["$ref"]]) | own if "$ref" in node else own
+        return list(map(resolved, node)) if isinstance(node, list) else node
+
+    return dict(resolved(root))
+
+
+def returns(kind: object, status: int = 200) -> dict[str, Any]:
+    """Keywords for a route's decorator. `kind` is a message's type, or a media type."""
+    content = (
+        {kind: {}} if isinstance(kind, str) else {"application/json": {"schema": schema_of(kind)}}
+    )
+    problem = {"application/json": {"schema": schema_of(Problem)}}
+    return {
+        "status_code": status,
+        "response_class": Response,
+        "responses": {
+            status: {"content": content} if kind else {},
+            "default": {"description": "A refusal", "content": problem},
+        },
+    }
+
+
+class _Paging:
+    def __init__(
+        self,
+        offset: Annotated[int, Query(ge=0, lt=2**53)] = 0,
+        limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
+    ) -> None:
+        self.offset, self.limit = offset, limit
+
+    def of(self, entries: Sequence[T]) -> Page[T]:
+        stretch = entries[self.offset : self.offset + self.limit]
+        return Page(len(entries), self.offset, list(stretch))
+
+
+Paging = Annotated[_Paging, Depends()]

@@ -1,0 +1,131 @@
+"""Starting a job."""
+
+import hashlib
+from contextlib import closing
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Header, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from python_multipart.multipart import parse_options_header
+
+from mediakin.client.messages import MEGABYTE, UPLOAD, JobStatus
+from mediakin.errors import MediakinError
+from mediakin.pipeline.job import JobSpec
+from mediakin_services.gateway.context import Context, Gateway
+from mediakin_services.gateway.job_request import check_request_size, read_spec, request_schema
+from mediakin_services.gateway.schema import reply, returns
+from mediakin_services.gateway.upload import Upload
+from mediakin_services.jobs.idempotency import KeyUse
+
+router = APIRouter(tags=["jobs"])
+
+_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": request_schema() | {"required": ["sources"]}},
+        "multipart/form-data": {
+            "schema": {
+                "type": "object",
+                "properties": {"job": request_schema() | {"examples": [{}]}, "files": _FILES},
+            },
+            "encoding": {"job": {"contentType": "application/json"}},
+        },
+    },
+}
+
+
+@router.post("/api/jobs", openapi_extra={"requestBody": _BODY}, **returns(JobStatus, 202))
+async def submit(
+    request: Request,
+    gateway: Gateway,
+    idempotency_key: Annotated[str, Header(max_length=1000)] = "",
+) -> Response:
+    """Start a job from JSON, or from a form with files."""
+    kind, parameters = parse_options_header(request.headers.get("Content-Type"))
+    if kind == b"multipart/form-data":
+        boundary = parameters.get(b"boundary", b"")
+        status = await _submit_form(request, gateway, boundary, idempotency_key)
+    elif kind == b"application/json":
+        content = bytearray()
+        async for chunk in request.stream():
+            content += chunk
+            check_request_size(len(content))
+        status = await run_in_threadpool(_submit_json, gateway, bytes(content), idempotency_key)
+    else:
+        raise HTTPException(415, "Content-Type must be application/json or multipart/form-data.")
+    gateway.executor.wake()
+    return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
+
+
+def _submit_json(gateway: Context, content: bytes, key: str) -> JobStatus:
+    return _admit(gateway, read_spec(content, gateway.settings), {}, key, None)
+
+
+async def _submit_form(request: Request, gateway: Context, boundary: bytes, key: str) -> JobStatus:
+    if excess := gateway.limits.upload_excess(int(request.headers.get("Content-Length", 0)), 0):
+        raise HTTPException(413, excess)
+    job_id = await run_in_threadpool(_reserve, gateway, key)
+    status = None
+    try:
+        with closing(Upload(gateway, gateway.registry.job(job_id).uploads, boundary)) as upload:
+            batch = bytearray()
+            async for chunk in request.stream():
+                batch += chunk
+                if len(batch) >= MEGABYTE:
+                    await run_in_threadpool(upload.feed, bytes(batch))
+                    batch.clear()
+            await run_in_threadpool(upload.feed, bytes(batch))
+            spec = upload.finish()
+        status = await run_in_threadpool(_admit, gateway, spec, upload.digests, key, job_id)
+        return status
+    finally:
+        if status is None or status.id != job_id:
+            await run_in_threadpool(gateway.registry.delete, job_id)
+
+
+def _reserve(gateway: Context, key: str) -> str:
+    if not _earlier_use(gateway, key):
+        check_room(gateway)
+    return gateway.registry.reserve()
+
+
+def _admit(
+    gateway: Context, spec: JobSpec, digests: dict[str, str], key: str, reserved: str | None
+) -> JobStatus:
+    if not spec.sources:
+        raise MediakinError("Name at least one source, or upload a file.")
+    if not digests and any(source.startswith(UPLOAD) for source in spec.sources):
+        raise MediakinError(f"A source starts with `{UPLOAD}`, but the request has no files.")
+    asked = msgspec.json.encode([spec.sources, spec.options, digests], order="sorted")
+    fingerprint = hashlib.sha256(asked).hexdigest()
+    registry = gateway.registry
+    with gateway.admitting:
+        if use := _earlier_use(gateway, key):
+            if use.fingerprint != fingerprint:
+                raise HTTPException(
+                    409, f"This Idempotency-Key started job {use.job_id} from another request."
+                )
+            return gateway.status(use.job_id)
+        # An upload that had room when it began is not thrown away at its end.
+        job_id = reserved or _reserve(gateway, key)
+        if key:
+            registry.keys.remember(key, KeyUse(job_id, fingerprint), registry.job(job_id).store)
+        return registry.submit(job_id, spec)
+
+
+def _earlier_use(gateway: Context, key: str) -> KeyUse | None:
+    use = gateway.registry.keys.find(key) if key else None
+    return use if use and gateway.registry.exists(use.job_id) else None
+
+
+def check_room(gateway: Context) -> None:
+    limit = gateway.limits.max_active_jobs
+    if len(gateway.registry.active()) >= limit:
+        raise HTTPException(
+            429,
+            f"The gateway has its limit of {limit:,} queued and running jobs. "
+            "Try again when one has ended, or raise its MEDIAKIN_MAX_ACTIVE_JOBS.",
+            {"Retry-After": "10"},
+        )

@@ -1,0 +1,151 @@
+"""A multipart form, written to a job's uploads as it arrives."""
+
+import hashlib
+import tempfile
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from typing import BinaryIO, cast
+
+import msgspec
+from fastapi import HTTPException
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+
+from mediakin.client.messages import MEGABYTE, UPLOAD, is_plain_name
+from mediakin.errors import MediakinError
+from mediakin.pipeline.job import JobSpec
+from mediakin.store import Store
+from mediakin_services.gateway.context import Context
+from mediakin_services.gateway.job_request import check_request_size, read_spec
+
+# A bucket takes milliseconds for each file, however small.
+_WRITERS = 8
+
+
+class Upload:
+    """The form's files have relative paths as their names. Its field `job` is the job's JSON."""
+
+    def __init__(self, gateway: Context, uploads: Store, boundary: bytes) -> None:
+        self._gateway = gateway
+        self._uploads = uploads
+        self._spec = read_spec(b"{}", gateway.settings)
+        self.digests: dict[str, str] = {}
+        self._folders = {""}
+        self._size = self._unpacked_size = 0
+        self._ended = False
+        self._unwritten: dict[str, BinaryIO] = {}
+        self._begin_part()
+        try:
+            self._parser = MultipartParser(
+                boundary,
+                {
+                    "on_header_field": lambda data, start, end: self._field.extend(data[start:end]),
+                    "on_header_value": lambda data, start, end: self._value.extend(data[start:end]),
+                    "on_header_end": self._end_header,
+                    "on_part_data": self._add_data,
+                    "on_part_end": self._end_part,
+                    "on_end": self._end,
+                },
+            )
+        except FormParserError as error:
+            raise _malformed(error) from error
+
+    def feed(self, chunk: bytes) -> None:
+        self._size += len(chunk)
+        try:
+            self._parser.write(chunk)
+        except FormParserError as error:
+            raise _malformed(error) from error
+        if excess := self._gateway.limits.upload_excess(self._size, len(self.digests)):
+            raise HTTPException(413, excess)
+        with ThreadPoolExecutor(_WRITERS) as writers:
+            list(writers.map(self._uploads.write, self._unwritten, self._unwritten.values()))
+        while self._unwritten:
+            self._unwritten.popitem()[1].close()
+
+    def finish(self) -> JobSpec:
+        if not self._ended:
+            raise _malformed("it ends too soon")
+        sources = self._spec.sources
+        named = [source.removeprefix(UPLOAD) for source in sources if source.startswith(UPLOAD)]
+        for name in named:
+            if name not in self.digests and name not in self._folders:
+                raise MediakinError(f"The upload has no file or folder {name!r}.")
+        if self.digests and not named:
+            return msgspec.structs.replace(self._spec, sources=(*sources, UPLOAD))
+        return self._spec
+
+    def close(self) -> None:
+        for file in (self._content, *self._unwritten.values()):
+            file.close()
+
+    def _begin_part(self) -> None:
+        self._field, self._value = bytearray(), bytearray()
+        self._disposition: dict[bytes, bytes] = {}
+        self._content = cast(BinaryIO, tempfile.SpooledTemporaryFile(MEGABYTE))  # noqa: SIM115
+        self._digest = hashlib.sha256()
+
+    def _end_header(self) -> None:
+        if self._field.lower() == b"content-disposition":
+            self._disposition = parse_options_header(bytes(self._value))[1]
+        self._field, self._value = bytearray(), bytearray()
+
+    def _add_data(self, data: bytes, start: int, end: int) -> None:
+        self._content.write(data[start:end])
+        self._digest.update(data[start:end])
+        if not self._is_file():
+            check_request_size(self._content.tell())
+
+    def _is_file(self) -> bool:
+        return b"filename" in self._disposition and self._disposition.get(b"name") != b"job"
+
+    def _end_part(self) -> None:
+        self._content.seek(0)
+        if self._is_file():
+            self._add_file(self._disposition[b"filename"].decode(errors="surrogateescape"))
+        elif self._disposition.get(b"name") == b"job":
+            with self._content:
+                self._spec = read_spec(self._content.read() or b"{}", self._gateway.settings)
+        else:
+            field = self._disposition.get(b"name", b"").decode(errors="replace")
+            raise MediakinError(
+                f"The form's field {field!r} is not a file. Options go in `job`, as JSON."
+            )
+        self._begin_part()
+
+    def _end(self) -> None:
+        self._ended = True
+
+    def _add_file(self, name: str) -> None:
+        if not is_plain_name(name):
+            raise MediakinError(f"{name!r} is not a plain relative path. Rename the file.")
+        folders = {name[:end] for end, character in enumerate(name) if character == "/"}
+        if name in self.digests or name in self._folders or any(map(self.digests.get, folders)):
+            raise MediakinError(f"The upload uses the name {name!r} twice. Rename one.")
+        self._count_unpacked(name)
+        self._folders |= folders
+        self.digests[name] = self._digest.hexdigest()
+        self._unwritten[name] = self._content
+
+    def _count_unpacked(self, name: str) -> None:
+        if not name.lower().endswith(".zip"):
+            return
+        try:
+            # Python's reader never gives more than the size that an entry declares.
+            with zipfile.ZipFile(self._content) as archive:
+                self._unpacked_size += sum(entry.file_size for entry in archive.infolist())
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            pass  # the separator reports it, like any other damaged file
+        self._content.seek(0)
+        limit = self._gateway.limits.max_unpacked_megabytes
+        if self._unpacked_size > limit * MEGABYTE:
+            raise HTTPException(
+                413,
+                f"With {name!r}, the upload unpacks to more than {limit:,} MB. "
+                "Send less, or raise the gateway's MEDIAKIN_MAX_UNPACKED_MEGABYTES.",
+            )
+
+
+def _malformed(cause: object) -> HTTPException:
+    return HTTPException(400, f"The multipart form is malformed: {cause}.")

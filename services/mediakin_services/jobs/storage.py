@@ -1,0 +1,27 @@
+"""How a store fails, and removal that others may race with."""
+
+import errno
+
+from obstore.exceptions import BaseError
+
+from mediakin.store import Store
+
+STORE_ERRORS = (OSError, BaseError)
+DISK_FULL = "The disk is full. Free some space for the store and the cache, then retry the job."
+
+
+def is_disk_full(error: BaseException) -> bool:
+    # obstore passes on the system's words, but not its error number.
+    signs = ("no space left", "not enough space", "quota exceeded", "storagefull")
+    return any(sign in str(error).lower() for sign in signs)
+
+
+def remove(store: Store) -> None:
+    for _ in range(100):
+        try:
+            store.clear()
+            return
+        except OSError as error:
+            # Someone else is removing it too, or a unit has just written one more file.
+            if error.errno not in (errno.ENOENT, errno.ENOTEMPTY):
+                raise

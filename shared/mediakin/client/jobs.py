@@ -1,0 +1,151 @@
+"""Submitting a job, following it, and fetching its result."""
+
+import os
+import shutil
+import time
+import uuid
+import zipfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import msgspec
+
+from mediakin.client.connection import Connection
+from mediakin.client.form import Form
+from mediakin.client.messages import JobStatus, Limits, Page
+from mediakin.client.sources import gather
+from mediakin.errors import MediakinError
+from mediakin.options import checked_options
+from mediakin.pipeline.plan import StageProgress
+from mediakin.result.folder import OutputFolder, is_result
+
+if TYPE_CHECKING:
+    from mediakin.result.reader import Result
+
+Source = str | os.PathLike[str]
+_POLL_SECONDS = 0.2
+
+
+class Client:
+    """`url` is the gateway's address, or the whole link that `mediakin serve` prints.
+
+    `token` defaults to the link's, then to MEDIAKIN_TOKEN. If the gateway goes away, calls wait
+    `patience` seconds for its return.
+    """
+
+    def __init__(self, url: str, token: str | None = None, *, patience: float = 300) -> None:
+        self._gateway = Connection(url, token, patience)
+
+    def submit(
+        self,
+        sources: Source | Iterable[Source],
+        *,
+        idempotency_key: str | None = None,
+        on_upload: Callable[[int, int], None] = lambda sent, total: None,
+        **options: object,
+    ) -> JobStatus:
+        """Start a job, with the options of `mediakin.run`.
+
+        Local files and folders are uploaded. URLs, and `server:PATH` for a path under the
+        gateway's input root, are passed on.
+        """
+        checked = checked_options(options)
+        listed = [sources] if isinstance(sources, str | os.PathLike) else sources
+        # This comes first so that a wrong token or address shows before a folder is walked.
+        limits = self._gateway.get("/api/limits", Limits)
+        remote_sources, files = gather([os.fspath(source) for source in listed], checked)
+        job = msgspec.json.encode({"sources": remote_sources, **msgspec.to_builtins(checked)})
+        body = Form(job, files, on_upload) if files else job
+        if excess := limits.upload_excess(len(body), len(files)):
+            raise MediakinError(excess)
+        headers = {
+            "Content-Type": body.content_type if isinstance(body, Form) else "application/json",
+            # With a key, sending again after a lost answer starts no second job.
+            "Idempotency-Key": quote(idempotency_key or uuid.uuid4().hex),
+        }
+        return self._post("/api/jobs", data=body, headers=headers)
+
+    def status(self, job_id: str) -> JobStatus:
+        return self._gateway.get(_path(job_id), JobStatus)
+
+    def jobs(self, offset: int = 0, limit: int = 100) -> list[JobStatus]:
+        """The newest first."""
+        return self._gateway.get(f"/api/jobs?offset={offset}&limit={limit}", Page[JobStatus]).items
+
+    def wait(
+        self,
+        job_id: str,
+        on_progress: Callable[[list[StageProgress]], None] = lambda _: None,
+        on_waiting: Callable[[tuple[str, ...]], None] = lambda _: None,
+    ) -> JobStatus:
+        """Follow a job to its success. Raises MediakinError if it fails or is cancelled.
+
+        `on_waiting` hears of services that the job needs and that have no worker.
+        """
+        unserved: tuple[str, ...] = ()
+        while True:
+            status = self.status(job_id)
+            on_progress(list(status.stages))
+            if status.waiting_for and status.waiting_for != unserved:
+                on_waiting(status.waiting_for)
+            unserved = status.waiting_for
+            if status.state == "succeeded":
+                return status
+            if status.state == "cancelled":
+                raise MediakinError(f"Job {job_id} was cancelled.")
+            if status.state == "failed":
+                raise MediakinError(f"Job {job_id} failed: {status.error}")
+            time.sleep(_POLL_SECONDS)
+
+    def cancel(self, job_id: str) -> JobStatus:
+        return self._post(f"{_path(job_id)}/cancel")
+
+    def retry(self, job_id: str) -> JobStatus:
+        return self._post(f"{_path(job_id)}/retry")
+
+    def delete(self, job_id: str) -> None:
+        self._gateway.persist(lambda: self._gateway.request("DELETE", _path(job_id)))
+
+    def download(self, job_id: str, out: Source) -> "Result":
+        """Put the whole result in `out`. An earlier result there stays whole until that is done."""
+        from mediakin.result.reader import Result
+
+        folder = OutputFolder(Path(out).expanduser().absolute())
+        with folder.claimed():
+            scratch = folder.workspace / "download"
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir(parents=True)
+            try:
+                self._gateway.persist(lambda: self._fetch(job_id, scratch / "result.zip"))
+                self._unpack(scratch / "result.zip", scratch / "result")
+                folder.publish(scratch / "result")
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+                with suppress(OSError):  # it may hold an interrupted local run
+                    folder.workspace.rmdir()
+        return Result.open(folder.path)
+
+    def _post(self, path: str, **keywords: object) -> JobStatus:
+        response = self._gateway.persist(lambda: self._gateway.request("POST", path, **keywords))
+        return self._gateway.decode(response, JobStatus)
+
+    def _fetch(self, job_id: str, archive: Path) -> None:
+        response = self._gateway.request("GET", f"{_path(job_id)}/result.zip", stream=True)
+        with response, archive.open("wb") as file:
+            file.writelines(response.iter_content(1 << 20))
+
+    def _unpack(self, archive: Path, folder: Path) -> None:
+        try:
+            with zipfile.ZipFile(archive) as entries:
+                entries.extractall(folder)
+        except zipfile.BadZipFile as error:
+            raise MediakinError("The download is damaged. Try again.") from error
+        if not is_result(folder):
+            raise MediakinError(f"What {self._gateway.url} sent is not a mediakin result.")
+
+
+def _path(job_id: str) -> str:
+    return f"/api/jobs/{quote(job_id, safe='')}"

@@ -1,0 +1,126 @@
+import tempfile
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.stamps import stamp, write_stamps
+from mediakin.pipeline.units import Receipt, Unit
+from mediakin.store import Store
+from mediakin_services.jobs import registry as registry_module
+from mediakin_services.jobs.idempotency import KeyUse
+from mediakin_services.jobs.registry import Registry, UnknownJobError, WrongStateError
+
+UNIT = Unit("separator", "list_sources")
+
+
+def submit(registry):
+    return registry.submit(registry.reserve(), JobSpec(("upload:",)))
+
+
+def test_jobs_are_listed_newest_first_and_a_reservation_is_not_one(registry):
+    ids = [submit(registry).id for _ in range(3)]
+    reserved = registry.reserve()
+    assert registry.ids() == ids[::-1]
+    assert registry.active() == [(job_id, 1) for job_id in ids]
+    with pytest.raises(UnknownJobError):
+        registry.status(reserved)
+
+
+@given(st.permutations(["running", "failed", "succeeded", "cancelled"]))
+def test_no_order_of_racing_writers_undoes_a_cancellation(order):
+    with tempfile.TemporaryDirectory() as folder:
+        registry = Registry(Store(folder))
+        seen_by_all = submit(registry)
+        for state in order:
+            if state == "running":
+                registry.start(seen_by_all)
+            else:
+                registry.end(seen_by_all, state, [])
+        assert Registry(Store(folder)).status(seen_by_all.id).state == "cancelled"
+        assert registry.active() == []
+
+
+def test_a_late_writer_touches_neither_a_retry_nor_a_deleted_job(registry):
+    stale = submit(registry)
+    registry.cancel(stale.id)
+    registry.retry(stale.id)
+    registry.end(stale, "failed", [], "too late")
+    assert (registry.status(stale.id).state, registry.active()) == ("queued", [(stale.id, 2)])
+    registry.delete(stale.id)
+    registry.start(stale)
+    assert registry.ids() == []
+    with pytest.raises(UnknownJobError):
+        registry.status(stale.id)
+
+
+@pytest.mark.parametrize("state", ["succeeded", "failed", "cancelled"])
+def test_only_success_frees_the_uploads_and_the_work(registry, state):
+    status = submit(registry)
+    job = registry.job(status.id)
+    for store in (job.uploads, job.work, job.result):
+        store.write("file", b"content")
+    registry.end(status, state, [])
+    assert job.result.exists("file")
+    assert job.uploads.exists("file") == job.work.exists("file") == (state != "succeeded")
+
+
+def test_a_finished_job_is_neither_cancelled_nor_retried(registry):
+    status = submit(registry)
+    with pytest.raises(WrongStateError, match="queued"):
+        registry.retry(status.id)
+    registry.end(status, "succeeded", [])
+    for action in (registry.cancel, registry.retry):
+        with pytest.raises(WrongStateError, match="succeeded"):
+            action(status.id)
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_retry_resumes_unless_an_input_has_changed(registry, tmp_path, changed):
+    status = submit(registry)
+    job = registry.job(status.id)
+    source = tmp_path / "a.txt"
+    source.write_text("before")
+    write_stamps(job, UNIT, {str(source): stamp(source)})
+    job.finish(UNIT, Receipt(1.0), [])
+    registry.end(status, "failed", [], "why")
+    if changed:
+        source.write_text("afterwards")
+    registry.retry(status.id)
+    assert (job.receipt(UNIT) is None) == changed
+    assert registry.status(status.id).error is None
+
+
+def test_on_a_full_disk_a_job_still_fails_and_can_be_deleted(registry, fill_disk):
+    status = submit(registry)
+    fill_disk()
+    registry.end(status, "failed", [], "cannot be written")
+    seen = Registry(registry.store).status(status.id)
+    assert seen.state == "failed"
+    assert "disk" in seen.error
+    registry.delete(status.id)
+    assert registry.store.keys() == []
+
+
+def test_a_sweep_clears_broken_uploads_and_what_deleted_jobs_wrote(registry, monkeypatch):
+    recent = registry.reserve()
+    monkeypatch.setattr(registry_module, "_LONGEST_UPLOAD", timedelta(0))
+    monkeypatch.setattr(registry_module, "_LONGEST_STRAGGLER", timedelta(0))
+    kept, deleted, broken = submit(registry).id, submit(registry).id, registry.reserve()
+    registry.keys.remember("key", KeyUse(deleted, ""), registry.job(deleted).store)
+    registry.delete(deleted)
+    for job_id in (recent, kept, deleted, broken):
+        registry.job(job_id).uploads.write("file", b"content")
+    registry.sweep(None)
+    assert {key.split("/")[1].split(".")[0] for key in registry.store.keys()} == {recent, kept}  # noqa: SIM118
+
+
+def test_retention_spares_active_and_recent_jobs(registry):
+    ended, active = submit(registry), submit(registry)
+    registry.end(ended, "succeeded", [])
+    registry.sweep(timedelta(days=1))
+    assert registry.ids() == [active.id, ended.id]
+    registry.sweep(timedelta(microseconds=1))
+    assert registry.ids() == [active.id]
