@@ -8,7 +8,6 @@ from mediakin.web.packs import Body
 from mediakin.web.urls import normalise
 
 KEY = "web/fetched.json"
-MAX_REDIRECTS = 10
 
 
 class Document(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
@@ -21,8 +20,9 @@ class Redirect(msgspec.Struct, frozen=True, tag=True):
     url: str
 
 
-class Failure(msgspec.Struct, frozen=True, tag=True):
+class Failure(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
     reason: str
+    expected: bool = False  # nobody will miss it, as with a sitemap whose entries were taken
 
 
 Answer = Document | Redirect | Failure
@@ -42,14 +42,14 @@ class Answers(msgspec.Struct):
         return work.read_json(KEY, cls)
 
 
-def follow(answers: dict[str, Answer], url: str) -> tuple[str, Document | Failure]:
-    """The URL at which the redirects from `url` end, and what is there."""
-    for _ in range(MAX_REDIRECTS + 1):
-        answer = answers.get(url, Failure("was not fetched"))
-        if not isinstance(answer, Redirect):
-            return url, answer
-        url = answer.url
-    return url, Failure(f"redirects in a loop, or more than {MAX_REDIRECTS} times")
+def follow(answers: dict[str, Answer], url: str) -> tuple[list[str], Document | Failure]:
+    """The URLs from `url` to the end of its redirects, and what is there."""
+    chain = [url]
+    while isinstance(answer := answers.get(chain[-1], Failure("was not fetched")), Redirect):
+        if answer.url in chain:
+            return chain, Failure("redirects in a loop")
+        chain.append(answer.url)
+    return chain, answer
 
 
 class Fetched:

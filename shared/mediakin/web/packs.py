@@ -5,12 +5,12 @@ import io
 import tempfile
 import threading
 import uuid
-from types import TracebackType
 from typing import BinaryIO, Self, cast
 
 import msgspec
 
 from mediakin.store import Store
+from mediakin.web.seeds import FileRef
 
 # A packed body is read into memory, so a larger one is stored as a file of its own.
 MAX_PACKED_BYTES = 4 << 20
@@ -23,10 +23,8 @@ class Body(msgspec.Struct, frozen=True):
     extent: tuple[int, int] | None  # offset and length; None for the whole file
     digest: str
 
-    def open(self, work: Store) -> BinaryIO:
-        if self.extent:
-            return io.BytesIO(work.read_range(self.key, *self.extent))
-        return work.open(self.key)
+    def as_file(self, source: str) -> FileRef:
+        return FileRef(source, key=self.key, extent=self.extent)
 
 
 class Pack:
@@ -59,9 +57,7 @@ class Pack:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, _: object, __: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._lock, self._draft:
             if kind is None and self._draft.tell():
                 self._draft.seek(0)

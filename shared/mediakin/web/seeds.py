@@ -1,7 +1,11 @@
 """What the separator's listing leaves to the crawler and to the readers of pages."""
 
+from typing import BinaryIO
+
 import msgspec
 
+from mediakin.objects import Item
+from mediakin.pipeline.job import open_item
 from mediakin.pipeline.units import Counts
 from mediakin.store import Store
 
@@ -15,6 +19,10 @@ class FileRef(msgspec.Struct, frozen=True, omit_defaults=True):
     path: str = ""
     key: str = ""
     extent: tuple[int, int] | None = None
+
+    def open(self, work: Store) -> BinaryIO:
+        item = Item("text", self.source, "", path=self.path, key=self.key, extent=self.extent)
+        return open_item(item, work)
 
 
 class PageSeed(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -30,6 +38,7 @@ class SavedPage(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     file: FileRef
     fields: dict[str, str] = {}
+    files: dict[str, FileRef] = {}  # those that it uses and may read, by their path from the page
 
 
 class Seeds(msgspec.Struct):

@@ -1,0 +1,151 @@
+"""One request: conditional where the cache allows, and bounded in size."""
+
+import io
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from http.client import responses
+from importlib.metadata import version
+from typing import BinaryIO, cast
+
+import requests
+import urllib3
+
+from mediakin.errors import BadItemError
+from mediakin.web.markup import MAX_PAGE_BYTES, ROBOT_NAME, media_type
+from mediakin.web.packs import MAX_PACKED_BYTES
+from mediakin_services.crawler.cache import Description, ResponseCache
+from mediakin_services.crawler.transport import Transport
+
+MAX_RECORDING_BYTES = 2 << 30
+MAX_FILE_BYTES = 256 << 20
+MAX_INFLATED_BYTES = 64 << 20
+DRAINED_BYTES = 1 << 16
+CHUNK_BYTES = 1 << 18
+REDIRECTS = (301, 302, 303, 307, 308)
+OVERLOADED = (429, 503)
+RETRIED = (408, 500, 502, 504, *OVERLOADED)
+
+
+class ServerError(BadItemError):
+    """A failure that says nothing about whether the URL exists."""
+
+    def __init__(
+        self, reason: str, *, retry: bool, whole_host: bool = True, wait: float = 0.0
+    ) -> None:
+        super().__init__(reason)
+        self.retry = retry
+        self.whole_host = whole_host  # other URLs there are likely to fare no better
+        self.wait = wait
+
+
+class RefusedError(BadItemError):
+    """The server says that there is nothing for us at this URL."""
+
+
+@dataclass(frozen=True)
+class Moved:
+    location: str
+
+
+@dataclass(frozen=True)
+class Download:
+    description: Description
+    content: BinaryIO
+
+
+@cache
+def user_agent() -> str:
+    return f"{ROBOT_NAME}/{version('mediakin')} (groups pages by topic; obeys robots.txt)"
+
+
+def download(
+    transport: Transport, stored: ResponseCache, url: str, check_type: Callable[[str], None]
+) -> Download | Moved:
+    """`check_type` may refuse a Content-Type before the body is read."""
+    cached = stored.get(url)
+    headers = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+    try:
+        with transport.get(url, headers | (cached[0].conditions if cached else {})) as response:
+            if response.status in (200, 203):
+                description = Description.of(response.headers)
+                check_type(description.content_type)
+                content = _read_body(response, description.content_type)
+                stored.put(url, description, content)
+                return Download(description, content)
+            # A short body is read only to keep the connection, and is never inflated.
+            if response.length_remaining is not None and response.length_remaining < DRAINED_BYTES:
+                response.read(decode_content=False)
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise _explained(error) from error
+
+    if response.status == 304 and cached:
+        check_type(cached[0].content_type)
+        return Download(cached[0], io.BytesIO(cached[1]))
+    if response.status in REDIRECTS and (location := response.headers.get("Location")):
+        # Headers arrive as Latin-1, but servers write a location's raw bytes in UTF-8.
+        return Moved(location.encode("latin-1").decode(errors="replace"))
+    raise _status_error(response)
+
+
+def retry_after_seconds(header: str, now: float) -> float:
+    """The wait that a Retry-After header asks for, in seconds or as a date; 0 if it is neither."""
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        date = parsedate_tz(header)
+        return max(0.0, mktime_tz(date) - now) if date else 0.0
+    except (ValueError, OverflowError):
+        return 0.0
+
+
+def _read_body(response: urllib3.HTTPResponse, content_type: str) -> BinaryIO:
+    limit = _size_limit(response, media_type(content_type))
+    too_large = BadItemError(f"is larger than the limit of {limit >> 20} MB")
+    if (response.length_remaining or 0) > limit:
+        raise too_large
+    content = cast(BinaryIO, tempfile.SpooledTemporaryFile(MAX_PACKED_BYTES))  # noqa: SIM115
+    while chunk := response.read(CHUNK_BYTES, decode_content=True):
+        content.write(chunk)
+        if content.tell() > limit:
+            content.close()
+            raise too_large
+    content.seek(0)
+    return content
+
+
+def _size_limit(response: urllib3.HTTPResponse, kind: str) -> int:
+    if "html" in kind:
+        return MAX_PAGE_BYTES
+    if response.headers.get("Content-Encoding", "identity").lower() != "identity":
+        return MAX_INFLATED_BYTES
+    # A stream of unknown length may never end.
+    if kind.startswith(("image/", "text/")) or response.length_remaining is None:
+        return MAX_FILE_BYTES
+    return MAX_RECORDING_BYTES
+
+
+def _status_error(response: urllib3.HTTPResponse) -> BadItemError:
+    status = response.status
+    reason = f"the server answered {status} {responses.get(status, '')}".rstrip()
+    if status < 500 and status not in RETRIED:
+        return RefusedError(reason)
+    wait = retry_after_seconds(response.headers.get("Retry-After", ""), time.time())
+    return ServerError(reason, retry=status in RETRIED, whole_host=status in OVERLOADED, wait=wait)
+
+
+def _explained(error: Exception) -> BadItemError:
+    cause: BaseException = error
+    while (deeper := cause.__cause__ or cause.__context__) is not None:
+        cause = deeper
+    if isinstance(error, urllib3.exceptions.DecodeError):
+        return BadItemError("its compressed content is damaged")
+    if isinstance(cause, TimeoutError):
+        return ServerError("the server took too long to answer", retry=False)
+    if isinstance(error, requests.exceptions.SSLError):
+        return ServerError(f"no secure connection could be made ({cause})", retry=False)
+    detail = getattr(cause, "strerror", None) or type(cause).__name__
+    return ServerError(f"the connection failed ({detail})", retry=True)

@@ -1,0 +1,161 @@
+"""A crawl's state between rounds: what has been answered, and what waits.
+
+Outcomes are taken in by the order of their requests, never of their arrival, so the same site
+and options always give the same pages.
+"""
+
+import hashlib
+
+import msgspec
+from msgspec.structs import replace
+
+from mediakin.web.fetched import Answers, Document, Failure, Redirect
+from mediakin_services.crawler.records import Outcome, Report, Request, Rules
+from mediakin_services.crawler.scope import Scope
+
+DEFAULT_MAX_PAGES = 10_000
+DEFAULT_DEPTH = 100
+MAX_REDIRECTS = 10
+# Errors, copies and unindexed pages do not count as pages, but a site may have no end of them.
+TRIES_PER_PAGE = 4
+SPARE_TRIES = 200
+
+
+class Frontier(msgspec.Struct):
+    scope: Scope
+    max_pages: int
+    answers: Answers = msgspec.field(default_factory=Answers)
+    # Waiting, in order, by URL; robots.txt by its origin.
+    robots: dict[str, Request] = {}
+    pages: dict[str, Request] = {}
+    media: dict[str, Request] = {}
+    rules: dict[str, Rules] = {}  # by origin
+    asked: dict[str, int] = {}  # requests so far, by host
+    given_up: dict[str, str] = {}  # reasons, by host
+    distinct_pages: set[str] = set()
+    page_tries: int = 0
+    too_deep: dict[str, None] = {}
+    overflowed: bool = False  # more URLs were met than could be remembered
+
+    @property
+    def max_tries(self) -> int:
+        return self.max_pages * TRIES_PER_PAGE + SPARE_TRIES
+
+    @property
+    def room(self) -> int:
+        """How many more pages may be asked for at once."""
+        return min(self.max_pages - len(self.distinct_pages), self.max_tries - self.page_tries)
+
+    def add(self, request: Request) -> None:
+        """Queue a URL unless it is known. If it is refused, that is its answer."""
+        is_media = request.kind == "media"
+        waiting = self.media if is_media else self.pages
+        answers = self.answers.media if is_media else self.answers.pages
+        if request.url in waiting or request.url in answers:
+            return
+        if request.redirects > MAX_REDIRECTS:
+            self._record(Outcome(request, Failure(f"redirects more than {MAX_REDIRECTS} times")))
+        elif refusal := self.scope.refusal(request):
+            self._record(Outcome(request, Failure(refusal)))
+        else:
+            waiting[request.url] = request
+
+    def take_in(self, reports: list[Report]) -> None:
+        self.given_up |= {report.host: report.given_up for report in reports if report.given_up}
+        for report in reports:
+            for outcome in report.outcomes:
+                if outcome.request.kind == "robots":
+                    self._record_rules(outcome)
+                else:
+                    self._record(outcome)
+        # A redirected page keeps its turn.
+        self.pages = {url: page for url, page in self.pages.items() if page.redirects} | self.pages
+
+    def finish(self) -> Answers:
+        """Give every page that was met but not fetched its reason."""
+        for url in self.pages:
+            self.answers.pages[url] = Failure(self.limit_reason)
+        for url in self.too_deep:
+            self.answers.pages.setdefault(url, Failure("lies deeper than the limit (--depth)"))
+        return self.answers
+
+    @property
+    def limit_reason(self) -> str:
+        if len(self.distinct_pages) < self.max_pages:
+            return f"lies beyond the limit of {self.max_tries} requests for pages (--max-pages)"
+        return f"lies beyond the limit of {self.max_pages} pages (--max-pages)"
+
+    def _record_rules(self, outcome: Outcome) -> None:
+        request = self.robots.pop(outcome.request.rules_for)
+        if isinstance(outcome.answer, Redirect):
+            moved = replace(request, url=outcome.answer.url, redirects=request.redirects + 1)
+            if moved.redirects <= MAX_REDIRECTS and not self.scope.refusal(moved):
+                self.robots[request.rules_for] = moved
+                return
+        # RFC 9309 treats a file at the end of too many redirects as missing.
+        self.rules[request.rules_for] = outcome.rules or Rules()
+
+    def _record(self, outcome: Outcome) -> None:
+        request, answer = outcome.request, outcome.answer
+        if request.kind == "media":
+            self.media.pop(request.url, None)
+            self.answers.media[request.url] = answer
+            if isinstance(answer, Failure) and request.fallbacks:
+                self._add_media(request.fallbacks)
+        else:
+            self.pages.pop(request.url, None)
+            self.answers.pages[request.url] = answer
+            self._expand(outcome)
+        if isinstance(answer, Redirect):
+            if request.kind == "start":
+                self.scope.add_site(answer.url)
+            self.add(replace(request, url=answer.url, redirects=request.redirects + 1))
+
+    def _expand(self, outcome: Outcome) -> None:
+        request = outcome.request
+        if isinstance(outcome.answer, Document):
+            # Equal markup in two folders shows different pictures.
+            identity = repr((outcome.answer.body.digest, outcome.media))
+            self.distinct_pages.add(hashlib.sha256(identity.encode()).hexdigest()[:16])
+        for versions in outcome.media:
+            self._add_media(versions)
+        for link in outcome.links:
+            self._add_link(Request("linked", link, request.depth_left - 1), request)
+        if outcome.entries:
+            self.add_entries(outcome.entries)
+
+    def add_entries(self, urls: list[str]) -> None:
+        """A sitemap's URLs go first, so that a small crawl need not read a whole index."""
+        depth = self.scope.options.depth or 0
+        # Only its content tells a further sitemap from a page, so its name must do for --include.
+        wanted = [url for url in urls if self.scope.includes(url) or _may_be_sitemap(url)]
+        earlier = self.pages
+        self.pages = {}
+        for url in wanted:
+            if depth:
+                self.scope.add_site(url)
+            self.add(earlier.get(url) or Request("listed", url, depth))
+        self.pages |= earlier
+        while len(self.pages) > self.max_tries:
+            self.pages.popitem()
+            self.overflowed = True
+
+    def _add_link(self, link: Request, page: Request) -> None:
+        if link.url in self.pages or link.url in self.answers.pages:
+            return
+        # Nobody expects a link to another site to be followed, so it needs no reason.
+        if (page.kind == "listed" and not page.depth_left) or self.scope.refusal(link):
+            return
+        if len(self.pages) + len(self.too_deep) >= self.max_tries:
+            self.overflowed = True
+        elif link.depth_left < 0:
+            self.too_deep[link.url] = None
+        else:
+            self.pages[link.url] = link
+
+    def _add_media(self, versions: tuple[str, ...]) -> None:
+        self.add(Request("media", versions[0], fallbacks=versions[1:]))
+
+
+def _may_be_sitemap(url: str) -> bool:
+    return "sitemap" in url.lower() or url.partition("?")[0].endswith((".xml", ".gz"))

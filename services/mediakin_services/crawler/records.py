@@ -1,0 +1,54 @@
+"""What the scheduling and the fetching units of a crawl tell each other."""
+
+from typing import Literal
+
+import msgspec
+
+from mediakin.web.fetched import Answer
+from mediakin.web.packs import Body
+
+# A `start` URL was typed by the user, and a `listed` one comes from a list, a manifest or a
+# sitemap: either may be any kind of file. A `linked` URL is of use only if it is a page.
+Kind = Literal["robots", "start", "listed", "linked", "media"]
+
+
+class Request(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: Kind
+    url: str
+    depth_left: int = 0  # how many links may still be followed from here
+    redirects: int = 0
+    fallbacks: tuple[str, ...] = ()  # other versions of the same media item
+    rules_for: str = ""  # the origin whose robots.txt this is, even after a redirect
+
+
+class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An origin's robots.txt. Without a body or a refusal, everything is allowed."""
+
+    body: Body | None = None
+    delay: float = 0.0
+    refusal: str = ""  # why nothing there may be fetched
+
+
+class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    request: Request
+    answer: Answer
+    links: list[str] = []
+    entries: list[str] = []  # a sitemap's
+    media: list[tuple[str, ...]] = []  # each item's versions, best first
+    rules: Rules | None = None
+
+
+class Batch(msgspec.Struct):
+    """All that one host is asked in a round."""
+
+    host: str
+    delay: float
+    contacted: bool  # in an earlier round, so that the first request must wait as well
+    requests: list[Request] = []
+    rules: dict[str, Rules] = {}  # by origin
+
+
+class Report(msgspec.Struct, frozen=True):
+    host: str
+    outcomes: list[Outcome]
+    given_up: str  # why the host is asked nothing more; usually empty

@@ -1,0 +1,55 @@
+"""robots.txt, as RFC 9309 reads it."""
+
+import io
+from typing import BinaryIO
+
+from protego import Protego
+
+from mediakin.errors import BadItemError
+from mediakin.store import Store
+from mediakin.web.markup import ROBOT_NAME
+from mediakin.web.packs import Pack
+from mediakin_services.crawler.download import RefusedError, ServerError
+from mediakin_services.crawler.politeness import MAX_WAIT_SECONDS
+from mediakin_services.crawler.records import Rules
+
+READ_BYTES = 512 << 10
+
+
+def rules_in(content: BinaryIO, pack: Pack) -> Rules:
+    head = content.read(READ_BYTES)
+    delay = _parse(head).crawl_delay(ROBOT_NAME) or 0.0
+    if delay > MAX_WAIT_SECONDS:
+        return Rules(
+            refusal=f"robots.txt asks for {delay:g} s between requests, "
+            f"more than the limit of {MAX_WAIT_SECONDS:g}"
+        )
+    return Rules(pack.add(io.BytesIO(head)), delay if delay > 0 else 0.0)
+
+
+def rules_after(error: BadItemError) -> Rules:
+    """A missing file allows everything, and one that cannot be had allows nothing."""
+    if isinstance(error, RefusedError):
+        return Rules()
+    if isinstance(error, ServerError):
+        return Rules(refusal=f"robots.txt could not be read, which forbids crawling: {error}")
+    return Rules(refusal=str(error))
+
+
+class Robots:
+    def __init__(self, rules: Rules, work: Store) -> None:
+        self._refusal = rules.refusal
+        self._parsed = None
+        if rules.body:
+            with rules.body.as_file("robots.txt").open(work) as file:
+                self._parsed = _parse(file.read())
+
+    def check(self, url: str) -> None:
+        if self._refusal:
+            raise BadItemError(self._refusal)
+        if self._parsed and not self._parsed.can_fetch(url, ROBOT_NAME):
+            raise BadItemError("robots.txt forbids it")
+
+
+def _parse(content: bytes) -> Protego:
+    return Protego.parse(content.decode("utf-8-sig", "replace"))

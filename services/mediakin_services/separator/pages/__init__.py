@@ -1,0 +1,1 @@
+"""Web pages to objects: crawled, saved or archived."""

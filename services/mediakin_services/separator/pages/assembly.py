@@ -1,0 +1,114 @@
+"""From the blocks of pages to their objects."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from mediakin.errors import BadItemError
+from mediakin.objects import Item, MediaObject
+from mediakin.pipeline.task import Task
+from mediakin.web.seeds import FileRef
+from mediakin.web.urls import WEB_SCHEMES
+from mediakin_services.separator.contents import ContentReader
+from mediakin_services.separator.files import named_medium
+from mediakin_services.separator.objects import NOTHING_USABLE
+from mediakin_services.separator.pages.boilerplate import Repeats, site_of
+from mediakin_services.separator.pages.records import Block, Page, Reading
+from mediakin_services.separator.pages.sections import sections
+from mediakin_services.separator.records import Attachment
+from mediakin_services.separator.texts import text_item
+
+
+class Findings(msgspec.Struct, frozen=True):
+    """What was learnt from all pages together."""
+
+    repeats: dict[str, Repeats]  # by site
+    originals: dict[str, str]  # for each copy's id, that of the page to keep
+    ids: dict[str, str]  # the object that a link leads to
+
+
+class Assembler:
+    def __init__(self, task: Task, findings: Findings) -> None:
+        self._task = task
+        self._findings = findings
+        self._items: dict[Attachment, list[Item] | BadItemError] = {}
+
+    def objects(self, readings: list[Reading]) -> Iterator[MediaObject]:
+        own = [self._own_part(reading) for reading in readings if not self._is_copy(reading.page)]
+        wanted = list(dict.fromkeys(part for reading in own for part in _attachments(reading)))
+        results = self._task.each(ContentReader(self._task.job), wanted)
+        self._items = dict(zip(wanted, results, strict=True))
+        for reading in own:
+            page = reading.page
+            if items := self._page_items(reading) if page.is_html else self._read(page, page.file):
+                title = page.title or reading.title
+                links = self._links(reading)
+                yield MediaObject(
+                    page.id, page.file.source, tuple(items), title, page.fields, links
+                )
+            elif page.is_html:
+                self._task.skip(page.id, page.file.source, NOTHING_USABLE)
+
+    def _is_copy(self, page: Page) -> bool:
+        if original := self._findings.originals.get(page.id):
+            self._task.skip(page.id, page.file.source, f"is the same page as {original}")
+        return bool(original)
+
+    def _own_part(self, reading: Reading) -> Reading:
+        repeats = self._findings.repeats.get(site_of(reading), Repeats())
+        blocks = repeats.own_blocks(reading.blocks)
+        return replace(reading, title=repeats.own_title(reading.title, blocks), blocks=blocks)
+
+    def _page_items(self, reading: Reading) -> list[Item]:
+        page = reading.page
+        media: dict[tuple[str, str], Item] = {}
+        for block in reading.blocks:
+            for item in self._media_items(page, block):
+                media.setdefault((item.medium, item.digest), item)
+        texts = [
+            text_item(section.text, page.file.source, section.place)
+            for section in sections(reading.title, reading.blocks)
+        ]
+        return [*texts, *media.values()]
+
+    def _media_items(self, page: Page, block: Block) -> list[Item]:
+        if block.content is None:
+            return []
+        if block.content.failure:
+            self._task.skip(page.id, block.content.file.source, block.content.failure)
+            return []
+        caption = "\n".join(dict.fromkeys(filter(None, [block.text, block.caption])))
+        items = self._read(page, block.content.file)
+        return [replace(item, place=block.place, caption=caption) for item in items]
+
+    def _read(self, page: Page, file: FileRef) -> list[Item]:
+        items = self._items[_attachment(page, file)]
+        if isinstance(items, BadItemError):
+            self._task.skip(page.id, file.source, str(items))
+            return []
+        return items
+
+    def _links(self, reading: Reading) -> tuple[str, ...]:
+        """The ids of the objects that the content links to, and its other web links."""
+        ids = self._findings.ids
+        targets = (
+            ids.get(link, link)
+            for block in reading.blocks
+            for link in block.links
+            if link in ids or link.startswith(WEB_SCHEMES)
+        )
+        return tuple(dict.fromkeys(target for target in targets if target != reading.page.id))
+
+
+def _attachments(reading: Reading) -> Iterator[Attachment]:
+    if not reading.page.is_html:
+        yield _attachment(reading.page, reading.page.file)
+    for block in reading.blocks:
+        if block.content and not block.content.failure:
+            yield _attachment(reading.page, block.content.file)
+
+
+def _attachment(page: Page, file: FileRef) -> Attachment:
+    # Expecting a medium keeps an error message that was served in its place from becoming text.
+    return Attachment(file, (named_medium(file.source) or "image") if page.is_html else None)

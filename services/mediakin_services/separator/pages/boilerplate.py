@@ -1,0 +1,123 @@
+"""What repeats across a site: counted over all of its pages, then left out of each."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from mediakin.web.urls import WEB_SCHEMES, host_and_port
+from mediakin_services.separator.pages.records import Block, Reading
+
+# On more of a site's pages than any one topic is likely to fill: part of its frame.
+SITE_WIDE_SHARE = 0.6
+# On this many: part of a section's template, unless the page has little else.
+COMMON_SHARE = 0.05
+COMMON_PAGES = 10
+# Links and small pictures need repeat only this often to be navigation and icons.
+FEW_PAGES = 3
+# Among fewer pages, a large picture may be on most of them by chance.
+SMALL_SITE_PAGES = 6
+
+GLYPH_SIDE = 24
+ICON_SIDE = 63
+LOGO_SIDE = 127
+HAIRLINE = 4
+
+_TITLE_BREAK = re.compile(r"(\s+(?:[|–—·•»:-]|::)\s+|\s*[|｜]\s*)")
+_NUMBER = re.compile(r"\d+")
+
+
+class Repeats(msgspec.Struct):
+    """One site's pages, and on how many of them each repeated block stands."""
+
+    pages: int = 0
+    counts: dict[str, int] = {}
+
+    def own_title(self, title: str, own_blocks: list[Block]) -> str:
+        """Without the site's name at either end. A heading stands in if that is all it says."""
+        parts = _TITLE_BREAK.split(title)
+        counts = [self.counts.get(_title_key(part), 1) for part in parts[::2]]
+        if self._is_site_wide(min(counts)) and own_blocks:
+            return next((block.text for block in own_blocks if block.is_heading), "")
+        own = [
+            index
+            for index, count in enumerate(counts)
+            if count == min(counts) or not (self._is_common(count) or self._is_site_wide(count))
+        ]
+        return "".join(parts[2 * own[0] : 2 * own[-1] + 1])
+
+    def own_blocks(self, blocks: list[Block]) -> list[Block]:
+        counted = [(block, self.counts.get(_key(block), 1)) for block in blocks]
+        kept = [(block, count) for block, count in counted if not self._is_frame(block, count)]
+        # Pages that are alike throughout are still their content.
+        kept = kept or [(block, count) for block, count in counted if not block.content]
+
+        weights: Counter[tuple[bool, bool]] = Counter()
+        for block, count in kept:
+            weight = not block.content.failure if block.content else len(block.text)
+            weights[bool(block.content), self._is_common(count)] += weight
+        has_enough = {
+            False: weights[False, False] >= weights[False, True],
+            True: weights[True, False] > 0,
+        }
+        return [
+            block
+            for block, count in kept
+            if not (self._is_common(count) and has_enough[bool(block.content)])
+        ]
+
+    def _is_frame(self, block: Block, count: int) -> bool:
+        if block.is_link and count >= FEW_PAGES:
+            return True
+        if block.content and block.content.sides:
+            shorter, longer = sorted(block.content.sides)
+            if shorter <= HAIRLINE or longer <= (ICON_SIDE if count >= FEW_PAGES else GLYPH_SIDE):
+                return True
+            if shorter > LOGO_SIDE and self.pages < SMALL_SITE_PAGES:
+                return False
+        return self._is_site_wide(count)
+
+    def _is_site_wide(self, count: int) -> bool:
+        return count > max(1, SITE_WIDE_SHARE * self.pages) and count >= min(FEW_PAGES, self.pages)
+
+    def _is_common(self, count: int) -> bool:
+        return count >= max(COMMON_PAGES, COMMON_SHARE * self.pages)
+
+
+def count_repeats(readings: Iterable[Reading]) -> dict[str, Repeats]:
+    """By site."""
+    pages: Counter[str] = Counter()
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for reading in readings:
+        site = site_of(reading)
+        pages[site] += 1
+        title_parts = _TITLE_BREAK.split(reading.title)[::2]
+        counts[site].update({*map(_key, reading.blocks), *map(_title_key, title_parts)})
+    return {
+        site: Repeats(pages[site], {key: count for key, count in counts[site].items() if count > 1})
+        for site in pages
+    }
+
+
+def site_of(reading: Reading) -> str:
+    """Saved pages that do not say where they come from count as one site."""
+    is_saved = reading.page.saved_files is not None
+    url = reading.canonical if is_saved else reading.page.file.source
+    return host_and_port(url).removeprefix("www.") if url.startswith(WEB_SCHEMES) else ""
+
+
+def _key(block: Block) -> str:
+    if block.content:
+        return _hash(block.content.digest or block.content.file.source)
+    # A footer's date or counter does not make it the page's own.
+    return _hash(_NUMBER.sub("0", block.text))
+
+
+def _title_key(part: str) -> str:
+    return _hash(f"<title>{part}")
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()

@@ -1,0 +1,78 @@
+"""Listing the pages of a crawl, of saved files and of WARCs, and saying which are missing."""
+
+from collections.abc import Iterator
+
+from mediakin.errors import BadItemError
+from mediakin.pipeline.task import Task
+from mediakin.web.fetched import Answers, Document, Failure, Redirect, follow
+from mediakin.web.packs import Pack
+from mediakin.web.seeds import PageSeed, Seeds
+from mediakin.web.urls import normalise
+from mediakin_services.separator.pages.records import Page
+
+
+def gather(task: Task) -> tuple[list[Page], Answers]:
+    seeds = Seeds.read(task.job.work)
+    crawled = seeds.sites or seeds.sitemaps or seeds.pages
+    answers = Answers.read(task.job.work) if crawled else Answers()
+    if seeds.warcs:
+        _add_archives(task, seeds, answers)
+    pages = [
+        Page(saved.id, saved.file, named=True, fields=saved.fields, saved_files=saved.files)
+        for saved in seeds.saved
+    ]
+    return pages + list(_web_pages(task, seeds, answers)), answers
+
+
+def _add_archives(task: Task, seeds: Seeds, answers: Answers) -> None:
+    # Imported here, since most jobs have no WARC.
+    from mediakin_services.separator.pages.warc import read_warc
+
+    with Pack(task.job.work) as pack:
+        for warc in seeds.warcs:
+            try:
+                with warc.open(task.job.work) as file:
+                    read_warc(file, pack, answers)
+            except BadItemError as error:
+                task.skip(warc.source, warc.source, str(error))
+
+
+def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
+    # URLs whose content, or whose failure, has been dealt with.
+    settled: set[str] = set()
+    targets = {answer.url for answer in answers.pages.values() if isinstance(answer, Redirect)}
+    # Each chain of redirects is taken from its start. A loop has none, so it comes last.
+    met = sorted(answers.pages, key=targets.__contains__)
+    named = [*seeds.pages, *map(PageSeed, seeds.sites)]
+    for seed in [*named, *map(PageSeed, met)]:
+        if not (url := normalise(seed.url)):
+            task.skip(seed.id or seed.url, seed.url, "is not a valid http or https URL")
+            continue
+        if url in settled and not seed.id:
+            continue
+        chain, answer = follow(answers.pages, url)
+        is_new = chain[-1] not in settled
+        settled.update(chain)
+        if isinstance(answer, Document):
+            if is_new or seed.id:
+                yield _page(seed, chain[-1], answer)
+        elif seed.id or (is_new and not answer.expected):
+            task.skip(seed.id or url, url, _reason(chain, answer))
+
+
+def _page(seed: PageSeed, url: str, document: Document) -> Page:
+    return Page(
+        seed.id or url,
+        document.body.as_file(url),
+        document.is_html,
+        document.charset,
+        named=bool(seed.id),
+        title=seed.title,
+        fields=seed.fields,
+    )
+
+
+def _reason(chain: list[str], failure: Failure) -> str:
+    if len(chain) == 1 or failure.reason.startswith("redirects"):
+        return failure.reason
+    return f"redirects to {chain[-1]}: {failure.reason}"

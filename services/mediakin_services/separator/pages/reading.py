@@ -1,0 +1,49 @@
+"""Parsing one page into blocks."""
+
+import posixpath
+
+from msgspec.structs import replace
+
+from mediakin.errors import BadItemError
+from mediakin.store import Store
+from mediakin.web.chrome import content_of
+from mediakin.web.markup import MAX_PAGE_BYTES, Markup
+from mediakin.web.references import find_media
+from mediakin_services.separator.pages.blocks import caption_of, walk
+from mediakin_services.separator.pages.records import Page, Reading
+from mediakin_services.separator.pages.saved import SAVED_URL, relative_paths
+
+
+def read_page(work: Store, page: Page) -> Reading:
+    """Its media are still URLs, for `MediaFinder` to look up."""
+    if not page.is_html:
+        return Reading(page)
+    with page.file.open(work) as file:
+        content = file.read(MAX_PAGE_BYTES + 1)
+    is_saved = page.saved_files is not None
+    markup = Markup(content, SAVED_URL if is_saved else page.file.source, page.charset)
+    if markup.refresh_target:
+        raise BadItemError("only redirects to another page")
+    title, canonical = markup.title, markup.canonical or ""
+    blocks = []
+    if main := content_of(markup.tree):
+        for block, reference in walk(markup, main, find_media(markup, main)):
+            if reference:
+                block = replace(block, urls=reference.urls, caption=caption_of(reference.node))
+            if is_saved and block.links:
+                block = replace(block, links=tuple(_saved_link(page, url) for url in block.links))
+            blocks.append(block)
+    return Reading(page, title, canonical, blocks)
+
+
+def _saved_link(page: Page, url: str) -> str:
+    if not (paths := relative_paths(url)):
+        return url
+    return posixpath.normpath(posixpath.join(posixpath.dirname(link_form(page)), paths[0]))
+
+
+def link_form(page: Page) -> str:
+    """How a block's link to this page is spelt."""
+    if page.saved_files is None:
+        return page.file.source
+    return posixpath.normpath(page.file.source.replace("\\", "/"))
