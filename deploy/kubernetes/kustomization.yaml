@@ -1,0 +1,27 @@
+# See docs/deployment.md. Needs KEDA, and a Secret named mediakin in this namespace.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: mediakin
+
+images:
+  - name: mediakin
+    newName: registry.example.com/mediakin
+    newTag: 0.1.0
+
+configMapGenerator:
+  - name: mediakin
+    literals:
+      - MEDIAKIN_STORE=s3://mediakin/store
+      - AWS_REGION=us-east-1
+
+resources:
+  - redis.yaml
+  - gateway.yaml
+  - workers/crawler
+  - workers/separator
+  - workers/text
+  - workers/image
+  - workers/audio
+  - workers/video
+  - workers/mapper
+  - workers/combiner

@@ -1,0 +1,152 @@
+# See docs/deployment.md. The four secrets come from a .env file beside this one.
+name: mediakin
+
+x-broker-url: &broker-url redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis:6379/0
+
+x-mediakin: &mediakin
+  image: mediakin
+  pull_policy: never
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  depends_on:
+    redis: { condition: service_healthy }
+
+x-volumes: &volumes
+  - store:/store
+  - models:/cache
+  - ${MEDIAKIN_INPUTS:-./inputs}:/inputs:ro
+
+x-worker: &worker
+  <<: *mediakin
+  environment:
+    MEDIAKIN_BROKER_URL: *broker-url
+  volumes: *volumes
+  healthcheck:
+    test: [CMD, python, -m, mediakin_services.runtime.health]
+    interval: 30s
+    timeout: 15s
+    start_period: 30s
+
+services:
+  redis:
+    image: redis:7.4-alpine
+    user: redis
+    restart: unless-stopped
+    # Nothing is saved, since losing Redis loses no job. The password stays off the command line.
+    command:
+      - sh
+      - -c
+      - |
+        exec redis-server - <<END
+        requirepass "$$REDISCLI_AUTH"
+        save ""
+        END
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?see docs/deployment.md}
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 5s
+
+  gateway:
+    <<: *mediakin
+    build: { context: ., dockerfile: deploy/Dockerfile }
+    command: [mediakin, serve, --host, 0.0.0.0, --port, "8000"]
+    environment:
+      MEDIAKIN_BROKER_URL: *broker-url
+      MEDIAKIN_TOKEN: ${MEDIAKIN_TOKEN:?see docs/deployment.md}
+      MEDIAKIN_INPUT_ROOT: /inputs
+    volumes: *volumes
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/readyz")
+      interval: 10s
+      timeout: 15s
+      start_period: 30s
+
+  crawler:
+    <<: *worker
+    command: [mediakin, worker, crawler, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  separator:
+    <<: *worker
+    command: [mediakin, worker, separator, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  text:
+    <<: *worker
+    command: [mediakin, worker, text, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  image:
+    <<: *worker
+    command: [mediakin, worker, image, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  audio:
+    <<: *worker
+    command: [mediakin, worker, audio, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  video:
+    <<: *worker
+    command: [mediakin, worker, video, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  mapper:
+    <<: *worker
+    command: [mediakin, worker, mapper, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  combiner:
+    <<: *worker
+    command: [mediakin, worker, combiner, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
+  flower:
+    <<: *mediakin
+    profiles: [monitoring]
+    command: [celery, flower, --address=0.0.0.0, --port=5555]
+    environment:
+      CELERY_BROKER_URL: *broker-url
+      FLOWER_BASIC_AUTH: mediakin:${FLOWER_PASSWORD:?see docs/deployment.md}
+    ports: ["127.0.0.1:5555:5555"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:5555/healthcheck")
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    profiles: [monitoring]
+    restart: unless-stopped
+    secrets: [gateway_token]
+    volumes:
+      - ./deploy/prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - prometheus:/prometheus
+    healthcheck:
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9090/-/ready"]
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    profiles: [monitoring]
+    restart: unless-stopped
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?see docs/deployment.md}
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/mediakin.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+    ports: ["127.0.0.1:3000:3000"]
+    healthcheck:
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:3000/api/health"]
+
+secrets:
+  gateway_token:
+    environment: MEDIAKIN_TOKEN
+
+volumes:
+  store:
+  models:
+  prometheus:
