@@ -16,7 +16,7 @@ from mediakin.pipeline.job import Access
 from mediakin.pipeline.task import Task
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.trees import StoredTree
+from mediakin_services.separator.trees import ANCHOR, StoredTree
 
 PACK_BYTES = 256 << 20
 # Any archive may unpack to this much. Beyond it, what it unpacks to must fit its own size.
@@ -81,7 +81,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 def _refuse_odd(member: zipfile.ZipInfo, name: str, *, taken: bool) -> None:
-    if name.partition("/")[0] in {"", ".", ".."}:
+    if ANCHOR.match(name) or name.partition("/")[0] in {".", ".."}:
         raise BadItemError("has a name that leads out of the zip")
     if name.count("/") > MAX_DEPTH:
         raise BadItemError(f"lies more than {MAX_DEPTH} folders deep")

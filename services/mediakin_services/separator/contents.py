@@ -15,7 +15,7 @@ from mediakin.medium import Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import Job
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.files import MAX_PAGE_BYTES, is_html, open_file
+from mediakin_services.separator.files import MAX_PAGE_BYTES, is_html
 from mediakin_services.separator.records import Attachment
 from mediakin_services.separator.subtitles import spoken_text, subtitle_format
 from mediakin_services.separator.texts import sampled, text_item
@@ -42,7 +42,7 @@ class ContentReader:
 
     def read(self, file: FileRef, expected: Medium | None = None) -> list[Item]:
         """`expected` keeps an error page that was saved as `photo.jpg` from passing for text."""
-        with open_file(file, self._work) as content:
+        with file.open(self._work) as content:
             head = content.read(HEAD_BYTES)
             if not head:
                 raise BadItemError("is empty")

@@ -1,14 +1,11 @@
 """Opening a listed file, and what a file's name suggests."""
 
-import io
 import re
 from pathlib import Path
 from typing import BinaryIO
 
-from mediakin.errors import BadItemError
 from mediakin.medium import Medium
 from mediakin.pipeline.task import Task
-from mediakin.store import Store
 from mediakin.web.seeds import FileRef
 
 MAX_PAGE_BYTES = 32 << 20
@@ -49,19 +46,8 @@ def is_html(name: str, head: bytes) -> bool:
     return extension(name) in PAGES or bool(_HTML_START.match(head.decode("utf-8-sig", "replace")))
 
 
-def open_file(file: FileRef, work: Store) -> BinaryIO:
-    if file.extent:
-        return io.BytesIO(work.read_range(file.key, *file.extent))
-    if file.key:
-        return work.open(file.key)
-    try:
-        return Path(file.path).open("rb")
-    except OSError as error:
-        raise BadItemError(f"cannot be opened: {error.strerror}") from error
-
-
 def open_listed(task: Task, file: FileRef) -> BinaryIO:
     """Open a file on whose content the listing depends."""
     if file.path:
         task.depend_on(Path(file.path))
-    return open_file(file, task.job.work)
+    return file.open(task.job.work)

@@ -5,12 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePath
 from urllib.parse import unquote, urlsplit
 
 from mediakin.errors import BadItemError
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.trees import Tree
+from mediakin_services.separator.trees import ANCHOR, Tree
 
 MAX_NAME_CHARACTERS = 4096
 
@@ -72,4 +71,4 @@ def _find(name: str, tree: Tree, folder: str) -> FileRef | tuple[str, BadItemErr
 
 
 def _joined(folder: str, name: str) -> str:
-    return name if ":" in name and PurePath(name).drive else posixpath.join(folder, name)
+    return name if ANCHOR.match(name) else posixpath.join(folder, name)

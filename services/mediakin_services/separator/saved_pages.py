@@ -2,6 +2,7 @@
 
 import posixpath
 from contextlib import suppress
+from pathlib import Path
 
 from mediakin.errors import BadItemError
 from mediakin.media.formats import HEAD_BYTES
@@ -58,3 +59,5 @@ class SavedPages:
                 file = self._tree.file(posixpath.join(posixpath.dirname(name), path))
                 self._pages[name][path] = file
                 self._used.add(file.source)
+                if file.path:
+                    self._task.depend_on(Path(file.path))

@@ -1,17 +1,22 @@
-"""The separator's stages: sources to records, records to objects, and a survey of them all."""
+"""The separator's stages: sources to records, records to objects, and a survey of them all.
+
+The readers of pages are imported where they are used, so that other jobs do not load them.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 from mediakin.collection import Survey
 from mediakin.encoders.catalogue import encoder_name
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
-from mediakin.pipeline.ingest import separate_units
+from mediakin.pipeline.ingest import LIST, separate_units
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Counts
+from mediakin.pipeline.units import Counts, Receipt
 from mediakin_services.separator.listing import Listing, listed_records
+from mediakin_services.separator.needed import files_needed as files_needed
 from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
 from mediakin_services.separator.sources import Sources
 
@@ -26,9 +31,34 @@ def list_sources(task: Task) -> Counts:
     return listing.finish()
 
 
+def gather_pages(task: Task) -> Counts:
+    from mediakin_services.separator.pages import stages as pages
+
+    return pages.gather_pages(task)
+
+
+def read_pages(task: Task) -> None:
+    from mediakin_services.separator.pages import stages as pages
+
+    pages.read_pages(task)
+
+
+def find_boilerplate(task: Task) -> None:
+    from mediakin_services.separator.pages import stages as pages
+
+    pages.find_boilerplate(task)
+
+
 def separate(task: Task) -> Counts:
+    """The listed records fill the first shards, and pages the rest."""
     shard = int(task.unit.part)
-    objects = list(read_objects(task, listed_records(task.job.work, shard)))
+    listed = cast(Receipt, task.job.receipt(LIST)).counts["shards"]
+    if shard < listed:
+        objects = list(read_objects(task, listed_records(task.job.work, shard)))
+    else:
+        from mediakin_services.separator.pages import stages as pages
+
+        objects = pages.page_objects(task, shard - listed)
     return task.job.collection.write_shard(shard, objects)
 
 

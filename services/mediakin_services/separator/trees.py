@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import re
 import stat
 import unicodedata
 from collections import defaultdict
@@ -13,12 +14,13 @@ from typing import Protocol
 from mediakin.errors import BadItemError
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.files import open_file
+from mediakin_services.separator.files import open_listed
 from mediakin_services.separator.texts import printable
 
 # A folder's name, its subfolders and its files. Removing a subfolder keeps the walk out of it.
 Level = tuple[str, list[str], list[str]]
 
+ANCHOR = re.compile(r"([A-Za-z]:)?/+")  # what an absolute path starts with, on any system
 MISSING = "was not found"
 OUTSIDE = "lies outside the folders that this job may read"
 
@@ -114,14 +116,16 @@ class DiskTree:
     def _copied(self, file: FileRef) -> FileRef:
         """A path that is not UTF-8 cannot be stored, so the file is."""
         key = f"copies/{hashlib.sha256(os.fsencode(file.path)).hexdigest()}"
-        self._task.depend_on(Path(file.path))
-        with open_file(file, self._task.job.work) as content:
+        with open_listed(self._task, file) as content:
             self._task.job.work.write(key, content)
         return FileRef(file.source, key=key)
 
 
 class StoredTree:
-    """Files in the job's `work` store. No name reaches anything but these."""
+    """Files in the job's `work` store. No name reaches anything but these.
+
+    An absolute path starts from the top, so a manifest can be uploaded with the files it names.
+    """
 
     def __init__(self, prefix: str, files: Mapping[str, FileRef]) -> None:
         self._prefix = prefix
@@ -156,6 +160,8 @@ class StoredTree:
 
 
 def _canonical(name: str) -> str:
+    if anchor := ANCHOR.match(name):
+        name = name[anchor.end() :]
     # macOS stores accents apart from their letters; a manifest has them composed.
     name = unicodedata.normalize("NFC", posixpath.normpath(name))
     return "" if name == "." else name
