@@ -20,7 +20,15 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 FROM_CONDA_FORGE = """
 import asyncio, sys, rattler
 
-async def main(prefix, *packages):
+async def install_deployment_checkers() -> None:
+    if shutil.which("docker-compose") and shutil.which("kubectl"):
+        return
+    print("Installing docker-compose and kubectl for the tests", flush=True)
+    if not conda_install("docker-compose", "kubernetes-client"):
+        print("Without them, the tests of the deployment files are skipped.", flush=True)
+
+
+def main(prefix, *packages):
     system = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], packages, virtual_packages=system)
     await rattler.install(records, target_prefix=prefix)
@@ -59,16 +67,18 @@ def apt_install(package: str) -> bool:
     )
 
 
+def conda_install(*packages: str) -> bool:
+    """Into a prefix of their own, since rattler removes whatever else a prefix holds."""
+    return pip_install("py-rattler") and succeeds(
+        BIN / "python", "-c", FROM_CONDA_FORGE, PROGRAMS / packages[0], *packages
+    )
+
+
 def install_redis() -> None:
     if shutil.which("redis-server") or shutil.which("valkey-server"):
         return
     print("Installing Redis for the tests", flush=True)
-    if apt_install("redis-server"):
-        return
-    if not (
-        pip_install("py-rattler")
-        and succeeds(BIN / "python", "-c", FROM_CONDA_FORGE, PROGRAMS, "redis-server")
-    ):
+    if not apt_install("redis-server") and not conda_install("redis-server"):
         sys.exit("The tests need Redis. Install redis-server or valkey-server on PATH.")
 
 
@@ -80,11 +90,19 @@ def install_browser() -> None:
         sys.exit("The tests need Chromium. Install it on PATH, or set MEDIAKIN_TEST_BROWSER.")
 
 
+def install_deployment_checkers() -> None:
+    if shutil.which("docker-compose") and shutil.which("kubectl"):
+        return
+    print("Installing docker-compose and kubectl for the tests", flush=True)
+    if not conda_install("docker-compose", "kubernetes-client"):
+        print("Without them, the tests of the deployment files are skipped.", flush=True)
+
+
 def main(command: str = "", *arguments: str) -> bool:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mediakin needs Python 3.11 or later.")
-    search_path = [str(BIN), os.environ.get("PATH", ""), str(PROGRAMS / "bin")]
-    os.environ["PATH"] = os.pathsep.join(search_path)
+    programs = [str(PROGRAMS / name / "bin") for name in ("redis-server", "docker-compose")]
+    os.environ["PATH"] = os.pathsep.join([str(BIN), os.environ.get("PATH", ""), *programs])
     if command == "demo":
         install_package("")
         return succeeds(BIN / "mediakin", "demo", *arguments)
@@ -92,6 +110,7 @@ def main(command: str = "", *arguments: str) -> bool:
         install_package("[dev]")
         install_redis()
         install_browser()
+        install_deployment_checkers()
         return succeeds(BIN / "python", "-m", "pytest", *arguments)
     sys.exit(__doc__)
 

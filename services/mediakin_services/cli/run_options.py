@@ -56,15 +56,22 @@ _OPTIONS = [
     ),
     click.option("--id-column", metavar="NAME", help="The manifest column that holds the ids."),
     *map(_columns, MEDIA),
+    click.option("--subfolder-objects", is_flag=True, help="Make each subfolder one object."),
     click.option("--max-pages", type=int, metavar="N", help="Crawl at most this many pages."),
     click.option("--depth", type=int, metavar="N", help="Follow links at most this deep."),
     click.option("--delay", type=float, metavar="SECONDS", help="Pause between a host's requests."),
     click.option("--same-host-only", is_flag=True, help="Fetch nothing from any other host."),
     click.option(
-        "--include", metavar="PATTERN", multiple=True, help="Crawl only such URLs. Repeatable."
+        "--include",
+        metavar="PATTERN",
+        multiple=True,
+        help="Crawl only URLs that contain this; * is any text. Repeatable.",
     ),
     click.option(
-        "--exclude", metavar="PATTERN", multiple=True, help="Do not crawl such URLs. Repeatable."
+        "--exclude",
+        metavar="PATTERN",
+        multiple=True,
+        help="Crawl no URL that contains this. Repeatable.",
     ),
 ]
 

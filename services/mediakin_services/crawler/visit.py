@@ -6,7 +6,7 @@ from functools import partial
 
 from mediakin.errors import BadItemError
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.task import _attempt as attempt
+from mediakin.pipeline.task import attempt
 from mediakin.web.fetched import Failure, Redirect
 from mediakin.web.packs import Pack
 from mediakin.web.urls import origin, resolve

@@ -51,7 +51,7 @@ class Task:
         When careful, it runs in a child process, so it must be picklable and work by its result.
         """
         if not self.careful:
-            yield from (_attempt(function, value) for value in inputs)
+            yield from (attempt(function, value) for value in inputs)
             return
         child = ChildProcess()
         try:
@@ -59,7 +59,7 @@ class Task:
                 # Twice, since a process may also be killed from outside.
                 for _ in range(2):
                     try:
-                        yield child.call(_attempt, function, value)
+                        yield child.call(attempt, function, value)
                         break
                     except ProcessDiedError:
                         child = ChildProcess()
@@ -91,7 +91,7 @@ def load_service(name: str) -> ModuleType:
     return cast(ModuleType, entry_points(group="mediakin.services")[name].load())
 
 
-def _attempt(function: Callable[[Input], Output], value: Input) -> Output | BadItemError:
+def attempt(function: Callable[[Input], Output], value: Input) -> Output | BadItemError:
     try:
         return function(value)
     except BadItemError as error:
