@@ -22,7 +22,7 @@ ENCODINGS = (
 @contextmanager
 def open_text(file: BinaryIO, errors: str = "strict") -> Iterator[TextIO]:
     """The file as text from its start, with every kind of line end as `\\n`."""
-    encoding = chardet.detect(_telling_block(file), include_encodings=ENCODINGS)["encoding"]
+    encoding = chardet.detect(_sample(file), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise BadItemError("is not text, nor a picture, sound, video or PDF of a known format")
     file.seek(0)
@@ -34,11 +34,12 @@ def open_text(file: BinaryIO, errors: str = "strict") -> Iterator[TextIO]:
             text.detach()
 
 
-def _telling_block(file: BinaryIO) -> bytes:
-    """The first block that is not plain ASCII, or else the first."""
+def _sample(file: BinaryIO) -> bytes:
+    """The first lines that are not plain ASCII, however far in, since only those tell."""
     file.seek(0)
-    first = file.read(SAMPLE_BYTES)
-    if not first.isascii():
-        return first
-    blocks = iter(partial(file.read, SAMPLE_BYTES), b"")
-    return next((block for block in blocks if not block.isascii()), first)
+    for block in iter(partial(file.read, SAMPLE_BYTES), b""):
+        if not block.isascii():
+            first, *others = block.splitlines(keepends=True)
+            return first + b"".join(line for line in others if not line.isascii())
+    file.seek(0)
+    return file.read(SAMPLE_BYTES)

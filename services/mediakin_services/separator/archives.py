@@ -23,6 +23,7 @@ PACK_BYTES = 256 << 20
 ALWAYS_ALLOWED_BYTES = 256 << 20
 MAX_EXPANSION = 100
 MAX_DEPTH = 100
+DAMAGED = "is damaged in the zip"
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
@@ -85,6 +86,8 @@ def _refuse_odd(member: zipfile.ZipInfo, name: str, *, taken: bool) -> None:
         raise BadItemError("has a name that leads out of the zip")
     if name.count("/") > MAX_DEPTH:
         raise BadItemError(f"lies more than {MAX_DEPTH} folders deep")
+    if member.header_offset < 0:
+        raise BadItemError(DAMAGED)
     if taken:
         raise BadItemError("is in the zip twice")
     if stat.S_ISLNK(member.external_attr >> 16):
@@ -103,5 +106,5 @@ def _extracted(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> BinaryIO:
             shutil.copyfileobj(content, copy)
     except _DAMAGE as error:
         copy.close()
-        raise BadItemError("is damaged in the zip") from error
+        raise BadItemError(DAMAGED) from error
     return copy

@@ -1,12 +1,14 @@
 """What a manifest's columns mean."""
 
 import re
+from collections import defaultdict
 from functools import lru_cache
 from typing import Literal
 
 from mediakin.medium import Medium
 from mediakin.options import Options
 from mediakin.tables import header_key
+from mediakin_services.separator.texts import sampled
 
 Role = Medium | Literal["id", "code", "title", "name", "file", "url"]
 
@@ -44,9 +46,40 @@ class Columns:
         self.required += [options.id_column] if options.id_column else []
         self._titles_are_text = not options.text_columns
         self.roles = lru_cache(maxsize=4096)(self._roles)
+        self._spare = lru_cache(maxsize=4096)(self._spare_headers)
 
     def is_known(self, header: str) -> bool:
         return bool(self.roles(header))
+
+    def sort(self, row: dict[str, str]) -> tuple[defaultdict[Role, list[str]], dict[str, str]]:
+        """A row's filled cells by role, and those that are only carried along by header."""
+        filled = {header: cell for header, cell in row.items() if cell}
+        spare = self._spare(tuple(filled))
+        cells: defaultdict[Role, list[str]] = defaultdict(list)
+        fields = {}
+        for header, cell in filled.items():
+            roles = frozenset[Role]() if header in spare else self.roles(header)
+            for role in roles:
+                cells[role].append(cell)
+            if roles <= {"code", "name", "url"}:
+                fields[header] = sampled(cell)
+        return cells, fields
+
+    def _spare_headers(self, headers: tuple[str, ...]) -> set[str]:
+        """Beside `image`, an `image_url` or a `filename` only says where the picture came from."""
+        ranks = {
+            header: (role, _rank(header))
+            for header in headers
+            for role in self.roles(header) & {"image", "audio", "video", "file"}
+            if header_key(header) not in self._named
+        }
+        has_media = any(self.roles(header) & {"image", "audio", "video"} for header in headers)
+        return {
+            header
+            for header, (role, rank) in ranks.items()
+            if (role == "file" and has_media)
+            or any((role, better) in ranks.values() for better in range(rank))
+        }
 
     def _roles(self, header: str) -> frozenset[Role]:
         """Several, since one column can be both the id and the picture, or title and text."""
@@ -62,3 +95,9 @@ class Columns:
             if usual == "title" and self._titles_are_text:
                 roles.add("text")
         return frozenset(roles)
+
+
+def _rank(header: str) -> int:
+    """Of columns for one medium, a path is better than a URL, and that than a bare name."""
+    key = header_key(header)
+    return 2 if "name" in key else 1 if re.search("url|uri|link|src", key) else 0

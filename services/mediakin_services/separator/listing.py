@@ -55,6 +55,8 @@ class Listing:
 
     def finish(self) -> Counts:
         self._ids.close()
+        # A folder is walked more than once.
+        self.task.skipped = list(dict.fromkeys(self.task.skipped))
         if self._records:
             self._write_shard()
         if self._renamed > 1:

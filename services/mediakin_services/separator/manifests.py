@@ -1,7 +1,6 @@
 """A manifest's rows as objects."""
 
 import posixpath
-from collections import defaultdict
 from typing import BinaryIO
 
 from mediakin.errors import MediakinError
@@ -48,7 +47,7 @@ class Manifest:
             self._check_headers(list(headers))
 
     def _list_row(self, row: Row, source: str, numbered_id: str) -> None:
-        cells, fields = self._by_role(row)
+        cells, fields = self._columns.sort(row.cells)
         url = cells["url"][0] if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
         if cells["id"]:
@@ -61,7 +60,7 @@ class Manifest:
             object_id = self._listing.claim(numbered_id, source, source)
         if object_id is None:
             return
-        title = [*cells["title"], *cells["name"], ""][0]
+        title = sampled([*cells["title"], *cells["name"], ""][0])
         if is_page:
             self._listing.seeds.pages.append(PageSeed(url, object_id, title, fields))
             return
@@ -70,19 +69,6 @@ class Manifest:
         record = Record(object_id, source, sampled("\n".join(texts)), [], title, fields)
         self._attach(record, cells)
         self._listing.add(record)
-
-    def _by_role(self, row: Row) -> tuple[defaultdict[Role, list[str]], dict[str, str]]:
-        """The filled cells by role, and those that are only carried along by header."""
-        cells: defaultdict[Role, list[str]] = defaultdict(list)
-        fields = {}
-        for header, cell in row.cells.items():
-            if cell:
-                roles = self._columns.roles(header)
-                for role in roles:
-                    cells[role].append(cell)
-                if roles <= {"code", "name", "url"}:
-                    fields[header] = sampled(cell)
-        return cells, fields
 
     def _attach(self, record: Record, cells: dict[Role, list[str]]) -> None:
         for role, medium in FILE_ROLES.items():

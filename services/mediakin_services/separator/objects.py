@@ -23,7 +23,8 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
             task.depend_on(Path(part.file.path))
     outcomes = task.each(ContentReader(task.job), attachments)
     for record in records:
-        items = [text_item(record.text, record.source)] if record.text.strip() else []
+        text = text_item(record.text, record.source)
+        items = [text] if text.text else []
         reported = set()
         for part, outcome in zip(record.attachments, outcomes, strict=False):
             if isinstance(outcome, BadItemError):

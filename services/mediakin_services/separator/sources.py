@@ -63,7 +63,7 @@ class Sources:
             else:
                 self._list_file(tree, name)
         except BadItemError as error:
-            raise MediakinError(f"Cannot read {tree.source(name)}: it {error}.") from error
+            self._task.skip("", tree.source(name), str(error))
 
     def _list_folder(self, tree: Tree, folder: str) -> None:
         _, _, files = next(tree.walk(folder), (folder, [], list[str]()))
@@ -124,7 +124,7 @@ def _is_url_list(content: BinaryIO) -> bool:
 
 def _entries(text: TextIO) -> Iterator[str]:
     stripped = (line.strip().strip('"') for line in lines(text))
-    return (line for line in stripped if line and not line.startswith("#"))
+    return (line for line in stripped if line.lower() not in {"", "url", "urls"} and line[0] != "#")
 
 
 def _top_entries(tree: Tree, folder: str) -> tuple[list[str], list[str]]:

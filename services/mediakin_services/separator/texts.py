@@ -2,7 +2,9 @@
 
 import hashlib
 import io
-import os
+import re
+import sys
+import unicodedata
 from functools import partial
 from typing import TextIO
 
@@ -11,15 +13,19 @@ from mediakin.objects import Item
 EXCERPT_CHARACTERS = 1000
 MOST_EXCERPTS = 64
 _LONGEST_WORD = 40
+_UNPRINTED = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\xad\ufeff]")
 
 
 def text_item(text: str, source: str, place: str = "") -> Item:
-    kept = sampled(text).strip()
+    kept = _UNPRINTED.sub("", sampled(text)).replace("\xa0", " ")
+    kept = unicodedata.normalize("NFC", kept).strip()
     return Item("text", source, hashlib.sha256(kept.encode()).hexdigest(), text=kept, place=place)
 
 
 def sampled(text: str | TextIO) -> str:
     """All of a short text. Of a long one, excerpts at equal steps from its start to its end."""
+    if isinstance(text, str) and len(text) <= EXCERPT_CHARACTERS * MOST_EXCERPTS:
+        return text
     stream = io.StringIO(text) if isinstance(text, str) else text
     excerpts, step = [], 1
     for index, excerpt in enumerate(iter(partial(stream.read, EXCERPT_CHARACTERS), "")):
@@ -35,7 +41,7 @@ def sampled(text: str | TextIO) -> str:
 
 def printable(name: str) -> str:
     """A file's name with any bytes that are not UTF-8 spelt out, so that it can be stored."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+    return name.encode(errors=sys.getfilesystemencodeerrors()).decode(errors="backslashreplace")
 
 
 def _from_first_space(excerpt: str) -> str:

@@ -63,12 +63,14 @@ class DiskTree:
         return file if printable(path) == path else self._copied(file)
 
     def walk(self, top: str) -> Iterator[Level]:
-        entered = [Path(top).resolve()]
+        real_top, linked = Path(top).resolve(), set[Path]()
         for folder, folders, files in os.walk(top, onerror=self._report, followlinks=True):
             self._task.depend_on(Path(folder))
             folders.sort()
             yield Path(folder).as_posix(), folders, sorted(files)
-            folders[:] = [name for name in folders if self._leads_on(Path(folder, name), entered)]
+            folders[:] = [
+                name for name in folders if self._leads_on(Path(folder, name), real_top, linked)
+            ]
 
     def _allowed(self, name: str) -> str:
         if "\0" in name:
@@ -86,6 +88,8 @@ class DiskTree:
     def _mode(self, path: str) -> int:
         try:
             return os.stat(path).st_mode  # noqa: PTH116 (a Path for each file triples the cost)
+        except UnicodeError as error:
+            raise BadItemError("has a name that this system's locale cannot spell") from error
         except OSError as error:
             self._task.depend_on(Path(path))
             missing = isinstance(error, FileNotFoundError | NotADirectoryError)
@@ -93,21 +97,20 @@ class DiskTree:
                 MISSING if missing else f"cannot be opened: {error.strerror}"
             ) from error
 
-    def _leads_on(self, folder: Path, entered: list[Path]) -> bool:
-        """A link is followed unless it leads into, or above, a folder that is walked anyway."""
-        real = folder.resolve()
-        if real == folder.parent.resolve() / folder.name:
-            return real not in entered
-        if any(real.is_relative_to(other) for other in entered):
-            return False
-        if entered[0].is_relative_to(real):
-            return False
+    def _leads_on(self, folder: Path, top: Path, linked: set[Path]) -> bool:
+        """A link is followed unless it leads above `top`, or into what is walked anyway."""
         try:
-            self._allowed(str(folder))
+            real = Path(self._allowed(str(folder))).resolve()
         except BadItemError as error:
             self._task.skip("", self.source(str(folder)), str(error))
             return False
-        entered.append(real)
+        if real == folder.parent.resolve() / folder.name:
+            return real not in linked
+        if real.is_relative_to(top) or top.is_relative_to(real):
+            return False
+        if not linked.isdisjoint((real, *real.parents)):
+            return False
+        linked.add(real)
         return True
 
     def _report(self, error: OSError) -> None:

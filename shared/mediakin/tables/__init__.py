@@ -7,13 +7,14 @@ from typing import BinaryIO
 from mediakin.decoding import open_text
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.tables.delimited import delimited_rows
-from mediakin.tables.json_rows import json_rows
+from mediakin.tables.json_objects import json_rows
 from mediakin.tables.rows import IsHeader, Row, header_key
 
 __all__ = ["Row", "header_key", "read_table"]
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _OLE = b"\xd0\xcf\x11\xe0"
+_GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
 
 
@@ -36,6 +37,8 @@ def _rows(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
     signature = file.read(4)
     if signature == _OLE:
         raise BadItemError("is an old or password-protected workbook; save it as xlsx or CSV")
+    if signature.startswith(_GZIP):
+        raise BadItemError("is compressed; unpack it first")
     if signature == ZIP:
         # Imported here so that other tables do not pay for loading openpyxl.
         from mediakin.tables.workbook import workbook_rows

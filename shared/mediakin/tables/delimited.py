@@ -17,6 +17,7 @@ from mediakin.tables.rows import (
 )
 
 DELIMITERS = ",;\t|"
+NO_DELIMITER = "\uffff"
 
 
 def delimited_rows(text: TextIO, is_header: IsHeader) -> Iterator[Row]:
@@ -28,11 +29,9 @@ def delimited_rows(text: TextIO, is_header: IsHeader) -> Iterator[Row]:
         headers, key=lambda d: (headers[d].recognised, -headers[d].position, headers[d].width)
     )
     position = headers[delimiter].position
-    grid = _records(chain(head, rest), delimiter)
     if [len(row) for row in _leniently(head, delimiter)[position:][:1]] == [1]:
-        # With a single column, nobody quotes a comma.
-        grid = ([delimiter.join(cells)] for cells in grid)
-    return rows_below(position, grid)
+        delimiter = NO_DELIMITER  # with a single column, nobody quotes a comma
+    return rows_below(position, _records(chain(head, rest), delimiter))
 
 
 def _leniently(source: Iterable[str], delimiter: str) -> list[list[str]]:

@@ -15,8 +15,9 @@ BLOCK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
-_SPANS_LINES = re.compile(r"\s*(\[|\{\s*?\n)")
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_REMARK = r"(?:#|//|```)[^\n]*"  # a comment, or the fence of a block that was pasted
+_SPANS_LINES = re.compile(rf"(?:\s|{_REMARK})*+(\[|\{{\s*?\n)")
+_BETWEEN_OBJECTS = re.compile(rf"(?:[\s,\[\]]|{_REMARK}\n|```)*+")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a program cut an emoji in two
 
 
@@ -28,7 +29,8 @@ def json_rows(text: TextIO) -> Iterator[Row]:
 
 def _line_rows(text: TextIO) -> Iterator[Row]:
     for number, line in enumerate(lines(text), 1):
-        if content := line.strip(" \t\n,\ufeff"):
+        content = line.strip(" \t\n,\ufeff")
+        if content and not re.match(_REMARK, content):
             try:
                 yield _row(number, _DECODER.decode(content))
             except (json.JSONDecodeError, RecursionError) as error:

@@ -1,0 +1,96 @@
+import io
+
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+
+from mediakin_services.separator.pdfs import MOST_PICTURES
+from tests.support.ingest import write_files
+from tests.support.media import image_bytes, quadrants, scene, shows_quadrants
+
+
+def text_pdf(lines, trailer=b""):
+    """A page per line. Readers rebuild the table of offsets, which is left out."""
+    pages = [
+        b"%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R"
+        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
+        b"%d 0 obj<<>>stream\nBT/F 12 Tf 50 750 Td(%s)Tj ET\nendstream endobj\n"
+        % (10 + 2 * page, 11 + 2 * page, 11 + 2 * page, line.encode())
+        for page, line in enumerate(lines)
+    ]
+    kids = b" ".join(b"%d 0 R" % (10 + 2 * page) for page in range(len(lines)))
+    return (
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        b"2 0 obj<</Type/Pages/Count %d/Kids[%s]>>endobj\n%strailer<</Root 1 0 R%s>>\n%%%%EOF"
+        % (len(lines), kids, b"".join(pages), trailer)
+    )
+
+
+def illustrated(lines, figures, rotation=0):
+    """`figures` are (page, picture, left, bottom), each drawn 160 by 120 points."""
+    document = pdfium.PdfDocument(text_pdf(lines))
+    for number, picture, left, bottom in figures:
+        image, page = pdfium.PdfImage.new(document), document[number]
+        image.set_bitmap(pdfium.PdfBitmap.from_pil(picture))
+        image.set_matrix(pdfium.PdfMatrix().scale(160, 120).translate(left, bottom))
+        page.insert_obj(image)
+        page.gen_content()
+        page.set_rotation(rotation)
+    file = io.BytesIO()
+    document.save(file)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(run, tmp_path):
+    def read(content):
+        result = run(write_files(tmp_path, {"doc.pdf": content, "other.txt": "words"}))
+        items = result.objects["doc"].items if "doc" in result.objects else ()
+        images = [item for item in items if item.medium == "image"]
+        return result, {item.place: Image.open(io.BytesIO(result.content(item))) for item in images}
+
+    return read
+
+
+def test_a_document_is_its_text_and_figures_without_its_logo(read):
+    lines = [f"Page {number} tells of kites on the moor." for number in (1, 2, 3)]
+    logos = [(page, scene(1), 400, 20) for page in range(3)]
+    result, pictures = read(illustrated(lines, [*logos, (1, quadrants(), 100, 300)]))
+    assert result.texts["doc"] == "\n".join(lines)
+    assert result.media["doc"] == ["text", "image"]
+    assert shows_quadrants(pictures["page 2"])
+
+
+def test_a_figure_on_a_turned_page_is_upright(read):
+    lying = quadrants().rotate(90, expand=True)
+    _, pictures = read(illustrated(["A sideways page with a figure."], [(0, lying, 99, 300)], 90))
+    assert shows_quadrants(pictures["page 1"])
+
+
+def test_a_scan_is_its_pages_from_first_to_last(read):
+    pages = [scene(seed) for seed in range(30)]
+    result, pictures = read(image_bytes(quadrants(), "PDF", save_all=True, append_images=pages))
+    assert result.media["doc"] == ["image"] * MOST_PICTURES
+    assert shows_quadrants(pictures["page 1"])
+    assert "page 31" in pictures
+
+
+def test_a_long_document_is_read_to_its_end(read):
+    result, _ = read(text_pdf([f"These are the words of page {n}." for n in range(1, 201)]))
+    assert result.texts["doc"].endswith("page 200.")
+
+
+LOCK = b"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(%s)/U(%s)>>" % (b"o" * 32, b"u" * 32)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (text_pdf(["secret"], LOCK), "is an encrypted PDF"),
+        (b"%PDF-1.4\ncut short", "is a damaged PDF"),
+        (text_pdf([""]), "is a PDF with nothing on its pages"),
+    ],
+    ids=["encrypted", "damaged", "blank"],
+)
+def test_an_unreadable_pdf_is_skipped_with_its_reason(read, content, reason):
+    assert read(content)[0].reasons == {"doc.pdf": reason}
