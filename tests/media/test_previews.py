@@ -70,3 +70,8 @@ def test_a_clip_of_a_medium_that_is_absent_is_refused():
         sound_clip(io.BytesIO(video_bytes()), 0)
     with pytest.raises(BadItemError, match="no video"):
         video_clip(io.BytesIO(sound_bytes()), 0)
+
+
+def test_joined_recordings_whose_clock_restarts_give_a_clip():
+    part = video_bytes([quadrants(160, 120)] * 5, "mpegts")
+    assert all(shows_quadrants(picture) for picture in seen(video_clip(io.BytesIO(part * 3), 0)))

@@ -1,7 +1,6 @@
 """How a shot moves, whatever it shows: histograms of the flow found by block matching."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 REACH = 5  # the largest shift between two stills, in pixels
@@ -58,16 +57,7 @@ def describe_motion(greys: NDArray[np.float32], times: Floats) -> NDArray[np.flo
 def match_blocks(greys: NDArray[np.float32]) -> tuple[NDArray[np.complex128], Floats, Floats]:
     """Each block's shift (x + iy) from one still to the next, and its mean squared change
     before and after that shift. All are (stills - 1, blocks down, blocks across)."""
-    side, span = greys.shape[1], 2 * REACH + 1
-    offsets = np.arange(side)[:, None] - np.arange(0, side - _BLOCK + 1, _STEP)
-    pool = ((offsets >= 0) & (offsets < _BLOCK)).astype(np.float32) / _BLOCK
-    padded = np.pad(greys[1:], ((0, 0), (REACH, REACH), (REACH, REACH)), mode="edge")
-    costs = np.array(
-        [
-            pool.T @ np.square(sliding_window_view(after, (side, side)) - before) @ pool
-            for before, after in zip(greys[:-1], padded, strict=True)
-        ]
-    )  # (pairs, span, span, blocks, blocks)
+    costs, span = _shift_costs(greys), 2 * REACH + 1
     # Along an edge or on a flat area many shifts fit. The shortest of them wins.
     dy, dx = np.ogrid[-REACH : REACH + 1, -REACH : REACH + 1]
     change = costs[:, REACH, REACH]
@@ -87,6 +77,22 @@ def match_blocks(greys: NDArray[np.float32]) -> tuple[NDArray[np.complex128], Fl
     fine_y, gain_y = _parabola(cost(y - 1, x), least, cost(y + 1, x))
     shifts = (x - REACH + fine_x) + 1j * (y - REACH + fine_y)
     return shifts, change, np.maximum(least - gain_x - gain_y, 0)
+
+
+def _shift_costs(greys: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each block's mean squared error under each shift: (pairs, dy, dx, down, across)."""
+    pairs, side, span = len(greys) - 1, greys.shape[1], 2 * REACH + 1
+    offsets = np.arange(side)[:, None] - np.arange(0, side - _BLOCK + 1, _STEP)
+    pool = ((offsets >= 0) & (offsets < _BLOCK)).astype(np.float32) / _BLOCK
+    padded = np.pad(greys[1:], ((0, 0), (REACH, REACH), (REACH, REACH)), mode="edge")
+    costs = np.empty((pairs, span, span, pool.shape[1], pool.shape[1]), np.float32)
+    for dx in range(span):
+        # Once the columns are copied, each shift down is one run of memory, which is much faster.
+        columns = padded[:, :, dx : dx + side].copy()
+        for dy in range(span):
+            errors = columns[:, dy : dy + side] - greys[:-1]
+            costs[:, dy, dx] = pool.T @ np.square(errors, out=errors) @ pool
+    return costs
 
 
 def _parabola(left: Floats, middle: Floats, right: Floats) -> tuple[Floats, Floats]:

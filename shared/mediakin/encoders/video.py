@@ -54,3 +54,4 @@ def with_motion(frames: Declaration) -> Declaration:
 
 
 DINOV2_VIDEO = with_motion(image.DINOV2)
+SIGLIP_VIDEO = with_motion(image.SIGLIP)

@@ -75,12 +75,15 @@ class Player:
             return
         late = max(0.0, current[0] - starts[0])
         for start in starts:
-            stills = []
+            stills: list[Still] = []
             for tick in start + late + np.arange(0, seconds, 1 / per_second):
                 while upcoming is not None and upcoming[0] <= tick + _TIME_TOLERANCE:
                     current, upcoming = upcoming, next(frames, None)
-                if current is not shown:
-                    stills.append(Still(max(start, current[0]), self._show(current[1])))
+                time = max(start, current[0])  # in a damaged file, time can run backwards
+                if current is not shown and (
+                    not stills or time > stills[-1].time + _TIME_TOLERANCE
+                ):
+                    stills.append(Still(time, self._show(current[1])))
                     shown = current
             if stills:
                 yield stills
