@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.errors import BadItemError
 from mediakin.explorer.clips import clip_key, clip_store
-from mediakin.explorer.sample import CLIPS, galleries, playable_rows
+from mediakin.explorer.sample import CLIPS, Sample
 from mediakin.features import read_parts
 from mediakin.media.previews import sound_clip, video_clip
 from mediakin.medium import Medium
@@ -25,11 +25,11 @@ def store_clips(task: Task, result: Result) -> None:
         return
     store = clip_store(result)
     stored = set(store.keys())
-    members = galleries(result)
+    playable = Sample(result).playable
     excerpts = {
         clip_key(item): (item, start)
         for medium in media
-        for item, start in _excerpts(result, playable_rows(result, members, medium), medium)
+        for item, start in _excerpts(result, playable[medium], medium)
         if clip_key(item) not in stored
     }
     clips = task.each(partial(_cut, task.job.work), excerpts.values())

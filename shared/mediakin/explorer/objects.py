@@ -9,7 +9,7 @@ import numpy as np
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
 from mediakin.explorer.labels import Locations, shortened
 from mediakin.explorer.views import ItemView, ObjectView
-from mediakin.objects import MediaObject
+from mediakin.objects import Item
 from mediakin.result.reader import Result
 from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
 
@@ -28,6 +28,11 @@ def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
     clips, located = _Clips(result), Locations(result.info.sources)
     for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
         assignment = result.assignments[row]
+        items = {
+            position: item
+            for position, item in enumerate(media_object.items)
+            if item.medium in assignment.votes and not item.incidental
+        }
         shares = result.memberships[row]
         largest = np.argsort(-shares, kind="stable")[:MEMBERSHIPS]
         yield ObjectView(
@@ -40,8 +45,8 @@ def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
             typicality=assignment.typicality,
             memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],
             votes=assignment.votes,
-            items=list(_item_views(media_object, thumbnails, clips, located)),
-            item_counts=Counter(item.medium for item in media_object.items if not item.incidental),
+            items=list(_item_views(items, thumbnails, clips, located)),
+            item_counts=Counter(item.medium for item in items.values()),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
                 for name, value in list(media_object.fields.items())[:FIELDS]
@@ -66,13 +71,16 @@ class _Clips:
 
 
 def _item_views(
-    media_object: MediaObject, thumbnails: Thumbnails, clips: _Clips, located: Locations
+    items: dict[int, Item], thumbnails: Thumbnails, clips: _Clips, located: Locations
 ) -> Iterator[ItemView]:
-    for position, item in enumerate(media_object.items):
+    """Those with a preview, and the first of each medium, whose source tells where to find it."""
+    listed = {"text"}
+    for position, item in items.items():
         thumbnail = _data_url("image/jpeg", thumbnails.get(position, b""))
         mime = CLIP_TYPES.get(item.medium)
         clip = _data_url(mime, clips.take(clip_key(item))) if mime else ""
-        if thumbnail or clip:
+        if thumbnail or clip or item.medium not in listed:
+            listed.add(item.medium)
             yield ItemView(item.medium, located(item.source), thumbnail, clip)
 
 

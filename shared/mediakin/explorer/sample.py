@@ -1,7 +1,9 @@
 """Choosing the objects that a report holds, so that its size does not grow with the collection."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,8 @@ from mediakin.medium import Medium
 from mediakin.result.reader import Result
 
 GALLERY_OBJECTS = 1200  # over all clusters
-# A clip takes far longer to make than a thumbnail: so many per cluster, and so many in all.
+LIST_OBJECTS = 96
+# A clip takes far longer to make than a thumbnail: so many per gallery, and so many in all.
 CLIPS: dict[Medium, tuple[int, int]] = {"audio": (4, 100), "video": (3, 36)}
 # An object is ambiguous when its second membership is at least this share of its first.
 AMBIGUOUS_RATIO = 0.5
@@ -28,7 +31,21 @@ class SecondChoices:
         return [int(row) for row in rows[np.argsort(-self.ratios[rows], kind="stable")]]
 
 
-def second_choices(result: Result) -> SecondChoices:
+class Sample:
+    """Rows of a result, the same each time that it is asked."""
+
+    def __init__(self, result: Result) -> None:
+        self.second_choices = _second_choices(result)
+        self.members = _galleries(result)
+        whole_lists = {"ambiguous": self.second_choices.ambiguous()}
+        self.totals = {name: len(rows) for name, rows in whole_lists.items()}
+        self.lists = {name: rows[:LIST_OBJECTS] for name, rows in whole_lists.items()}
+        groups = [*self.members.values(), *self.lists.values()]
+        self.rows = set(chain(*groups))
+        self.playable = {medium: _playable_rows(result, groups, medium) for medium in CLIPS}
+
+
+def _second_choices(result: Result) -> SecondChoices:
     ids = np.array([cluster.id for cluster in result.clusters])
     clusters = np.empty(len(result.memberships), np.int64)
     ratios = np.empty(len(clusters), np.float32)
@@ -42,7 +59,7 @@ def second_choices(result: Result) -> SecondChoices:
     return SecondChoices(clusters, ratios)
 
 
-def galleries(result: Result) -> dict[int, list[int]]:
+def _galleries(result: Result) -> dict[int, list[int]]:
     """Rows by cluster: its exemplars, then an even spread from its most typical to its least."""
     assignments = result.assignments
     members: dict[int, list[int]] = {cluster.id: [] for cluster in result.clusters}
@@ -58,16 +75,19 @@ def galleries(result: Result) -> dict[int, list[int]]:
     return members
 
 
-def playable_rows(result: Result, members: dict[int, list[int]], medium: Medium) -> list[int]:
-    """The rows that get a clip: the first with that medium in each gallery, taking turns."""
-    per_cluster, in_all = CLIPS[medium]
-    having = [
-        [row for row in rows if medium in result.assignments[row].votes]
-        for rows in members.values()
-    ]
-    return [rows[turn] for turn in range(per_cluster) for rows in having if turn < len(rows)][
-        :in_all
-    ]
+def _playable_rows(result: Result, groups: Iterable[list[int]], medium: Medium) -> list[int]:
+    """The rows that get a clip: the first with that medium in each group, taking turns.
+
+    What the budget leaves goes to bare recordings, which without a clip have nothing to show.
+    """
+    per_group, in_all = CLIPS[medium]
+    queues = []
+    for rows in groups:
+        having = [row for row in rows if medium in result.assignments[row].votes]
+        bare = [row for row in having[per_group:] if [*result.assignments[row].votes] == ["audio"]]
+        queues.append(having[:per_group] + bare)
+    turns = chain.from_iterable(zip_longest(*queues))
+    return list(dict.fromkeys(row for row in turns if row is not None))[:in_all]
 
 
 def _fair_quota(sizes: list[int], budget: int) -> int:

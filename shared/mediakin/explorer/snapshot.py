@@ -5,50 +5,39 @@ from itertools import chain
 
 from mediakin.explorer.labels import Locations, collection_title, shortened
 from mediakin.explorer.objects import object_views
-from mediakin.explorer.sample import (
-    CLIPS,
-    SecondChoices,
-    galleries,
-    playable_rows,
-    second_choices,
-)
+from mediakin.explorer.sample import Sample, SecondChoices
 from mediakin.explorer.views import ClusterView, Overview, Snapshot
 from mediakin.medium import Medium
 from mediakin.objects import Skipped
 from mediakin.result.reader import Result
 
-LIST_OBJECTS = 96
 SKIPPED_INPUTS = 500
 _CARD_OBJECTS = 12
 _NEIGHBOURS = 3
 
 
 def take_snapshot(result: Result) -> Snapshot:
-    members = galleries(result)
-    seconds = second_choices(result)
-    whole_lists = {"ambiguous": seconds.ambiguous()}
-    lists = {name: rows[:LIST_OBJECTS] for name, rows in whole_lists.items()}
-    playable = {row for medium in CLIPS for row in playable_rows(result, members, medium)}
+    sample = Sample(result)
+    playable = set(chain(*sample.playable.values()))
     located = Locations(result.info.sources)
     overview = Overview(
         title=collection_title(result.info.sources),
         objects=result.info.objects,
-        clusters=_cluster_views(result, seconds),
+        clusters=_cluster_views(result, sample.second_choices),
         media=result.info.media,
         k_given=result.info.options.k is not None,
-        totals={name: len(rows) for name, rows in whole_lists.items()}
-        | {"skipped": len(result.skipped)},
+        totals=sample.totals | {"skipped": len(result.skipped)},
         version=result.info.mediakin_version,
     )
     return Snapshot(
         overview=overview,
-        objects=list(object_views(result, chain(*members.values(), *lists.values()))),
-        members=members,
+        objects=list(object_views(result, sample.rows)),
+        members=sample.members,
         previews={
             cluster: [row for at, row in enumerate(rows) if at < _CARD_OBJECTS or row in playable]
-            for cluster, rows in members.items()
+            for cluster, rows in sample.members.items()
         },
-        lists=lists,
+        lists=sample.lists,
         skipped=[
             Skipped(shortened(entry.id), located(entry.source), shortened(entry.reason))
             for entry in result.skipped[:SKIPPED_INPUTS]

@@ -6,7 +6,7 @@ function openDetails(explorer, objects, index) {
   const position = el("span.quiet", { "aria-live": "polite" });
   const step = (by) => {
     index = (index + by + objects.length) % objects.length;
-    fill(position, `${number(index + 1)} of ${number(objects.length)}`);
+    fill(position, `${number(index + 1)} of ${number(objects.length)} shown`);
     fill(content, objectContent(objects[index]), objectFacts(explorer, objects[index]));
     content.scrollTo(0, 0);
   };
@@ -45,17 +45,17 @@ function openDetails(explorer, objects, index) {
 
 function objectContent(object) {
   const { heading, body } = wording(object);
-  const [visible, audible] = [(item) => item.thumbnail, (item) => item.medium === "audio"];
   const figure = (item) =>
     item.clip
       ? videoPlayer(item, { controls: true, title: item.source })
       : el("img", { src: item.thumbnail, alt: item.source, title: item.source });
-  const pictured = object.items.filter(visible);
+  const pictured = object.items.filter((item) => item.thumbnail);
+  const heard = object.items.filter(isAudible);
   return el(
     "section.content",
     {},
     pictured.length > 0 && el("div.figures", {}, pictured.map(figure)),
-    object.items.filter(audible).map((item) => soundPlayer(item, item.source)),
+    heard.map((item) => soundPlayer(item, item.source)),
     el("h2", { id: "object-heading", dir: "auto" }, heading),
     body && userText("p.excerpt", body),
     missingPreviews(object),
@@ -63,8 +63,8 @@ function objectContent(object) {
 }
 
 function missingPreviews(object) {
-  const shown = (medium) =>
-    object.items.filter((item) => item.medium === medium && (item.clip || medium === "image"));
+  const isShown = (item) => (item.medium === "image" ? item.thumbnail : item.clip);
+  const shown = (medium) => object.items.filter((item) => item.medium === medium && isShown(item));
   const missing = Object.entries({ image: "picture", audio: "recording", video: "video" })
     .map(([medium, noun]) => [(object.item_counts[medium] ?? 0) - shown(medium).length, noun])
     .filter(([count]) => count > 0)
@@ -92,6 +92,9 @@ function objectFacts(explorer, object) {
   const facts = [
     ["Source", sourceLink(object.source)],
     object.id !== object.source && ["Id", userText("span.source", object.id)],
+    ...distinct(object.items, (item) => item.medium)
+      .filter((item) => item.source !== object.source)
+      .map((item) => [MEDIA[item.medium], sourceLink(item.source)]),
     ["Typicality", percent(object.typicality)],
     ...object.fields,
   ];

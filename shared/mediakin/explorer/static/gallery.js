@@ -20,6 +20,7 @@ async function gallery(explorer, load, footnote = () => null) {
     const onclick = async () => (await extend())[0].querySelector("button").focus();
     fill(
       footer,
+      objects.some(lacksClip) && "To stay small, this report plays only some of these. ",
       objects.length < total && `Showing ${number(objects.length)} of ${number(total)}. `,
       more && el("button.pill", { onclick }, "Show more"),
       !more && objects.length < total && "Every object is listed in assignments.csv.",
@@ -29,6 +30,10 @@ async function gallery(explorer, load, footnote = () => null) {
   await extend();
   grid.classList.toggle("wordy", objects.filter(coverOf).length < objects.length / 2);
   return [grid, footer];
+}
+
+function lacksClip(object) {
+  return object.items.some((item) => item.medium !== "image" && !item.clip);
 }
 
 function tile(explorer, object, footnote, open) {

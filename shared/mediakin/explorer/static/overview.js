@@ -22,12 +22,13 @@ async function overviewPage(explorer) {
       ),
       sizeStrip(bySize),
     ),
-    el(
-      "section",
-      {},
-      el("h2.section-title", {}, "How much each medium counted"),
-      el("ul.media", {}, byMedium(media).map(([medium, summary]) => mediumCard(medium, summary))),
-    ),
+    byMedium(media).length > 1 &&
+      el(
+        "section.weights",
+        {},
+        el("h2.section-title", {}, "How much each medium counted"),
+        el("ul.media", {}, byMedium(media).map(mediumCard)),
+      ),
     await clusterCards(explorer, bySize),
   ];
 }
@@ -46,7 +47,7 @@ function sizeStrip(clusters) {
   return el("div.strip", { "aria-hidden": "true", "--parts": clusters.length }, parts);
 }
 
-function mediumCard(medium, summary) {
+function mediumCard([medium, summary]) {
   return el(
     "li.panel",
     {},
@@ -108,7 +109,8 @@ async function clusterCard(explorer, cluster) {
   const plays = (object) => Number(Boolean(coverOf(object).clip));
 
   const pictured = distinct(objects.filter(coverOf), coverUrl);
-  const mosaic = pictured.toSorted((a, b) => plays(b) - plays(a)).slice(0, pictured.length < 6 ? 3 : 6);
+  const wholeRows = pictured.length < 6 ? 3 : 6;
+  const mosaic = pictured.toSorted((a, b) => plays(b) - plays(a)).slice(0, wholeRows);
   const worded = distinct(objects.filter((object) => object.text), headingOf);
   const quoted = worded.slice(0, mosaic.length ? 2 : 4);
   const heard = objects.filter(soundOf).slice(0, mosaic.length || quoted.length ? 2 : 4);

@@ -8,8 +8,12 @@ function coverOf(object) {
   return pictured.find((item) => item.clip) ?? pictured[0];
 }
 
+function isAudible(item) {
+  return item.medium === "audio" && item.clip;
+}
+
 function soundOf(object) {
-  return object.items.find((item) => item.medium === "audio" && item.clip);
+  return object.items.find(isAudible);
 }
 
 function picture(item) {
