@@ -88,7 +88,9 @@ def robot_rules(values: Iterable[str]) -> set[str]:
         addressed = True
         for rule in value.lower().split(","):
             name, colon, rest = (part.strip() for part in rule.partition(":"))
-            if colon and re.fullmatch(r"(?!max-|unavailable_after)[\w-]+", name):
+            if name.startswith(("max-", "unavailable_after")):
+                continue
+            if colon and re.fullmatch(r"[\w-]+", name):
                 addressed, rule = name == ROBOT_NAME, rest
             if addressed:
                 rules.update(rule.split())

@@ -114,6 +114,8 @@ def _linked_file(markup: Markup, anchor: LexborNode) -> str | None:
     href = attribute(anchor, "href")
     if not is_media_file(href) or "nofollow" in attribute(anchor, "rel").lower():
         return None
+    if anchor.css_matches(":is(video, audio) a"):
+        return None  # shown only by a browser that cannot play the recording
     # A thumbnail and the picture that it opens are one item.
     if _is_picture_file(href) and anchor.css_first("img"):
         return None

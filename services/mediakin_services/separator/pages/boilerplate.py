@@ -75,7 +75,8 @@ class Repeats(msgspec.Struct):
             shorter, longer = sorted(block.content.sides)
             if shorter <= HAIRLINE or longer <= (ICON_SIDE if count >= FEW_PAGES else GLYPH_SIDE):
                 return True
-            if shorter > LOGO_SIDE and self.pages < SMALL_SITE_PAGES:
+            on_all = count == self.pages >= FEW_PAGES
+            if shorter > LOGO_SIDE and self.pages < SMALL_SITE_PAGES and not on_all:
                 return False
         return self._is_site_wide(count)
 

@@ -56,7 +56,7 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
         if isinstance(answer, Document):
             if is_new or seed.id:
                 yield _page(seed, chain[-1], answer)
-        elif seed.id or (is_new and not answer.expected):
+        elif seed.id or not answer.expected:
             task.skip(seed.id or url, url, _reason(chain, answer))
 
 

@@ -1,11 +1,14 @@
 """The pages and media in a WARC, as if they had just been crawled."""
 
 import gzip
+import io
+import os
 import tempfile
 import zlib
 from typing import BinaryIO, cast
 
 from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
@@ -17,56 +20,82 @@ from mediakin.web.packs import MAX_PACKED_BYTES, Pack
 from mediakin.web.urls import normalise, resolve
 
 MAX_RECORD_BYTES = 2 << 30
+MAX_HEADER_BYTES = 1 << 20
 # Pages compress about tenfold. Far more than that is a bomb.
 MAX_EXPANSION = 200
 CHUNK_BYTES = 1 << 20
+DAMAGED = "is a damaged WARC, read only up to the damage"
 
 
 def read_warc(file: BinaryIO, pack: Pack, answers: Answers) -> None:
     """Add its records to `answers`, up to any damage. A URL's first capture counts."""
-    reader = _Reader(pack, answers, allowance=file.seek(0, 2) * MAX_EXPANSION + 2 * MAX_PAGE_BYTES)
-    file.seek(0)
-    zipped = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
+    source = _Source(file)
+    reader = _Reader(source, pack, answers)
+    records = WARCIterator(source)
+    records.reader.set_decomp(None)
     try:
-        # warcio's own inflating refuses a file that was zipped whole instead of by record.
-        for record in WARCIterator(_Inflated(file) if zipped else file):
+        for record in records:
+            source.expect(record.length)
             reader.add(record)
-    except (ArchiveLoadFailed, gzip.BadGzipFile, zlib.error, ValueError, AttributeError) as error:
-        raise BadItemError("is a damaged WARC, read only up to the damage") from error
+    except (ArchiveLoadFailed, ValueError, AttributeError, TypeError) as error:
+        raise BadItemError(DAMAGED) from error
 
 
-class _Inflated(gzip.GzipFile):
+class _Source:
+    """The archive's bytes, bounded: warcio reads a line of any length, and inflates any amount.
+
+    Inflating here also reads a file that was zipped whole instead of record by record.
+    """
+
     def __init__(self, file: BinaryIO) -> None:
-        super().__init__(fileobj=file, mode="rb")
+        self._allowance = file.seek(0, os.SEEK_END) * MAX_EXPANSION + 4 * MAX_PAGE_BYTES
+        file.seek(0)
+        zipped = file.read(2) == b"\x1f\x8b"
+        file.seek(0)
+        self._file = cast(
+            io.BufferedIOBase, gzip.GzipFile(fileobj=file, mode="rb") if zipped else file
+        )
+        self.expect(0)
 
-    def read(self, size: int | None = -1) -> bytes:
+    def expect(self, record_bytes: int) -> None:
+        self._expected = record_bytes + MAX_HEADER_BYTES
+
+    def spend(self, size: int) -> None:
+        self._allowance -= size
+        if self._allowance < 0:
+            raise BadItemError(f"is a WARC that unpacks to over {MAX_EXPANSION} times its size")
+
+    def read(self, size: int) -> bytes:
         try:
-            return self.read1(-1 if size is None else size)
-        except EOFError as error:  # which warcio would take for a proper end
-            raise gzip.BadGzipFile from error
+            chunk = self._file.read1(size)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise BadItemError(DAMAGED) from error
+        self.spend(len(chunk))
+        self._expected -= len(chunk)
+        if self._expected < 0:
+            raise BadItemError(DAMAGED)
+        return chunk
 
 
 class _Reader:
-    def __init__(self, pack: Pack, answers: Answers, allowance: int) -> None:
+    def __init__(self, source: _Source, pack: Pack, answers: Answers) -> None:
+        self._source = source
         self._pack = pack
         self._answers = answers
-        self._allowance = allowance
         self._by_digest: dict[str, Document] = {}
 
     def add(self, record: ArcWarcRecord) -> None:
         url = normalise(record.rec_headers.get_header("WARC-Target-URI", ""))
         if not url or record.rec_type not in ("response", "resource", "revisit"):
             return
-        if isinstance(self._answers.media.get(url), Document):
+        pages, media = self._answers.pages, self._answers.media
+        if any(isinstance(known.get(url), Document) for known in (pages, media)):
             return
-        if answer := self._answer(url, record):
-            self._answers.media[url] = answer
-            if isinstance(answer, Document):
-                if answer.is_html:
-                    self._answers.pages[url] = answer
-            elif not isinstance(self._answers.pages.get(url), Document):
-                self._answers.pages[url] = answer
+        answer = self._answer(url, record)
+        if isinstance(answer, Document):
+            (pages if answer.is_html else media)[url] = answer
+        elif answer:
+            pages[url] = media[url] = answer
 
     def _answer(self, url: str, record: ArcWarcRecord) -> Answer | None:
         headers = record.http_headers or record.rec_headers
@@ -84,23 +113,31 @@ class _Reader:
         return document
 
     def _document(self, record: ArcWarcRecord, content_type: str) -> Document | Failure | None:
-        stream = record.content_stream()
-        with tempfile.SpooledTemporaryFile(MAX_PACKED_BYTES) as spool:
-            content = cast(BinaryIO, spool)
-            content.write(head := stream.read(CHUNK_BYTES))
-            is_page = is_html(content_type, head)
-            if not is_page and not identify(content):
-                return None  # a script, style sheet or font
-            limit = MAX_PAGE_BYTES if is_page else MAX_RECORD_BYTES
-            limit = min(limit, self._allowance)
-            content.seek(len(head))
-            while content.tell() <= limit and (chunk := stream.read(CHUNK_BYTES)):
-                content.write(chunk)
-            self._allowance -= content.tell()
-            if self._allowance < 0:
-                raise BadItemError(f"unpacks to more than {MAX_EXPANSION} times its size")
-            if content.tell() > limit:
-                return Failure(f"is larger than the limit of {limit >> 20} MB")
-            if getattr(record.raw_stream, "limit", 0) and not record.raw_stream.read(1):
-                raise BadItemError("is a WARC that ends in the middle of a record")
-            return Document(self._pack.add(content), is_page, charset_of(content_type))
+        payload = _payload(record)
+        head = payload.read(CHUNK_BYTES)
+        is_page = is_html(content_type, head)
+        if not is_page and not identify(io.BytesIO(head)):
+            return None  # a script, style sheet or font
+        limit = MAX_PAGE_BYTES if is_page else MAX_RECORD_BYTES
+        with tempfile.SpooledTemporaryFile(MAX_PACKED_BYTES) as content:
+            chunk = head
+            while chunk:
+                self._source.spend(content.write(chunk))
+                if content.tell() > limit:
+                    return Failure(f"is larger than the limit of {limit >> 20} MB")
+                chunk = payload.read(CHUNK_BYTES)
+            if record.raw_stream.limit and not record.raw_stream.read(1):
+                raise BadItemError(DAMAGED)
+            body = self._pack.add(cast(BinaryIO, content))
+        return Document(body, is_page, charset_of(content_type))
+
+
+def _payload(record: ArcWarcRecord) -> BinaryIO:
+    """Not `content_stream()`, which inflates a whole HTTP chunk at once."""
+    stream, headers = record.raw_stream, record.http_headers or record.rec_headers
+    if headers.get_header("Transfer-Encoding", "").lower() == "chunked":
+        stream = ChunkedDataReader(stream)
+    encoding = headers.get_header("Content-Encoding", "").lower().removeprefix("x-")
+    if encoding in BufferedReader.get_supported_decompressors():
+        stream = BufferedReader(stream, decomp_type=encoding)
+    return cast(BinaryIO, stream)
