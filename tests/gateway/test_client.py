@@ -1,5 +1,6 @@
 import functools
 import shutil
+import socket
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -147,8 +148,8 @@ def test_an_upload_past_the_limit_is_not_even_sent(strict_gateway, tmp_path):
     assert sent == []
 
 
-def test_an_address_that_never_answered_fails_at_once(tmp_path):
-    with Gateway(tmp_path) as gateway:
-        pass
-    with pytest.raises(MediakinError, match="Cannot reach"):
-        Client(gateway.url, gateway.token, patience=3600).jobs()
+def test_an_address_that_never_answered_fails_at_once():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(MediakinError, match="Cannot reach"):
+            Client(f"http://127.0.0.1:{deaf.getsockname()[1]}", "token", patience=3600).jobs()

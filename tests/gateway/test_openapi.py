@@ -7,7 +7,9 @@ import sys
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
@@ -45,23 +47,33 @@ def offline(tmp_path_factory, finished):
         yield gateway
 
 
-@pytest.fixture(scope="module")
-def api(offline):
-    return schemathesis.openapi.from_url(f"{offline.url}/openapi.json")
+def test_no_request_breaks_the_gateway_or_its_schema(offline):
+    schema = schemathesis.openapi.from_url(f"{offline.url}/openapi.json")
+    statuses = set()
 
-
-schema = schemathesis.pytest.from_fixture("api")
-
-
-@schema.parametrize()
-@settings(max_examples=25, suppress_health_check=list(HealthCheck))
-def test_no_request_breaks_the_gateway_or_its_schema(case, offline):
-    def check():
+    def check(case):
         checks = [not_a_server_error, content_type_conformance, response_schema_conformance]
-        case.call_and_validate(headers=dict(offline.http.headers), checks=checks)
+        answer = case.call_and_validate(headers=dict(offline.http.headers), checks=checks)
+        statuses.add(answer.status_code)
 
-    check()
-    # A generated id names no job, which would leave most of each route untried.
-    if "job_id" in (case.path_parameters or {}) and case.method.upper() != "DELETE":
-        case.path_parameters["job_id"] = offline.done
-        check()
+    def fuzz(operation):
+        @settings(max_examples=100 if operation.body else 25, suppress_health_check=HealthCheck)
+        @given(st.one_of(operation.as_strategy(generation_mode=mode) for mode in _modes(operation)))
+        def send(case):
+            check(case)
+            # A generated id names no job, which would leave most of each route untried.
+            if "job_id" in (case.path_parameters or {}) and operation.method != "delete":
+                case.path_parameters["job_id"] = offline.done
+                check(case)
+
+        send()
+
+    for operation in schema.get_all_operations():
+        fuzz(operation.ok())
+    assert statuses >= {200, 202, 404, 409, 422}
+
+
+def _modes(operation):
+    """Only a body or a query can be made to break its schema."""
+    breakable = operation.body or operation.query
+    return list(GenerationMode) if breakable else [GenerationMode.POSITIVE]

@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.job import Access, JobSpec
 from mediakin.pipeline.stamps import stamp, write_stamps
 from mediakin.pipeline.units import Receipt, Unit
 from mediakin.store import Store
 from mediakin_services.jobs import registry as registry_module
 from mediakin_services.jobs.idempotency import KeyUse
-from mediakin_services.jobs.registry import Registry, UnknownJobError, WrongStateError
+from mediakin_services.jobs.registry import Registry, WrongStateError
+from mediakin_services.jobs.states import UnknownJobError
 
 UNIT = Unit("separator", "list_sources")
 
@@ -23,7 +24,7 @@ def submit(registry):
 def test_jobs_are_listed_newest_first_and_a_reservation_is_not_one(registry):
     ids = [submit(registry).id for _ in range(3)]
     reserved = registry.reserve()
-    assert registry.ids() == ids[::-1]
+    assert registry.states.ids() == ids[::-1]
     assert registry.active() == [(job_id, 1) for job_id in ids]
     with pytest.raises(UnknownJobError):
         registry.status(reserved)
@@ -46,12 +47,12 @@ def test_no_order_of_racing_writers_undoes_a_cancellation(order):
 def test_a_late_writer_touches_neither_a_retry_nor_a_deleted_job(registry):
     stale = submit(registry)
     registry.cancel(stale.id)
-    registry.retry(stale.id)
+    registry.retry(stale.id, Access())
     registry.end(stale, "failed", [], "too late")
     assert (registry.status(stale.id).state, registry.active()) == ("queued", [(stale.id, 2)])
     registry.delete(stale.id)
     registry.start(stale)
-    assert registry.ids() == []
+    assert registry.states.ids() == []
     with pytest.raises(UnknownJobError):
         registry.status(stale.id)
 
@@ -70,26 +71,31 @@ def test_only_success_frees_the_uploads_and_the_work(registry, state):
 def test_a_finished_job_is_neither_cancelled_nor_retried(registry):
     status = submit(registry)
     with pytest.raises(WrongStateError, match="queued"):
-        registry.retry(status.id)
+        registry.retry(status.id, Access())
     registry.end(status, "succeeded", [])
-    for action in (registry.cancel, registry.retry):
-        with pytest.raises(WrongStateError, match="succeeded"):
-            action(status.id)
+    with pytest.raises(WrongStateError, match="succeeded"):
+        registry.cancel(status.id)
+    with pytest.raises(WrongStateError, match="succeeded"):
+        registry.retry(status.id, Access())
 
 
-@pytest.mark.parametrize("changed", [False, True])
-def test_a_retry_resumes_unless_an_input_has_changed(registry, tmp_path, changed):
+@pytest.mark.parametrize("changed", [None, "file", "access"])
+def test_a_retry_resumes_unless_an_input_or_the_access_has_changed(registry, tmp_path, changed):
     status = submit(registry)
     job = registry.job(status.id)
     source = tmp_path / "a.txt"
     source.write_text("before")
     write_stamps(job, UNIT, {str(source): stamp(source)})
     job.finish(UNIT, Receipt(1.0), [])
+    job.uploads.write("file", b"content")
     registry.end(status, "failed", [], "why")
-    if changed:
+    if changed == "file":
         source.write_text("afterwards")
-    registry.retry(status.id)
-    assert (job.receipt(UNIT) is None) == changed
+    access = Access(roots=()) if changed == "access" else Access()
+    registry.retry(status.id, access)
+    assert (job.receipt(UNIT) is None) == bool(changed)
+    assert job.uploads.exists("file")
+    assert registry.job(status.id).spec.access == access
     assert registry.status(status.id).error is None
 
 
@@ -121,6 +127,6 @@ def test_retention_spares_active_and_recent_jobs(registry):
     ended, active = submit(registry), submit(registry)
     registry.end(ended, "succeeded", [])
     registry.sweep(timedelta(days=1))
-    assert registry.ids() == [active.id, ended.id]
+    assert registry.states.ids() == [active.id, ended.id]
     registry.sweep(timedelta(microseconds=1))
-    assert registry.ids() == [active.id]
+    assert registry.states.ids() == [active.id]

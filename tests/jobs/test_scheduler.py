@@ -7,7 +7,7 @@ import pytest
 
 from mediakin.collection import BATCH_ITEMS
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.job import Access, JobSpec
 from mediakin.pipeline.task import MAX_ATTEMPTS
 from mediakin.pipeline.units import Receipt
 from mediakin_services.jobs.scheduler import Scheduler
@@ -86,7 +86,7 @@ def test_a_cancelled_job_gets_no_more_turns_until_it_is_retried(registry, schedu
     registry.cancel(job_id)
     assert run(scheduler) == run(Scheduler(registry)) == []
     assert not scheduler.is_active(turn.attempt)
-    registry.retry(job_id)
+    registry.retry(job_id, Access())
     scheduler.refresh()
     scheduler.fail(turn, MediakinError("from the first attempt"))
     run(scheduler)
@@ -132,6 +132,19 @@ def test_a_retry_resumes_a_job_that_a_full_disk_failed(registry, scheduler, fill
     assert run(scheduler) == run(Scheduler(registry)) == []
     assert "disk" in registry.status(job_id).error
     free_space()
-    registry.retry(job_id)
+    registry.retry(job_id, Access())
     assert not {turn.unit for turn in run(scheduler)} & {turn.unit for turn in finished}
     assert registry.status(job_id).state == "succeeded"
+
+
+@pytest.mark.parametrize("files", ["states/{}/*", "jobs/{}/receipts/*"])
+def test_a_file_that_a_power_cut_emptied_fails_its_own_job_alone(registry, scheduler, files):
+    damaged = submit(registry)
+    run(scheduler, until=encoding)
+    other = submit(registry)
+    for file in registry.store.folder.glob(files.format(damaged)):
+        file.write_bytes(b"")
+    run(Scheduler(registry))
+    assert "damaged" in registry.status(damaged).error
+    assert registry.status(other).state == "succeeded"
+    assert registry.active() == []

@@ -1,5 +1,7 @@
 """The routes, behind their guard."""
 
+from typing import Any
+
 from fastapi import FastAPI
 
 import mediakin
@@ -9,8 +11,17 @@ from mediakin_services.gateway.guard import Guard
 from mediakin_services.gateway.problems import explain_failures
 
 
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """With the token, which FastAPI does not know of because the guard checks it."""
+        document = super().openapi()
+        bearer = {"type": "http", "scheme": "bearer"}
+        document.setdefault("components", {})["securitySchemes"] = {"token": bearer}
+        return document | {"security": [{"token": []}]}
+
+
 def create_app(context: Context) -> FastAPI:
-    app = FastAPI(
+    app = _App(
         title="mediakin",
         summary=mediakin.__doc__,
         version=mediakin.__version__,
@@ -24,13 +35,4 @@ def create_app(context: Context) -> FastAPI:
     browser.mount_static(app)
     explain_failures(app)
     app.add_middleware(Guard, credentials=context.credentials)
-
-    describe = app.openapi
-    app.openapi = lambda: (
-        describe()
-        | {  # type: ignore[method-assign]
-            "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-            "security": [{"token": []}],
-        }
-    )
     return app

@@ -12,8 +12,9 @@ from mediakin.client.messages import JobStatus, Limits
 from mediakin.result.reader import Result
 from mediakin_services.gateway.guard import Credentials
 from mediakin_services.jobs.executor import Executor
-from mediakin_services.jobs.registry import ID_PATTERN, Registry, UnknownJobError, WrongStateError
+from mediakin_services.jobs.registry import Registry, WrongStateError
 from mediakin_services.jobs.settings import ServiceSettings
+from mediakin_services.jobs.states import ID_PATTERN, UnknownJobError
 
 _OPEN_RESULTS = 4
 

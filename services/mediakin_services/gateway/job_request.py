@@ -12,8 +12,8 @@ from mediakin.errors import MediakinError
 from mediakin.options import Options, checked_options
 from mediakin.pipeline.embedded import is_url
 from mediakin.pipeline.job import Access, JobSpec
-from mediakin.web.urls import host_and_port, host_name, normalise
 from mediakin.web.addresses import is_listed, is_public
+from mediakin.web.urls import host_and_port, host_name, normalise
 from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings
 
@@ -51,31 +51,35 @@ def read_spec(content: bytes, settings: ServiceSettings) -> JobSpec:
     except msgspec.ValidationError as error:
         raise MediakinError("sources must be a list of strings.") from error
     options = checked_options(given)
-    root = settings.input_root.resolve() if settings.input_root else None
-    access = Access(
-        roots=(str(root),) if root else (),
+    access = allowed_access(settings)
+    located = dict.fromkeys(_locate(source, access) for source in sources)
+    return JobSpec(tuple(located), options, access)
+
+
+def allowed_access(settings: ServiceSettings) -> Access:
+    return Access(
+        roots=(str(settings.input_root.resolve()),) if settings.input_root else (),
         private_hosts=tuple(settings.private_hosts.lower().replace(",", " ").split()),
         copy_inputs=settings.copy_inputs,
         max_zip_bytes=settings.max_unpacked_megabytes * MEGABYTE,
         max_zip_files=settings.max_upload_files,
     )
-    located = dict.fromkeys(_locate(source, root, access) for source in sources)
-    return JobSpec(tuple(located), options, access)
 
 
-def _locate(source: str, root: Path | None, access: Access) -> str:
+def _locate(source: str, access: Access) -> str:
     if source.startswith(UPLOAD):
         return source
     if is_url(source):
         return _allowed_url(source, access)
     if not source or "://" in source:
         raise MediakinError(f"{source!r} is neither a path nor an http:// or https:// URL.")
-    if root is None:
+    if not access.roots:
         raise HTTPException(
             403,
             "This gateway reads no paths on its own machine. "
             "Upload the files, or set its MEDIAKIN_INPUT_ROOT.",
         )
+    root = Path(access.roots[0])
     path = root / source
     try:
         # The same answer whether or not a path outside exists.

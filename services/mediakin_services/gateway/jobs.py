@@ -13,9 +13,11 @@ from fastapi.responses import StreamingResponse
 
 from mediakin.client.messages import JobStatus, Page
 from mediakin_services.gateway.context import Context, Gateway, JobId
+from mediakin_services.gateway.job_request import allowed_access
 from mediakin_services.gateway.schema import Paging, reply, returns
 from mediakin_services.gateway.submit import check_room
-from mediakin_services.jobs.registry import UnknownJobError, WrongStateError
+from mediakin_services.jobs.registry import WrongStateError
+from mediakin_services.jobs.states import UnknownJobError
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
@@ -26,7 +28,7 @@ _KEEP_ALIVE_SECONDS = 15
 @router.get("", **returns(Page[JobStatus]))
 def list_jobs(gateway: Gateway, paging: Paging) -> Response:
     """The jobs, the newest first."""
-    ids = paging.of(gateway.registry.ids())
+    ids = paging.of(gateway.registry.states.ids())
     statuses = []
     for job_id in ids.items:
         with suppress(UnknownJobError):  # deleted meanwhile
@@ -58,11 +60,11 @@ def cancel(gateway: Gateway, job_id: JobId) -> Response:
 
 @router.post("/{job_id}/retry", **returns(JobStatus, 202))
 def retry(gateway: Gateway, job_id: JobId) -> Response:
-    """Resume a failed or cancelled job. It starts over if its input files have changed."""
+    """Resume a failed or cancelled job. It starts over if its files or its access have changed."""
     with gateway.admitting:
         if not gateway.registry.status(job_id).active:
             check_room(gateway)
-        gateway.registry.retry(job_id)
+        gateway.registry.retry(job_id, allowed_access(gateway.settings))
     gateway.executor.wake()
     return reply(gateway.status(job_id), 202)
 

@@ -10,7 +10,8 @@ from starlette.requests import ClientDisconnect
 from mediakin.client.messages import Problem
 from mediakin.errors import MediakinError
 from mediakin_services.gateway.schema import reply
-from mediakin_services.jobs.registry import UnknownJobError, WrongStateError
+from mediakin_services.jobs.registry import WrongStateError
+from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.storage import STORE_ERRORS, is_disk_full
 
 log = logging.getLogger(__name__)

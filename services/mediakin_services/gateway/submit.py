@@ -77,7 +77,7 @@ async def _submit_form(request: Request, gateway: Context, boundary: bytes, key:
                     await run_in_threadpool(upload.feed, bytes(batch))
                     batch.clear()
             await run_in_threadpool(upload.feed, bytes(batch))
-            spec = upload.finish()
+            spec = await run_in_threadpool(upload.finish)
         status = await run_in_threadpool(_admit, gateway, spec, upload.digests, key, job_id)
         return status
     finally:
@@ -117,7 +117,7 @@ def _admit(
 
 def _earlier_use(gateway: Context, key: str) -> KeyUse | None:
     use = gateway.registry.keys.find(key) if key else None
-    return use if use and gateway.registry.exists(use.job_id) else None
+    return use if use and gateway.registry.states.exists(use.job_id) else None
 
 
 def check_room(gateway: Context) -> None:

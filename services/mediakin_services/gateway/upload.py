@@ -67,6 +67,11 @@ class Upload:
     def finish(self) -> JobSpec:
         if not self._ended:
             raise _malformed("it ends too soon")
+        if self._uploads.folder and len(self._uploads.keys()) < len(self.digests):
+            raise MediakinError(
+                "Two of the upload's names differ only in case or accents, "
+                "which the gateway's disk does not tell apart. Rename one."
+            )
         sources = self._spec.sources
         named = [source.removeprefix(UPLOAD) for source in sources if source.startswith(UPLOAD)]
         for name in named:

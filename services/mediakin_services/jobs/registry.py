@@ -1,49 +1,36 @@
 """Which jobs exist, and the state of each, kept in the store.
 
-    jobs/ID/            the job itself
-    states/ID/N.STATE   attempt N reached that state
-    active/ID.N/marker  attempt N may have work left
-    litter/ID/marker    from when on the files may go, if there is no such job
-
-No state overwrites another: a job is in the strongest state of its last attempt. So no racing
-writer can undo a cancellation, and the store needs neither locks nor conditional writes.
+jobs/ID/            the job itself
+states/ID/N.STATE   attempt N reached that state
+active/ID.N/marker  attempt N may have work left
+litter/ID/marker    from when on the files may go, if there is no such job
+idempotency/HASH/   the job that a request's key started
 """
 
 import logging
-import secrets
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
+
+import msgspec
 
 from mediakin.client.messages import JobStatus, State
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import Job, JobSpec
+from mediakin.pipeline.job import Access, Job, JobSpec
 from mediakin.pipeline.plan import StageProgress
 from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin.store import Store
 from mediakin_services.jobs.idempotency import IdempotencyKeys
+from mediakin_services.jobs.states import States, UnknownJobError, new_id, reserved_at
 from mediakin_services.jobs.status import Attempt
-from mediakin_services.jobs.storage import STORE_ERRORS, is_disk_full, remove
+from mediakin_services.jobs.storage import STORE_ERRORS, UNRECORDED, is_disk_full, remove
 
 log = logging.getLogger(__name__)
 
-ID_PATTERN = "[0-9a-f]{24}"
-UNRECORDED = (
-    "The job stopped, and its state could not be written: the store's disk is probably full. "
-    "Free some space, then retry the job."
-)
-_WEAKEST_FIRST: tuple[State, ...] = ("queued", "running", "failed", "succeeded", "cancelled")
-_SUBMITTED = "1.queued"
 _LONGEST_UPLOAD = timedelta(days=1)
 # For how long a unit may go on writing after its job was deleted.
 _LONGEST_STRAGGLER = timedelta(minutes=10)
-
-
-class UnknownJobError(MediakinError):
-    pass
 
 
 class WrongStateError(MediakinError):
@@ -53,7 +40,7 @@ class WrongStateError(MediakinError):
 class Registry:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._states = store / "states"
+        self.states = States(store / "states")
         self._active = store / "active"
         self._litter = store / "litter"
         self.keys = IdempotencyKeys(store)
@@ -62,8 +49,8 @@ class Registry:
         return Job(self.store / "jobs" / job_id)
 
     def reserve(self) -> str:
-        """A new id, under which files may be uploaded before `submit`. Ids sort by age."""
-        job_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(5)}"
+        """A new id, under which files may be uploaded before `submit`."""
+        job_id = new_id()
         self._mark_litter(job_id, _LONGEST_UPLOAD)
         return job_id
 
@@ -81,31 +68,23 @@ class Registry:
         remove(self._litter / job_id)
         return status
 
-    def ids(self) -> list[str]:
-        """Every job, the newest first."""
-        keys = (key.partition("/") for key in reversed(self._states.keys()))
-        return [job_id for job_id, _, state in keys if state == _SUBMITTED]
-
-    def exists(self, job_id: str) -> bool:
-        return (self._states / job_id).exists(_SUBMITTED)
-
     def active(self) -> list[Attempt]:
         """The attempts that may have work left, the oldest job first. One small listing."""
-        parts = (key.partition("/")[0].split(".") for key in self._active.keys())  # noqa: SIM118
+        parts = (name.split(".") for name in _marked(self._active))
         return [Attempt(job_id, int(number)) for job_id, number in parts]
 
     def status(self, job_id: str) -> JobStatus:
-        status = self._recorded(job_id)
+        status = self.states.latest(job_id)
         if status.active and not self._marker(status).exists("marker"):
             # The marker goes last, so either the end was recorded just now, or it could not be.
-            latest = self._recorded(job_id)
+            latest = self.states.latest(job_id)
             if latest.active and latest.attempt == status.attempt:
                 return replace(latest, state="failed", error=UNRECORDED)
             return latest
         return status
 
     def start(self, status: JobStatus) -> None:
-        self._record(replace(status, state="running"))
+        self.states.record(replace(status, state="running"))
 
     def end(
         self,
@@ -118,7 +97,7 @@ class Registry:
         now = datetime.now(UTC)
         ended = replace(status, state=state, ended=now, error=error, stages=tuple(stages))
         try:
-            self._record(ended)
+            self.states.record(ended)
         except STORE_ERRORS as failure:
             if not is_disk_full(failure):
                 raise
@@ -140,8 +119,8 @@ class Registry:
         elif status.state != "cancelled":
             raise WrongStateError(f"Job {job_id} has already {status.state}.")
 
-    def retry(self, job_id: str) -> None:
-        """Go on from the units that are done, unless the job's input files have changed since."""
+    def retry(self, job_id: str, access: Access) -> None:
+        """Go on from the finished units, unless the input files, or what may be read, changed."""
         status = self.status(job_id)
         if status.state not in ("failed", "cancelled"):
             raise WrongStateError(
@@ -149,8 +128,9 @@ class Registry:
                 f"its state is {status.state}."
             )
         job = self.job(job_id)
-        if not inputs_unchanged(job):
+        if job.spec.access != access or not inputs_unchanged(job):
             _start_over(job)
+            Job.create(job.store, msgspec.structs.replace(job.spec, access=access))
         fresh = replace(status, state="queued", ended=None, error=None, stages=())
         self._enqueue(replace(fresh, attempt=status.attempt + 1))
 
@@ -161,41 +141,32 @@ class Registry:
         for attempt in self.active():
             if attempt.job_id == job_id:
                 remove(self._active / f"{job_id}.{attempt.number}")
-        remove(self._states / job_id)
+        self.states.forget(job_id)
         self.keys.forget(job_id, self.job(job_id).store)
         remove(self.job(job_id).store)
 
     def sweep(self, retention: timedelta | None) -> None:
         """Remove what broken uploads and deleted jobs left, and jobs that ended too long ago."""
         now = datetime.now(UTC)
-        for key in self._litter.keys():  # noqa: SIM118
-            job_id = key.partition("/")[0]
-            with suppress(FileNotFoundError):
-                if self._litter.read_json(key, datetime) < now:
-                    if not self.exists(job_id):
+        for job_id in _marked(self._litter):
+            with suppress(FileNotFoundError, msgspec.DecodeError):
+                if (self._litter / job_id).read_json("marker", datetime) < now:
+                    if not self.states.exists(job_id):
                         self.delete(job_id)
                     remove(self._litter / job_id)
         if retention is None:
             return
-        for job_id in takewhile(lambda job_id: _age(job_id) > retention, reversed(self.ids())):
+        for job_id in reversed(self.states.ids()):
+            if now - reserved_at(job_id) < retention:
+                break
             with suppress(UnknownJobError):
                 status = self.status(job_id)
                 if not status.active and now - (status.ended or status.created) > retention:
                     self.delete(job_id)
 
-    def _recorded(self, job_id: str) -> JobStatus:
-        states = self._states / job_id
-        with suppress(FileNotFoundError):
-            if _SUBMITTED in (keys := states.keys()):
-                return states.read_json(max(keys, key=_strength), JobStatus)
-        raise UnknownJobError(f"There is no job {job_id}.")
-
-    def _record(self, status: JobStatus) -> None:
-        (self._states / status.id).write_json(f"{status.attempt}.{status.state}", status)
-
     def _enqueue(self, status: JobStatus) -> None:
         self._marker(status).write("marker", b"")
-        self._record(status)
+        self.states.record(status)
 
     def _marker(self, status: JobStatus) -> Store:
         return self._active / f"{status.id}.{status.attempt}"
@@ -204,18 +175,13 @@ class Registry:
         (self._litter / job_id).write_json("marker", datetime.now(UTC) + delay)
 
 
+def _marked(store: Store) -> list[str]:
+    return [key.removesuffix("/marker") for key in store.keys() if key.endswith("/marker")]  # noqa: SIM118
+
+
 def _start_over(job: Job) -> None:
     remove(job.store / "receipts")  # first, in case this is cut short
     remove(job.result)
     folders = {key.partition("/")[0] for key in job.work.keys() if "/" in key}  # noqa: SIM118
     for folder in folders - {"uploads"}:
         remove(job.work / folder)
-
-
-def _age(job_id: str) -> timedelta:
-    return timedelta(microseconds=time.time_ns() // 1000 - int(job_id[:14], 16))
-
-
-def _strength(key: str) -> tuple[int, int]:
-    attempt, state = key.split(".")
-    return int(attempt), _WEAKEST_FIRST.index(state)

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
 
+import msgspec
+
 from mediakin.client.messages import State
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Job
@@ -14,9 +16,10 @@ from mediakin.pipeline.local import lost_process_error
 from mediakin.pipeline.plan import SERVICES, StageProgress, advanced, plan
 from mediakin.pipeline.task import MAX_ATTEMPTS
 from mediakin.pipeline.units import Receipt, Unit
-from mediakin_services.jobs.registry import Registry, UnknownJobError
+from mediakin_services.jobs.registry import Registry
+from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.status import Attempt
-from mediakin_services.jobs.storage import DISK_FULL, is_disk_full
+from mediakin_services.jobs.storage import DAMAGED, DISK_FULL, is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -171,7 +174,11 @@ class Scheduler:
             self._registry.release(status)  # a crash came between the end and the tidying
             return None
         job = self._registry.job(attempt.job_id)
-        run = _Run(job, dict(job.receipts()), started=status.state == "running")
+        try:
+            run = _Run(job, dict(job.receipts()), started=status.state == "running")
+        except msgspec.DecodeError:
+            self._registry.end(status, "failed", [], DAMAGED)
+            return None
         _plan(run)
         with self._lock:
             self._runs[attempt] = run

@@ -8,6 +8,11 @@ from mediakin.store import Store
 
 STORE_ERRORS = (OSError, BaseError)
 DISK_FULL = "The disk is full. Free some space for the store and the cache, then retry the job."
+UNRECORDED = (
+    "The job stopped, and its state could not be written: the store's disk is probably full. "
+    "Free some space, then retry the job."
+)
+DAMAGED = "A file of this job is damaged in the store. Delete the job, and submit it again."
 
 
 def is_disk_full(error: BaseException) -> bool:

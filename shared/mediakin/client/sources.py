@@ -25,13 +25,13 @@ def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[st
         else:
             (path,) = local_spec([source], options, ()).sources
             remote.append(UPLOAD + _upload_name(path))
-            files |= _files_of(Path(path), options)
+            files |= _files_of(path, options)
     return remote, files
 
 
-def _files_of(source: Path, options: Options) -> dict[str, Path]:
+def _files_of(source: str, options: Options) -> dict[str, Path]:
     files = {}
-    for path in load_service("separator").files_needed(source, options):
+    for path in load_service("separator").files_needed([source], options):
         if not is_plain_name(name := _upload_name(path)):
             log.warning("Left out %r: rename it, as a gateway cannot store that name.", str(path))
         elif not os.access(path, os.R_OK):
