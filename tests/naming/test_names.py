@@ -1,3 +1,5 @@
+from string import ascii_lowercase
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,7 +42,18 @@ def test_boilerplate_numbers_and_addresses_are_no_terms_even_in_one_cluster():
     ids=["one long text", "copies", "numbered copies"],
 )
 def test_neither_length_nor_copies_name_a_cluster(intruders):
-    assert names(CATS + intruders, BOATS) == ["Cat", "Boat"]
+    cats = [f"The cat and the {letter * 3}" for letter in ascii_lowercase]
+    assert names(cats + intruders, BOATS) == ["Cat", "Boat"]
+
+
+def test_a_caption_that_nearly_all_objects_share_names_their_cluster():
+    assert names(["card"] * 100 + ["A shamrock", "Green shamrock"], BOATS)[0].startswith("Card")
+
+
+def test_serial_numbers_are_cut_from_words():
+    assert (
+        names(["smiley12", "smiley_7.png", "Big smiley103", "mp3", "An mp3"], BOATS)[0] == "Smiley"
+    )
 
 
 def test_words_that_go_together_stay_together():

@@ -17,20 +17,33 @@ _LONE_CHARACTER = 0.4  # an ideograph alone is more often a piece of a word than
 
 
 class Profile:
-    """A cluster's texts, in which copies count once and each text counts a term once."""
+    """A cluster's distinct texts, each of which counts a term once.
+
+    Copies add only their logarithm: they cannot drown a cluster's other texts, but a caption that
+    nearly all of its pictures carry still names it.
+    """
 
     def __init__(self, texts: Sequence[str], language: str) -> None:
-        documents = read_documents(dict.fromkeys(texts), language)
-        distinct = {frozenset(document.weights): document for document in documents}
-        self.documents = [document for terms, document in distinct.items() if terms]
-        self.counts: Counter[Term] = Counter()
+        repeats = Counter(texts)
+        copies: Counter[frozenset[Term]] = Counter()
+        distinct = {}
+        for document, count in zip(
+            read_documents(repeats, language), repeats.values(), strict=True
+        ):
+            if terms := frozenset(document.weights):
+                distinct[terms] = document
+                copies[terms] += count
+        self.documents = list(distinct.values())
+        sizes = [1 + math.log(count) for count in copies.values()]
+        total = sum(sizes)
+        support: dict[Term, float] = defaultdict(float)
         self.shares: dict[Term, float] = defaultdict(float)
-        for document in self.documents:
-            self.counts.update(document.weights.keys())
+        for document, size in zip(self.documents, sizes, strict=True):
             for term, weight in document.weights.items():
-                self.shares[term] += weight / len(self.documents)
+                support[term] += size
+                self.shares[term] += weight * size / total
         # What only one text says describes the cluster only if no two texts share anything.
-        self.usable = [term for term, count in self.counts.items() if count > 1] or [*self.counts]
+        self.usable = [term for term, size in support.items() if size >= 2] or list(support)
 
     def holders(self, term: Term) -> set[int]:
         return {index for index, document in enumerate(self.documents) if term in document.weights}

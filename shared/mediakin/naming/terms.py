@@ -19,8 +19,9 @@ LONGEST_WORD = 24
 OPENING_BYTES = 600
 _BODY_WEIGHT = 0.5  # of a term that is not in the first line
 _ADDRESS = re.compile(r"\b(?:https?://|www\.|[\w.]+@)[!-~]+", re.ASCII)
-_POSSESSIVE = re.compile(r"'s\b")
-_NOT_A_WORD = re.compile(r"[\d.:]")
+_SUFFIX = re.compile(r"'s\b|(?<=[a-z]{4})\d+\b")  # of "Anna's" and "arrow12", but not "mp3"
+# Codes, abbreviations, and the Chinese for "a", which comes joined to a measure word.
+_NOT_A_WORD = re.compile(r"[\d.:]|^一.$")
 _JOINERS = (" ", "-")
 
 
@@ -45,13 +46,12 @@ def read_documents(texts: Iterable[str], expected_language: str) -> list[Documen
 
 
 def _opening(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text.lstrip()[:OPENING_BYTES])
-    encoded = text.encode(errors="ignore")
-    text = encoded[:OPENING_BYTES].decode(errors="ignore")
-    if len(encoded) >= OPENING_BYTES:
-        text += "0"  # a word that was cut short now holds a digit, and so is dropped
-    text = text.replace("\r", "").replace("_", " ").replace("’", "'")
-    return _POSSESSIVE.sub(",", _ADDRESS.sub(",", text))
+    encoded = text.lstrip()[:OPENING_BYTES].encode(errors="ignore")
+    text = unicodedata.normalize("NFKC", encoded[:OPENING_BYTES].decode(errors="ignore"))
+    text = _ADDRESS.sub(",", text).replace("\r", "").replace("_", " ").replace("’", "'")
+    text = _SUFFIX.sub(",", text)
+    # A word that was cut short is given a digit, so that it is dropped.
+    return text + "0" if len(encoded) >= OPENING_BYTES else text
 
 
 def _terms(pieces: list[str], language: str) -> Iterator[tuple[Term, int, int]]:
@@ -74,7 +74,11 @@ def _stem(piece: str, language: str) -> str:
     word = piece.lower()
     if not word[0].isalpha() or len(word) > LONGEST_WORD or _NOT_A_WORD.search(word):
         return ""
-    if word in stop_words(language) or (len(word) == 1 and not _is_ideograph(word)):
+    if (
+        word in stop_words(language)
+        or word.isnumeric()
+        or (len(word) == 1 and not _is_ideograph(word))
+    ):
         return ""
     return _stemmer(language)(word) or word
 

@@ -1,5 +1,7 @@
 // One object in a dialog: its content, its memberships, and each medium's vote.
 
+const TITLE_LENGTH = 90; // a longer first line is a paragraph
+
 /** Show `objects[index]`. The arrow keys step through the others. */
 function openDetails(explorer, objects, index) {
   const content = el("div.details");
@@ -45,6 +47,7 @@ function openDetails(explorer, objects, index) {
 
 function objectContent(object) {
   const { heading, body } = wording(object);
+  const headingTag = heading.length > TITLE_LENGTH ? "h2.prose" : "h2";
   const figure = (item) =>
     item.clip
       ? videoPlayer(item, { controls: true, title: item.source })
@@ -56,7 +59,7 @@ function objectContent(object) {
     {},
     pictured.length > 0 && el("div.figures", {}, pictured.map(figure)),
     heard.map((item) => soundPlayer(item, item.source)),
-    el("h2", { id: "object-heading", dir: "auto" }, heading),
+    el(headingTag, { id: "object-heading", dir: "auto" }, heading),
     body && userText("p.excerpt", body),
     missingPreviews(object),
   );

@@ -28,7 +28,7 @@ function isOnWhite(image) {
   context.drawImage(image, 0, 0, side, side);
   const { data } = context.getImageData(0, 0, side, side);
   const corners = [0, side - 1, side * (side - 1), side * side - 1];
-  return corners.filter((at) => Math.min(...data.subarray(4 * at, 4 * at + 3)) > 235).length >= 2;
+  return corners.filter((at) => Math.min(...data.subarray(4 * at, 4 * at + 3)) > 246).length >= 2;
 }
 
 /** A button that starts and stops `media`, and knows in `--played` how far it has got. */
