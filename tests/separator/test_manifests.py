@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from mediakin.collection import SHARD_OBJECTS
 from mediakin.errors import MediakinError
+from mediakin.pipeline.job import Access
 from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin_services.separator.references import split_names
 from tests.support.ingest import write_files
 from tests.support.media import image_bytes, scene, sound_bytes, tone, video_bytes
+from tests.support.site import Site, page
 
 A, B = image_bytes(scene(1)), image_bytes(scene(2))
 
@@ -140,6 +142,15 @@ def test_a_files_origin_is_carried_and_not_fetched(read):
     assert result.media == {"1": ["image", "image"], "2": ["image"]}
     assert result.objects["1"].fields == {"image_url": "http://shop.invalid/a", "filename": "x.png"}
     assert not result.skipped
+
+
+def test_urls_are_fetched_as_media_or_as_pages(read):
+    with Site({"/a.png": A, "/kites": page("Kites")}) as site:
+        rows = f"1,mug,{site.url}/a.png {site.url}/gone.png,\n2,,,{site.url}/kites\n"
+        result = read(f"id,text,image,url\n{rows}", access=Access(private_hosts=(site.host,)))
+    assert result.media == {"1": ["text", "image"], "2": ["text"]}
+    assert result.content(result.objects["1"].items[1]) == A
+    assert "404" in result.reasons["gone.png"]
 
 
 def test_recordings_are_split_by_medium(read):

@@ -46,4 +46,5 @@ def test_texts_and_subtitles_read_the_same_however_they_were_saved(run, tmp_path
 
 
 def test_texts_that_look_the_same_are_the_same_item():
-    assert text_item("\x1b[32mCafe\u0301\xa0noir\x1b[0m\0\n", "a") == text_item("Café noir", "a")
+    messy = "\x1b[32mCafe\u0301\xa0noir\x1b[0m \r\nto go\0\n"
+    assert text_item(messy, "a") == text_item("Café noir\nto go", "a")

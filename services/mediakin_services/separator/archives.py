@@ -41,8 +41,7 @@ def unpack(task: Task, content: BinaryIO, source: str) -> StoredTree:
                     try:
                         _refuse_odd(member, name, taken=name in files)
                         with _extracted(archive, member) as file:
-                            body = pack.add(file)
-                        files[name] = FileRef(f"{source}/{name}", key=body.key, extent=body.extent)
+                            files[name] = pack.add(file).as_file(f"{source}/{name}")
                     except BadItemError as error:
                         task.skip("", f"{source}/{name}", str(error))
     return StoredTree(f"{source}/", files)

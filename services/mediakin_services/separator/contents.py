@@ -15,7 +15,7 @@ from mediakin.medium import Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import Job
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.files import MAX_PAGE_BYTES, is_html
+from mediakin_services.separator.files import is_html
 from mediakin_services.separator.records import Attachment
 from mediakin_services.separator.subtitles import spoken_text, subtitle_format
 from mediakin_services.separator.texts import sampled, text_item
@@ -82,6 +82,7 @@ class ContentReader:
 
 def _read_text(content: BinaryIO, name: str, head: bytes) -> str:
     if is_html(name, head):
+        from mediakin.web.markup import MAX_PAGE_BYTES
         from mediakin_services.separator.pages.saved import page_text
 
         content.seek(0)

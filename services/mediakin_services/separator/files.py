@@ -8,8 +8,6 @@ from mediakin.medium import Medium
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
 
-MAX_PAGE_BYTES = 32 << 20
-
 TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", "xlsx", "xlsm", "xls", "ods"}
 PAGES = {"html", "htm", "xhtml"}
 SUBTITLES = {"srt", "vtt", "ass", "ssa"}

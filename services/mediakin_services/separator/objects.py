@@ -6,7 +6,6 @@ from pathlib import Path
 from mediakin.errors import BadItemError
 from mediakin.objects import Item, MediaObject
 from mediakin.pipeline.task import Task
-from mediakin.web.seeds import FileRef
 from mediakin_services.separator.contents import ContentReader
 from mediakin_services.separator.records import Attachment, Record
 from mediakin_services.separator.texts import text_item
@@ -48,9 +47,8 @@ def _point_at_downloads(task: Task, records: list[Record]) -> None:
         for part in attachments:
             try:
                 if part.is_remote:
-                    body = fetched.body(part.file.source)
-                    file = FileRef(part.file.source, key=body.key, extent=body.extent)
-                    part = Attachment(file, part.expected)
+                    url = part.file.source
+                    part = Attachment(fetched.body(url).as_file(url), part.expected)
                 record.attachments.append(part)
             except BadItemError as error:
                 task.skip(record.id, part.file.source, str(error))

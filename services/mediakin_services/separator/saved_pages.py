@@ -9,7 +9,6 @@ from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.files import (
-    MAX_PAGE_BYTES,
     TABLES,
     extension,
     is_html,
@@ -48,10 +47,11 @@ class SavedPages:
             head = content.read(HEAD_BYTES)
             if not is_html(name, head):
                 return
-            html = head + content.read(MAX_PAGE_BYTES - len(head))
-        # Imported here so that a folder without pages does not pay for loading an HTML parser.
-        from mediakin_services.separator.pages.saved import used_files
+            # Imported here so that a folder without pages does not load an HTML parser.
+            from mediakin.web.markup import MAX_PAGE_BYTES
+            from mediakin_services.separator.pages.saved import used_files
 
+            html = head + content.read(MAX_PAGE_BYTES)
         [paths] = self._task.each(used_files, [html])
         self._pages[name] = {}
         for path in () if isinstance(paths, BadItemError) else paths:

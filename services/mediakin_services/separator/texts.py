@@ -18,7 +18,7 @@ _UNPRINTED = re.compile(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f\xad\ufeff]")
 
 def text_item(text: str, source: str, place: str = "") -> Item:
     kept = _UNPRINTED.sub("", sampled(text)).replace("\xa0", " ")
-    kept = unicodedata.normalize("NFC", kept).strip()
+    kept = "\n".join(map(str.rstrip, unicodedata.normalize("NFC", kept).split("\n"))).strip()
     return Item("text", source, hashlib.sha256(kept.encode()).hexdigest(), text=kept, place=place)
 
 

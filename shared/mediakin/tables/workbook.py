@@ -14,7 +14,7 @@ from mediakin.errors import BadItemError
 from mediakin.tables.rows import HEAD_ROWS, IsHeader, Row, find_header, rows_below
 
 MAX_UNPACKED_BYTES = 2 << 30
-MAX_EXPANSION = 500  # real workbooks unpack to 5 to 30 times their size
+MAX_EXPANSION = 200  # far beyond what a sheet of real rows reaches
 MAX_ROWS = 1 << 20  # Excel's own
 
 
