@@ -12,6 +12,8 @@ from mediakin.naming.terms import Term
 TERMS = 10
 NAME_TERMS = 3
 NAME_LENGTH = 40
+TEXTS_IN_ALL = 6000  # with many clusters, each sample is thinned to bound time and memory
+_LEAST_TEXTS = 10
 _WORTH_NAMING = 0.2  # of the first term's score
 _ALREADY_COVERED = 0.3  # what a text still counts for once the name has a term from it
 _COMMAS = {"CJK": "、", "HIRAGANA": "、", "KATAKANA": "、", "ARABIC": "، "}
@@ -30,7 +32,8 @@ def name_clusters(
 
     `language` is the collection's main one, as an ISO 639-1 code; texts in others are recognised.
     """
-    profiles = [Profile(sample, language) for sample in texts]
+    most = max(_LEAST_TEXTS, TEXTS_IN_ALL // max(1, len(texts)))
+    profiles = [Profile(sample[:: len(sample) // (most + 1) + 1], language) for sample in texts]
     drafts = []
     for profile, words, fallback in zip(profiles, telling_words(profiles), fallbacks, strict=True):
         scores = _without_overlaps(profile, words)

@@ -109,8 +109,9 @@ async function clusterCard(explorer, cluster) {
   const plays = (object) => Number(Boolean(coverOf(object).clip));
 
   const pictured = distinct(objects.filter(coverOf), coverUrl);
-  const wholeRows = pictured.length < 6 ? 3 : 6;
-  const mosaic = pictured.toSorted((a, b) => plays(b) - plays(a)).slice(0, wholeRows);
+  const mosaic = pictured.toSorted((a, b) => plays(b) - plays(a)).slice(0, 6);
+  if (mosaic.length === 5) mosaic.pop(); // only whole rows
+  const columns = mosaic.length > 3 ? mosaic.length / 2 : mosaic.length;
   const worded = distinct(objects.filter((object) => object.text), headingOf);
   const quoted = worded.slice(0, mosaic.length ? 2 : 4);
   const heard = objects.filter(soundOf).slice(0, mosaic.length || quoted.length ? 2 : 4);
@@ -126,7 +127,7 @@ async function clusterCard(explorer, cluster) {
   return el(
     "li.card.panel.tinted",
     tint(cluster),
-    frames.length > 0 && el("div.mosaic", {}, frames),
+    frames.length > 0 && el("div.mosaic", { "--columns": columns }, frames),
     el(
       "div.card-text",
       {},
