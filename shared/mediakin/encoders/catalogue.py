@@ -2,25 +2,25 @@
 
 import functools
 import pkgutil
-from typing import Literal
 
 from mediakin.encoders.base import Encoder
 from mediakin.encoders.declaration import Declaration, EncoderInfo
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
-
-Preset = Literal["default", "best"]
+from mediakin.options import Preset
 
 DECLARATIONS = {
     "minilm": "mediakin.encoders.text:MINILM",
     "minilm-multilingual": "mediakin.encoders.text:MINILM_MULTILINGUAL",
     "dinov2": "mediakin.encoders.image:DINOV2",
+    "siglip": "mediakin.encoders.image:SIGLIP",
     "whisper": "mediakin.encoders.audio:WHISPER",
     "dinov2-video": "mediakin.encoders.video:DINOV2_VIDEO",
+    "siglip-video": "mediakin.encoders.video:SIGLIP_VIDEO",
 }
 PRESETS: dict[Preset, dict[Medium, str]] = {
     "default": {"text": "minilm", "image": "dinov2", "audio": "whisper", "video": "dinov2-video"},
-    "best": {"text": "minilm", "image": "dinov2", "audio": "whisper", "video": "dinov2-video"},
+    "best": {"text": "minilm", "image": "siglip", "audio": "whisper", "video": "siglip-video"},
 }
 
 

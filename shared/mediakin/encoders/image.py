@@ -12,6 +12,9 @@ from mediakin.encoders.network import Network, Session
 from mediakin.media.images import read_image
 from mediakin.media.previews import thumbnail
 
+# Raise this with any change here or in media/images.py that changes the features.
+FEATURES_VERSION = 1
+
 
 class ImageEncoder:
     def __init__(self, session: Session, side: int) -> None:
@@ -24,13 +27,14 @@ class ImageEncoder:
 
     def embed(self, picture: Image.Image) -> NDArray[np.float32]:
         """The vector of an RGB picture of any size, such as a frame of a video."""
-        square = picture.resize((self.side, self.side), Image.Resampling.BICUBIC)
-        vector: NDArray[np.float32] = self._session(np.asarray(square))[0]
-        return vector / np.linalg.norm(vector)
+        # Squashing keeps the whole picture, and clusters better than padding it.
+        square = picture.resize((self.side, self.side), Image.Resampling.BILINEAR)
+        return self._session.unit_vector(np.asarray(square))
 
 
-def _declare(name: str, network: Network, side: int, width: int) -> Declaration:
-    digest = fingerprint(network.fingerprint, side)
+def _declare(name: str, network: Network, width: int) -> Declaration:
+    (side,) = network.arguments
+    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(
         name, "image", network.repository, network.revision, width, digest, image_columns=width
     )
@@ -39,7 +43,21 @@ def _declare(name: str, network: Network, side: int, width: int) -> Declaration:
 
 DINOV2 = _declare(
     "dinov2",
-    Network("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", "dinov2:build"),
-    side=154,
+    Network(
+        "facebook/dinov2-small",
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        "dinov2:build",
+        arguments=(126,),
+    ),
     width=384,
+)
+SIGLIP = _declare(
+    "siglip",
+    Network(
+        "google/siglip-base-patch16-224",
+        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+        "siglip:build_image",
+        arguments=(224,),
+    ),
+    width=768,
 )

@@ -1,5 +1,6 @@
 """A model's life: published weights become an int8 graph once, which every process then opens."""
 
+import logging
 import os
 import pkgutil
 import shutil
@@ -20,6 +21,8 @@ TOKENIZER_FILE = "tokenizer.json"
 # Raise this with any change in graphs/ that changes a graph's output.
 GRAPHS_VERSION = 1
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -27,6 +30,7 @@ class Network:
     revision: str
     architecture: str  # "module:function" in graphs/, from published weights to a graph
     files: tuple[str, ...] = ()  # what is needed beside the weights, such as the tokenizer
+    arguments: tuple[int, ...] = ()  # for that function, after the weights
 
     @property
     def fingerprint(self) -> str:
@@ -61,10 +65,12 @@ class Network:
             if folder.exists():
                 return
             source = fetch(self.repository, self.revision, [WEIGHTS_FILE, *self.files])
+            _log.info("Preparing %s for its first use", self.repository)
             unfinished = Path(f"{folder}.unfinished")  # a killed build's files are overwritten
             unfinished.mkdir(exist_ok=True)
             build = pkgutil.resolve_name(f"mediakin.encoders.graphs.{self.architecture}")
-            build(Weights.open(source / WEIGHTS_FILE)).save(unfinished / GRAPH_FILE)
+            graph = build(Weights.open(source / WEIGHTS_FILE), *self.arguments)
+            graph.save(unfinished / GRAPH_FILE)
             for name in self.files:
                 shutil.copyfile(source / name, unfinished / name)
             unfinished.rename(folder)
@@ -87,3 +93,8 @@ class Session:
     def __call__(self, given: NDArray[Any]) -> NDArray[np.float32]:
         output: NDArray[np.float32] = self._session.run(None, {self._input: given})[0]
         return output
+
+    def unit_vector(self, given: NDArray[Any]) -> NDArray[np.float32]:
+        """The output of a graph that gives (1, width), scaled to length 1."""
+        vector: NDArray[np.float32] = self(given)[0]
+        return vector / np.linalg.norm(vector)

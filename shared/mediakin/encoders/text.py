@@ -13,9 +13,9 @@ from mediakin.encoders.network import GRAPH_FILE, TOKENIZER_FILE, Network, Sessi
 from mediakin.encoders.passages import read_passages
 from mediakin.errors import BadItemError
 
-PASSAGE_BYTES = 512
+# Raise this with any change here or in passages.py that changes the features.
+FEATURES_VERSION = 1
 PASSAGE_TOKENS = 128
-MOST_PASSAGES = 4
 
 
 class TextEncoder:
@@ -24,7 +24,7 @@ class TextEncoder:
         self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
 
     def encode(self, content: BinaryIO) -> Encoded:
-        passages = list(read_passages(content, PASSAGE_BYTES, MOST_PASSAGES))
+        passages = list(read_passages(content))
         if not passages:
             raise BadItemError("the text is blank")
         return Encoded(
@@ -34,13 +34,14 @@ class TextEncoder:
 
     def _embed(self, text: str) -> NDArray[np.float32]:
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(PASSAGE_TOKENS))
-        vector: NDArray[np.float32] = self._session(np.array([tokens.ids], np.int64))[0]
-        return vector / np.linalg.norm(vector)
+        return self._session.unit_vector(np.array([tokens.ids], np.int64))
 
 
-def _declare(name: str, repository: str, revision: str, width: int) -> Declaration:
-    network = Network(repository, revision, "bert:build", (TOKENIZER_FILE,))
-    digest = fingerprint(network.fingerprint, PASSAGE_BYTES, PASSAGE_TOKENS, MOST_PASSAGES)
+def _declare(
+    name: str, repository: str, revision: str, architecture: str, width: int
+) -> Declaration:
+    network = Network(repository, revision, architecture, (TOKENIZER_FILE,))
+    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(name, "text", repository, revision, width, digest)
     return Declaration(info, lambda: TextEncoder(network.folder()))
 
@@ -49,11 +50,20 @@ MINILM = _declare(
     "minilm",
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "bert:build",
     width=384,
 )
 MINILM_MULTILINGUAL = _declare(
     "minilm-multilingual",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "bert:build",
     width=384,
+)
+MPNET = _declare(
+    "mpnet",
+    "sentence-transformers/all-mpnet-base-v2",
+    "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "mpnet:build",
+    width=768,
 )

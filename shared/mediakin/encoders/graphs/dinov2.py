@@ -1,4 +1,4 @@
-"""DINOv2: a picture's bytes (side, side, 3) to its class token (1, width)."""
+"""DINOv2: a picture's bytes (side, side, 3) to (1, width)."""
 
 import math
 
@@ -14,7 +14,7 @@ PATCH = 14
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
-def build(weights: Weights, side: int = 154) -> Graph:
+def build(weights: Weights, side: int) -> Graph:
     graph = Graph(np.uint8, [side, side, 3])
     grid = side // PATCH
     embeddings = weights.under("embeddings")
@@ -25,8 +25,14 @@ def build(weights: Weights, side: int = 154) -> Graph:
     tokens = graph.op("Concat", embeddings["cls_token"] + positions[0], patches, axis=1)
     for layer in weights.numbered("encoder.layer"):
         tokens = pre_norm(graph, tokens, _layer(layer))
-    summary = graph.op("Gather", tokens, np.array(0), axis=1)
-    return graph.finish(graph.norm(summary, weights.affine("layernorm"), EPSILON))
+    tokens = graph.norm(tokens, weights.affine("layernorm"), EPSILON)
+    # The class token tells what is shown and the patches' mean in what setting. Their sum clusters
+    # better than the class token does with half as many pixels again.
+    subject = graph.op("Gather", tokens, np.array(0), axis=1)
+    patches = graph.op("Slice", tokens, [1], [1 + grid**2], [1])
+    setting = graph.op("ReduceMean", patches, [1], keepdims=0)
+    units = [graph.op("LpNormalization", vector) for vector in (subject, setting)]
+    return graph.finish(graph.op("Add", *units))
 
 
 def _resample(positions: Array, grid: int) -> Array:

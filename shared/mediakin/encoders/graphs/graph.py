@@ -33,6 +33,13 @@ class Graph:
         inputs = [rows, self._value(integers.T), self._value(scales), None, self._value(layer.bias)]
         return self._tape.op("DynamicQuantizeMatMul", inputs, domain=RUNTIME_OPERATORS)
 
+    def linear_by_row(self, rows: Value, layer: Affine) -> Value:
+        """Slower than `linear`, but one token's huge values do not round the others to zero."""
+        peaks = self.op("Max", self.op("ReduceMax", self.op("Abs", rows), [-1]), np.array(1e-9))
+        unbiased = Affine(layer.weight, np.zeros_like(layer.bias))
+        product = self.op("Mul", self.linear(self.op("Div", rows, peaks), unbiased), peaks)
+        return self.op("Add", product, layer.bias)
+
     def norm(self, rows: Value, norm: Affine, epsilon: float) -> Value:
         return self.op("LayerNormalization", rows, norm.weight, norm.bias, epsilon=epsilon)
 

@@ -19,6 +19,7 @@ class Layer:
     heads: int
     epsilon: float
     gelu: str = "none"  # or "tanh", as ONNX names the approximations
+    outliers: bool = False  # whether a few tokens dwarf the rest inside the feed-forward part
 
 
 def pre_norm(graph: Graph, tokens: Value, layer: Layer) -> Value:
@@ -28,19 +29,21 @@ def pre_norm(graph: Graph, tokens: Value, layer: Layer) -> Value:
     return graph.op("Add", tokens, feed_forward(graph, normed, layer))
 
 
-def post_norm(graph: Graph, tokens: Value, layer: Layer) -> Value:
-    tokens = graph.op("Add", tokens, attend(graph, tokens, tokens, layer))
+def post_norm(graph: Graph, tokens: Value, layer: Layer, *biases: Value) -> Value:
+    tokens = graph.op("Add", tokens, attend(graph, tokens, tokens, layer, *biases))
     tokens = graph.norm(tokens, layer.attention_norm, layer.epsilon)
     tokens = graph.op("Add", tokens, feed_forward(graph, tokens, layer))
     return graph.norm(tokens, layer.feed_forward_norm, layer.epsilon)
 
 
-def attend(graph: Graph, asking: Value, tokens: Value, layer: Layer) -> Value:
+def attend(graph: Graph, asking: Value, tokens: Value, layer: Layer, *biases: Value) -> Value:
+    """A bias of (heads, length, length), if given, is added to the attention scores."""
     mixed = graph.op(
         "Attention",
         graph.linear(asking, layer.query),
         graph.linear(tokens, layer.key),
         graph.linear(tokens, layer.value),
+        *biases,
         q_num_heads=layer.heads,
         kv_num_heads=layer.heads,
     )
@@ -49,4 +52,5 @@ def attend(graph: Graph, asking: Value, tokens: Value, layer: Layer) -> Value:
 
 def feed_forward(graph: Graph, tokens: Value, layer: Layer) -> Value:
     wide = graph.op("Gelu", graph.linear(tokens, layer.widen), approximate=layer.gelu)
-    return graph.linear(wide, layer.narrow)
+    linear = graph.linear_by_row if layer.outliers else graph.linear
+    return linear(wide, layer.narrow)
