@@ -214,6 +214,14 @@ def test_a_manifests_urls_are_fetched_under_its_ids(tmp_path):
     assert sorted(site.paths) == ["/a", "/lost", "/m", "/no.png", "/p.png"]
 
 
+def test_a_page_whose_url_is_a_rows_id_is_reported(tmp_path):
+    with Site({"/": page("home", links=["a"]), "/a": page("a")}) as site:
+        (tmp_path / "rows.csv").write_text(f"id,text\n{site.url}/a,From the row\n")
+        result = crawl(tmp_path, site, tmp_path / "rows.csv")
+    assert result.texts[f"{site.url}/a"] == "From the row"
+    assert reasons_of(result, site)["/a"].startswith("repeats the id of")
+
+
 def test_a_start_url_that_fails_names_the_cause(tmp_path):
     with Site() as site, pytest.raises(MediakinError, match="404 Not Found"):
         crawl(tmp_path, site)

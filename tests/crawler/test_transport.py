@@ -67,7 +67,8 @@ def test_the_address_that_was_checked_is_the_one_connected_to(tmp_path, monkeypa
     monkeypatch.setattr(socket, "getaddrinfo", resolve_to_loopback)
     with Site({"/": page("home")}) as site:
         url = f"http://rebinding.test:{site.server_address[1]}/"
-        pytest.raises(MediakinError, crawl, tmp_path, url).match("private address")
+        with pytest.raises(MediakinError, match="private address"):
+            crawl(tmp_path, url)
         assert site.connections == 0
         monkeypatch.setattr(transport, "is_public", lambda address: address == "127.0.0.1")
         lookups.clear()
@@ -101,9 +102,11 @@ def test_https_is_verified(tmp_path, monkeypatch):
     authority = trustme.CA()
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     with tls_site("127.0.0.1") as site, tls_site("other.test") as misnamed:
-        pytest.raises(MediakinError, crawl, tmp_path, site).match("no secure connection")
+        with pytest.raises(MediakinError, match="no secure connection"):
+            crawl(tmp_path, site)
         monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
-        pytest.raises(MediakinError, crawl, tmp_path, misnamed).match("no secure connection")
+        with pytest.raises(MediakinError, match="no secure connection"):
+            crawl(tmp_path, misnamed)
         assert paths_of(crawl(tmp_path, site), site) == ["/"]
 
 

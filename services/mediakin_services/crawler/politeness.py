@@ -48,6 +48,9 @@ class Pacer:
                     time.sleep(0 if self.given_up else error.wait)
                     raise
                 attempt += 1
+            except BadItemError:
+                self._failures = 0
+                raise
             else:
                 self._failures = 0
                 return result

@@ -12,6 +12,7 @@ from mediakin.web.urls import resolve
 
 ROBOT_NAME = "mediakin"
 MAX_PAGE_BYTES = 32 << 20
+MAX_TITLE_LENGTH = 500
 MAX_TAGS = 1_000_000
 # Parsing takes time with the square of the depth. Browsers stop nesting at 512.
 MAX_OPEN_TAGS = 10_000
@@ -44,7 +45,7 @@ class Markup:
     @property
     def title(self) -> str:
         node = self.tree.css_first("title:not(svg title)") or self.tree.css_first("h1")
-        return words_of(node) if node else ""
+        return words_of(node)[:MAX_TITLE_LENGTH] if node else ""
 
     @property
     def canonical(self) -> str | None:

@@ -10,6 +10,7 @@ from mediakin.web.markup import Markup, attribute
 from mediakin.web.srcset import best_first
 
 MAX_MEDIA_PER_PAGE = 500
+MAX_CANDIDATES = 4 * MAX_MEDIA_PER_PAGE
 MAX_VERSIONS = 8
 
 _PICTURE_SUFFIX = re.compile(r"jpe?g|png|gif|webp|avif|hei[cf]|bmp|tiff?|svg")
@@ -44,6 +45,8 @@ def find_media(markup: Markup, content: LexborNode) -> list[Reference]:
     linked: list[Reference] = []
     order: dict[int, int] = {}
     for node in content.css(_HOLDERS):
+        if len(shown) + len(linked) > MAX_CANDIDATES:
+            break
         order[node.mem_id] = len(order)
         for versions in _versions(node):
             if urls := _resolved(markup, versions):

@@ -118,7 +118,8 @@ def _enter(markup: Markup, node: LexborNode, parent: _Element) -> _Element:
     parent.children[tag] += 1
     link = parent.link
     if tag == "a" and (href := attribute(node, "href")) and not href.startswith("#"):
-        link = markup.resolve(href) or ""
+        # A post's heading often links to the post itself.
+        link = "" if (target := markup.resolve(href)) == markup.url else target or ""
     return _Element(
         node.first_child,
         tag,

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from mediakin.errors import BadItemError
+from mediakin.pipeline.ingest import LIST
 from mediakin.pipeline.task import Task
 from mediakin.web.fetched import Answers, Document, Failure, Redirect, follow
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import PageSeed, Seeds
-from mediakin.web.urls import normalise
+from mediakin.web.urls import WEB_SCHEMES, normalise
+from mediakin_services.separator.listing import listed_records
 from mediakin_services.separator.pages.records import Page
 
 
@@ -21,7 +23,8 @@ def gather(task: Task) -> tuple[list[Page], Answers]:
         Page(saved.id, saved.file, named=True, fields=saved.fields, saved_files=saved.files)
         for saved in seeds.saved
     ]
-    return pages + list(_web_pages(task, seeds, answers)), answers
+    pages += _web_pages(task, seeds, answers)
+    return list(_with_free_ids(task, pages)), answers
 
 
 def _add_archives(task: Task, seeds: Seeds, answers: Answers) -> None:
@@ -35,6 +38,10 @@ def _add_archives(task: Task, seeds: Seeds, answers: Answers) -> None:
                     read_warc(file, pack, answers)
             except BadItemError as error:
                 task.skip(warc.source, warc.source, str(error))
+    # Only where a redirect ends tells whether it was a page's or a picture's.
+    for url in answers.media:
+        if (end := follow(answers.media, url)[0][-1]) != url and end in answers.pages:
+            answers.pages.setdefault(url, Redirect(end))
 
 
 def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
@@ -58,6 +65,20 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
                 yield _page(seed, chain[-1], answer)
         elif seed.id or not answer.expected:
             task.skip(seed.id or url, url, _reason(chain, answer))
+
+
+def _with_free_ids(task: Task, pages: list[Page]) -> Iterator[Page]:
+    """A manifest may have given a row the URL of a crawled page as its id."""
+    job = task.job
+    holders = {page.id: page.file.source for page in pages if page.named}
+    for shard in range(job.receipts()[LIST].counts["shards"]):
+        records = listed_records(job.work, shard)
+        holders |= {row.id: row.source for row in records if row.id.startswith(WEB_SCHEMES)}
+    for page in pages:
+        if page.named or page.id not in holders:
+            yield page
+        else:
+            task.skip(page.id, page.file.source, f"repeats the id of {holders[page.id]}")
 
 
 def _page(seed: PageSeed, url: str, document: Document) -> Page:

@@ -95,7 +95,9 @@ class _Reader:
         if isinstance(answer, Document):
             (pages if answer.is_html else media)[url] = answer
         elif answer:
-            pages[url] = media[url] = answer
+            media[url] = answer
+            if isinstance(answer, Failure) and not answer.expected:
+                pages[url] = answer
 
     def _answer(self, url: str, record: ArcWarcRecord) -> Answer | None:
         headers = record.http_headers or record.rec_headers
