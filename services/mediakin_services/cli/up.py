@@ -28,7 +28,8 @@ def command(port: int, flower_port: int, workers: int | None) -> None:
     logs.configure()
     settings = from_environment(ServiceSettings)
     token = gateway_token(settings)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     supervisor = Supervisor(port, flower_port, workers or core_count())
     with suppress(KeyboardInterrupt), closing(supervisor):
         supervisor.start()

@@ -1,5 +1,7 @@
 """mediakin worker"""
 
+import sys
+
 import click
 
 workers_option = click.option(
@@ -24,4 +26,4 @@ def command(services: tuple[str, ...], workers: int | None) -> None:
             f"There is no service {unknown[0]!r}. Choose from {', '.join(SERVICES)}, or all."
         )
     chosen = [name for name in SERVICES if name in services or "all" in services]
-    Worker(chosen, workers or core_count()).serve()
+    sys.exit(Worker(chosen, workers or core_count()).serve())

@@ -99,8 +99,8 @@ class Ledger:
         """Wait for reports. None stands for a change in the registry."""
         if not (first := self._redis.blpop([_NEWS], timeout)):
             return []
-        messages = [first[1], *(self._redis.lpop(_NEWS, 1000) or ())]
-        return [msgspec.json.decode(message, type=Report | None) for message in messages]
+        rest, _ = self._redis.pipeline().lrange(_NEWS, 0, -1).delete(_NEWS).execute()
+        return [msgspec.json.decode(message, type=Report | None) for message in (first[1], *rest)]
 
     def offers(self) -> list[Offer]:
         keys = list(self._redis.smembers(_WORKERS))

@@ -28,10 +28,8 @@ class Part:
         command: Sequence[object],
         env: Mapping[str, str],
         text: str = "",  # for its standard input
-        stdout: int = subprocess.DEVNULL,
     ) -> None:
         self.name = name
-        self._stdout = stdout
         self._order = json.dumps([list(map(str, command)), text]).encode() + b"\n"
         self._env = {**os.environ, **env}
         self._tether: subprocess.Popen[bytes] | None = None
@@ -45,7 +43,7 @@ class Part:
         self._tether = subprocess.Popen(
             [sys.executable, "-I", "-S", tether.__file__],
             stdin=subprocess.PIPE,
-            stdout=self._stdout,
+            stdout=subprocess.DEVNULL,  # banners; logs and errors go to standard error
             env=self._env,
             bufsize=0,
             # Ctrl-C is for the supervisor, which stops the parts in order.
@@ -86,9 +84,8 @@ def redis_part(port: int, password: str) -> Part:
         save ""
         # A name of its own, so that no dump.rdb in the working folder is loaded.
         dbfilename mediakin-never-written.rdb
-        loglevel warning
     """
-    return Part("Redis", [redis_server(), "-"], {}, configuration, stdout=sys.stderr.fileno())
+    return Part("Redis", [redis_server(), "-"], {}, configuration)
 
 
 def mediakin_part(name: str, arguments: Sequence[object], broker_url: str) -> Part:

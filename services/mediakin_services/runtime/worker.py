@@ -48,11 +48,8 @@ class Worker:
         self._held: set[Ticket] = set()
         self._lock = threading.Lock()  # so that no heartbeat renews a lease just given up
 
-    def serve(self) -> None:
-        """Take units until a signal says to stop."""
-        # Celery's advice on running as root, and on a default that leases make right as it is.
-        for category in (SecurityWarning, CPendingDeprecationWarning):
-            warnings.filterwarnings("ignore", category=category)
+    def serve(self) -> int:
+        """Take units until a signal says to stop. Returns the exit status."""
         signals.setup_logging.connect(lambda **_: logs.configure(), weak=False)
         signals.worker_ready.connect(self._on_ready)
         signals.worker_shutting_down.connect(self._on_shutting_down)
@@ -62,7 +59,7 @@ class Worker:
             with logs.about(job_id, unit):
                 self._run(Ticket(Attempt(job_id, attempt), Unit.parse(unit)), careful)
 
-        self._app.Worker(
+        worker = self._app.Worker(
             hostname=f"{'+'.join(self._offer.services)}.{os.getpid()}@{self._offer.host}",
             queues=self._offer.services,
             # Each thread only waits for a child process, which the runner watches.
@@ -73,8 +70,13 @@ class Worker:
             without_gossip=True,
             redirect_stdouts=False,
             quiet=True,
-        ).start()
-        self._beat()
+        )
+        # Celery's advice on running as root, and on a default that leases make right as it is.
+        for category in (SecurityWarning, CPendingDeprecationWarning):
+            warnings.filterwarnings("ignore", category=category)
+        worker.start()
+        self._beat()  # withdraws the offer
+        return worker.exitcode or 0
 
     def _run(self, ticket: Ticket, careful: bool) -> None:
         with self._lock:

@@ -1,0 +1,63 @@
+import json
+import os
+import subprocess
+
+import pytest
+import requests
+import yaml
+
+from mediakin.pipeline.plan import SERVICES
+from tests.support.containers import ROOT, SECRETS, Containers, tool
+from tests.support.waiting import wait_until
+
+WRITTEN = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+
+
+def compose_config(secrets):
+    command = [tool("docker-compose", "docker-compose"), "--env-file", os.devnull]
+    command += ["--profile", "monitoring", "config", "--format", "json"]
+    return subprocess.run(command, cwd=ROOT, env=secrets, capture_output=True, text=True)
+
+
+def test_every_service_has_a_worker_that_can_be_scaled():
+    workers = {name: it for name, it in WRITTEN.items() if "worker" in it.get("command", ())}
+
+    assert {name: it["command"][2] for name, it in workers.items()} == {s: s for s in SERVICES}
+    assert not any({"ports", "container_name"} & worker.keys() for worker in workers.values())
+
+
+def test_only_what_has_a_login_is_published_and_only_on_loopback():
+    published = {name: it["ports"] for name, it in WRITTEN.items() if "ports" in it}
+
+    assert published.keys() == {"gateway", "flower", "grafana"}
+    assert all(port.startswith("127.0.0.1:") for ports in published.values() for port in ports)
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_no_secret_has_a_default(secret):
+    config = compose_config(SECRETS | {secret: ""})
+
+    assert config.returncode
+    assert secret in config.stderr
+
+
+def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
+    config = compose_config(SECRETS)
+    assert config.returncode == 0, config.stderr
+    services = json.loads(config.stdout.replace("$$", "$"))["services"]
+    checks = {}
+    with Containers(tmp_path) as containers:
+        for name in ("redis", "gateway", "flower", *SERVICES):
+            passes = containers.start(
+                name, services[name]["command"], services[name]["environment"]
+            )
+            kind, *check = services[name]["healthcheck"]["test"]
+            checks[name] = passes, (check if kind == "CMD" else ["sh", "-c", *check])
+        for name in ("redis", "gateway", "flower", "image"):
+            passes, check = checks[name]
+            wait_until(lambda: passes(check))  # noqa: B023
+
+        containers.assert_a_job_finds_the_topics(by_upload=False)
+        tasks = f"{containers.url(5555)}/api/tasks"
+        assert requests.get(tasks, timeout=60).status_code == 401
+        assert requests.get(tasks, auth=("mediakin", SECRETS["FLOWER_PASSWORD"]), timeout=60).ok

@@ -1,0 +1,45 @@
+from tests.support.gateway import Gateway
+from tests.support.services import Services, assert_same_clusters, s3_server
+from tests.support.waiting import wait_until
+
+
+def test_a_second_gateway_shows_progress_and_takes_over(services, manifest, expected, tmp_path):
+    first = services.gateway
+    wait_until(lambda: "now hands out" in first.log.read_text())
+    services.faults.hold("receipts/image.encode")
+    with Gateway(tmp_path, first.env) as second, services.worker("all") as worker:
+        job_id = second.client.submit(manifest, k=3).id
+        services.faults.next_held()
+        wait_until(
+            lambda: second.client.status(job_id).stages == first.client.status(job_id).stages
+        )
+        assert "encode" in {stage.stage for stage in second.client.status(job_id).stages}
+        assert "now hands out" not in second.log.read_text()
+
+        first.kill()
+        services.faults.clear()
+        assert second.ended(job_id).state == "succeeded"
+        first.start()
+        assert_same_clusters(services.result(job_id), expected)
+    assert worker.output().count("unit=separator.list_sources.all started") == 1
+
+
+def test_without_redis_the_gateway_is_not_ready_but_keeps_jobs(services, manifest):
+    services.redis.kill()
+    assert services.gateway.get("/readyz").status_code == 503
+    job_id = services.submit(manifest, k=3)
+    assert services.status(job_id).state == "queued"
+
+    services.redis.start()
+    assert services.gateway.get("/readyz").status_code == 200
+    assert wait_until(lambda: services.status(job_id).waiting_for) == ("separator",)
+
+
+def test_a_job_on_s3_gives_the_clusters_of_a_local_run(manifest, expected, tmp_path):
+    with (
+        s3_server(tmp_path) as aws,
+        Services(tmp_path, aws | {"MEDIAKIN_STORE": "s3://mediakin/a/prefix"}) as services,
+        services.worker("all", processes=2),
+    ):
+        assert_same_clusters(services.result(services.submit(manifest, k=3, cache=False)), expected)
+    assert not services.gateway.store.exists()
