@@ -33,28 +33,34 @@ def serial_blas() -> Iterator[None]:
         yield
 
 
-def in_blocks(compute: Callable[[slice], NDArray[Any]], count: int) -> NDArray[Any]:
+def in_blocks(
+    compute: Callable[[slice], NDArray[Any]], count: int, size: int = BLOCK_ROWS
+) -> NDArray[Any]:
     """Stack `compute(rows)` over fixed blocks of `count` rows, in parallel."""
     with serial_blas():
-        first = compute(slice(0, min(count, BLOCK_ROWS)))
-        if count <= BLOCK_ROWS:
+        first = compute(slice(0, min(count, size)))
+        if count <= size:
             return first
         result = np.empty((count, *first.shape[1:]), first.dtype)
-        result[:BLOCK_ROWS] = first
+        result[:size] = first
 
         def fill(start: int) -> None:
-            rows = slice(start, min(count, start + BLOCK_ROWS))
+            rows = slice(start, min(count, start + size))
             result[rows] = compute(rows)
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            list(pool.map(fill, range(BLOCK_ROWS, count, BLOCK_ROWS)))
+            list(pool.map(fill, range(size, count, size)))
     return result
+
+
+def lengths_of(rows: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return lengths
 
 
 def unit(rows: Floats) -> Floats:
     """Rows scaled to length 1. Zero rows stay zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    scaled: Floats = rows / np.maximum(lengths, TINY)[:, None]
+    scaled: Floats = rows / np.maximum(lengths_of(rows), TINY)[:, None]
     return scaled
 
 
@@ -75,3 +81,8 @@ def softmax(scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=1, keepdims=True)
     return shares
+
+
+def one_hot(labels: Ints, k: int) -> Floats:
+    members: Floats = (labels[:, None] == np.arange(k)).astype(np.float32)
+    return members

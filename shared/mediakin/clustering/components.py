@@ -1,51 +1,93 @@
 """Principal components, and the linear maps made of them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, directions, unit
+from mediakin.clustering.blocks import TINY, Floats, directions, lengths_of, unit
 
 WIDEST_EXACT = 512
 NEGLIGIBLE_VARIANCE = 1e-5
+# Components with less than this share of the first one's variance fade; the rest count alike.
+FADE = 0.15
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A matrix product whose result for a row is the same alone or in any batch."""
+
+    axes: Floats
+    gains: Floats
+
+    @classmethod
+    def of(cls, rows: Floats) -> Self:
+        """The map `x -> x @ rows.T`."""
+        return cls(directions(rows), lengths_of(rows).astype(np.float32))
+
+    def __call__(self, rows: Floats) -> Floats:
+        mapped: Floats = self.of_directions(rows) * lengths_of(rows)[:, None]
+        return mapped
+
+    def of_directions(self, rows: Floats) -> Floats:
+        """The map of the rows scaled to length 1."""
+        return directions(rows) @ self.axes.T * self.gains
 
 
 def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:
-    """Up to `count` axes (count, width), and the variance along each as a share of the first's."""
+    """From 1 to `count` axes (count, width), and the rows' mean square along each."""
     basis = None
     if len(rows) < rows.shape[1] and len(rows) <= WIDEST_EXACT:
         basis = np.linalg.qr(rows.T)[0]
     elif rows.shape[1] > max(WIDEST_EXACT, 2 * count):
+        # Randomised subspace iteration: the exact method is cubic in the width.
         basis = np.random.default_rng(0).standard_normal((rows.shape[1], 2 * count), np.float32)
         for _ in range(3):
             basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
     reduced = rows if basis is None else rows @ basis
-    variances, vectors = np.linalg.eigh(reduced.T @ reduced)
-    shares = variances[::-1][:count] / variances[-1] if variances[-1] > 0 else np.ones(1, "f4")
-    shares = shares[shares > NEGLIGIBLE_VARIANCE]
-    axes = vectors[:, ::-1][:, : len(shares)]
-    return directions((axes if basis is None else basis @ axes).T), shares
+    squares, vectors = np.linalg.eigh(reduced.T @ reduced / len(rows))
+    kept = int(np.clip(np.sum(squares > NEGLIGIBLE_VARIANCE * squares[-1]), 1, count))
+    axes = vectors[:, ::-1][:, :kept]
+    return (axes if basis is None else basis @ axes).T, np.maximum(squares[::-1][:kept], TINY)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Centres a medium's features. Absent rows come out as zeros."""
+
+    mean: Floats
+    inverse_spread: Floats | None
+
+    def __call__(self, features: Floats) -> Floats:
+        centred = np.subtract(features, self.mean, dtype=np.float32)
+        if self.inverse_spread is not None:
+            centred *= self.inverse_spread
+        centred[np.isnan(centred[:, 0])] = 0
+        return centred
+
+
+def fit_scaling(rows: Floats, standardise: bool) -> Scaling:
+    mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+    if not standardise:
+        return Scaling(mean, None)
+    spread = rows.std(axis=0, dtype=np.float64)
+    varies = spread > 1e-6 * np.abs(mean)
+    return Scaling(mean, np.divide(1, spread, out=np.zeros_like(mean), where=varies))
 
 
 @dataclass(frozen=True)
 class Projection:
-    """From raw features to unit vectors over their leading components."""
+    """From one medium's features to its leading components, none with a variance above 1."""
 
-    mean: Floats
-    inverse_spread: Floats
-    axes: Floats
-    lengths: Floats
+    scaling: Scaling
+    components: Linear
 
     def __call__(self, features: Floats) -> Floats:
-        """Absent rows come out as zeros."""
-        centred = (features - self.mean) * self.inverse_spread
-        centred[np.isnan(centred[:, 0])] = 0
-        return directions(directions(centred) @ self.axes.T * self.lengths)
+        return self.components.of_directions(self.scaling(features))
 
 
 def fit_projection(rows: Floats, count: int, standardise: bool) -> Projection:
-    mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
-    spread = rows.std(axis=0) if standardise else np.ones_like(mean)
-    inverse_spread = np.divide(1, spread, out=np.zeros_like(mean), where=spread > 1e-6 * abs(mean))
-    axes, shares = principal_axes(unit((rows - mean) * inverse_spread), count)
-    return Projection(mean, inverse_spread, axes, np.sqrt(1 / (shares + 0.15)))
+    scaling = fit_scaling(rows, standardise)
+    axes, variances = principal_axes(unit(scaling(rows)), count)
+    gains = 1 / np.sqrt(variances + FADE * variances[0])
+    return Projection(scaling, Linear.of(axes * gains[:, None]))

@@ -5,29 +5,53 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, directions, in_blocks, serial_blas
-from mediakin.clustering.components import Projection, fit_projection, principal_axes
+from mediakin.clustering.agreement import View, agreement, agreement_matrix, weigh
+from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks, serial_blas
+from mediakin.clustering.components import Projection, fit_projection
+from mediakin.clustering.duplicates import originals
+from mediakin.clustering.family import Family, find_families, fit_family
 from mediakin.clustering.sampling import distinct_rows, presence
+from mediakin.errors import MediakinError
 
 SAMPLE_SIZE = 4000
+FEWEST_PER_MEDIUM = 500
+COMPONENTS = 128
+NARROWEST, WIDEST = 96, 256
+# The coordinate that marks a family. It puts families further apart than any two of their clusters.
+FAMILY_MARK = 0.6
 
 
 @dataclass(frozen=True)
 class SharedSpace:
+    """`weights` sum to 1, and `notes` give their reasons.
+
+    `agreement` runs from 0 (unrelated) to 1, and is NaN for media that too few objects share.
+    """
+
     projections: tuple[Projection, ...]
-    axes: Floats
-    lengths: Floats
+    families: tuple[Family, ...]
     weights: Floats
     agreement: Floats
     notes: tuple[str, ...]
 
     def transform(self, media: Sequence[Floats]) -> Floats:
-        def place(rows: slice) -> Floats:
-            parts = zip(self.projections, media, self.weights, strict=True)
-            joined = np.hstack([project(x[rows]) * (w + 1e-3) for project, x, w in parts])
-            return directions(directions(joined) @ self.axes.T * self.lengths)
+        """(n, d) points of length about 1, and shorter for objects unlike the fitted ones."""
+        return in_blocks(lambda rows: self._place([x[rows] for x in media]), len(media[0]))
 
-        return in_blocks(place, len(media[0]))
+    def _place(self, media: Sequence[Floats]) -> Floats:
+        parts = [project(x) for project, x in zip(self.projections, media, strict=True)]
+        has = np.column_stack([presence(x) for x in media])
+        # The rare object that spans families goes with the one whose media count for most.
+        claims = has * (self.weights + 1e-9)
+        homes = np.argmax([claims[:, family.media].sum(axis=1) for family in self.families], axis=0)
+        columns = []
+        for number, family in enumerate(self.families):
+            own = has[:, family.media] & (homes == number)[:, None]
+            lives_here = own.any(axis=1, keepdims=True)
+            columns.append(family.place([parts[m] for m in family.media], own) * lives_here)
+            if len(self.families) > 1:
+                columns.append(np.float32(FAMILY_MARK) * lives_here)
+        return np.hstack(columns)
 
 
 def fit_shared_space(
@@ -37,17 +61,66 @@ def fit_shared_space(
     weights: Sequence[float | None] | None = None,
     standardise: Sequence[bool] | None = None,
 ) -> SharedSpace:
+    """Fit on a sample of `media`: (n, width) arrays with NaN rows where a medium is absent.
+
+    A weight replaces the automatic one, which is 1 for a medium that counts in full. Of two
+    unrelated media the earlier is followed.
+    """
+    asked = list(weights or [None] * len(media))
+    standardise = standardise or [False] * len(media)
+    has = np.column_stack([presence(features) for features in media])
+    _check(has, asked)
     rng = np.random.default_rng(seed)
-    projections = []
     with serial_blas():
-        for x, scaled in zip(media, standardise or [False] * len(media), strict=True):
-            rows = distinct_rows([x], rng.permutation(np.flatnonzero(presence(x))), SAMPLE_SIZE)
-            projections.append(fit_projection(x[rows], 128, scaled))
-        rows = distinct_rows(media, rng.permutation(len(media[0])), SAMPLE_SIZE)
-        shares = np.array([1 if w is None else w for w in weights or [1] * len(media)], "f4")
-        shares /= shares.sum()
-        parts = zip(projections, media, shares, strict=True)
-        joined = np.hstack([project(x[rows]) * (w + 1e-3) for project, x, w in parts])
-        axes, lengths = principal_axes(joined, 3 * k if k else 48)
-    notes = ("counted in full",) * len(media)
-    return SharedSpace(tuple(projections), axes, lengths, shares, np.eye(len(media)), notes)
+        sample = _sample(media, has, standardise, rng)
+        projections, views = [], []
+        for features, standard, coverage in zip(sample, standardise, has.mean(axis=0), strict=True):
+            present = presence(features)
+            projections.append(project := fit_projection(features[present], COMPONENTS, standard))
+            coherence = _coherence(project.scaling(features[present]), rng) if len(media) > 1 else 1
+            views.append(View(project(features), present, coverage, coherence))
+        agreements = agreement_matrix(views, rng)
+        width = int(np.clip(3 * (k or 0), NARROWEST, WIDEST))
+        families, counted, notes = [], np.zeros(len(media)), [""] * len(media)
+        for members in find_families(np.column_stack([view.has for view in views])):
+            own = [views[m] for m in members]
+            verdicts = weigh(own, agreements[np.ix_(members, members)], [asked[m] for m in members])
+            for medium, (weight, note) in zip(members, verdicts, strict=True):
+                counted[medium], notes[medium] = weight, note
+            # Objects whose every medium was left out must still be placed by something.
+            placing = counted[members] if counted[members].any() else np.ones(len(members))
+            families.append(fit_family(members, own, placing, width))
+            counted[members] *= has[:, members].any(axis=1).mean()
+    shares = counted if counted.any() else np.array([float(weight != 0) for weight in asked])
+    return SharedSpace(
+        tuple(projections), tuple(families), shares / shares.sum(), agreements, tuple(notes)
+    )
+
+
+def _check(has: Mask, asked: Sequence[float | None]) -> None:
+    if not has.any(axis=0).all():
+        raise MediakinError(f"No object has medium {has.any(axis=0).argmin()}; leave it out.")
+    if not all(weight is None or 0 <= weight < np.inf for weight in asked):
+        raise MediakinError(f"A medium's weight must be 0 or more, but these are {asked}.")
+    if all(weight == 0 for weight in asked):
+        raise MediakinError("Every medium has weight 0; give at least one a weight above 0.")
+
+
+def _sample(
+    media: Sequence[Floats], has: Mask, standardise: Sequence[bool], rng: np.random.Generator
+) -> list[Floats]:
+    """A sample in which rare media are well represented, and copies count once."""
+    order = rng.permutation(len(has))
+    rows: Ints = distinct_rows(media, order, SAMPLE_SIZE)
+    for present in has.T:
+        if present[rows].sum() < min(FEWEST_PER_MEDIUM, present.sum()):
+            rows = np.union1d(rows, distinct_rows(media, order[present[order]], FEWEST_PER_MEDIUM))
+    sample = [np.asarray(features[rows], np.float32) for features in media]
+    kept = originals(sample, standardise)
+    return [features[kept] for features in sample]
+
+
+def _coherence(features: Floats, rng: np.random.Generator) -> float:
+    if features.shape[1] < 2:
+        return np.nan
+    return agreement(features[:, 0::2], features[:, 1::2], rng)

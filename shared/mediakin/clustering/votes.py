@@ -4,14 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints, directions, in_blocks, serial_blas, softmax
+from mediakin.clustering.blocks import (
+    BLOCK_ROWS,
+    Floats,
+    Ints,
+    directions,
+    in_blocks,
+    serial_blas,
+    softmax,
+)
 from mediakin.clustering.components import Projection, fit_projection
-from mediakin.clustering.kmeans import kmeans
+from mediakin.clustering.kmeans import cluster_sums, ranked_runs, silhouette
 from mediakin.clustering.sampling import distinct_rows, presence
 from mediakin.errors import MediakinError
 
 SAMPLE_SIZE = 2000
 COMPONENTS = 48
+STARTS = 2
 SHARPNESS = 12.0
 
 
@@ -41,7 +50,7 @@ class MediumClustering:
         return in_blocks(label, len(features))
 
     def _similarity(self, block: Floats) -> Floats:
-        return self.projection(block) @ self.centres.T
+        return directions(self.projection(block)) @ self.centres.T
 
     def _memberships(self, block: Floats) -> Floats:
         shares = softmax(SHARPNESS * self._similarity(block))
@@ -60,30 +69,22 @@ def fit_medium(
     order = rng.permutation(np.flatnonzero(presence(features)))
     if not len(order):
         raise MediakinError("No object has this medium; leave it out.")
-    sample = features[distinct_rows([features], order, SAMPLE_SIZE)]
+    sample = np.asarray(features[distinct_rows([features], order, SAMPLE_SIZE)], np.float32)
     with serial_blas():
         projection = fit_projection(sample, COMPONENTS, standardise)
-        points = projection(sample)
-        wanted = k or round(len(points) ** 0.5)
-        centres, _ = kmeans(points, min(wanted, len(points)), rng)
-        return MediumClustering(projection, directions(centres), silhouette(points, centres))
-
-
-def silhouette(points: Floats, centres: Floats) -> float:
-    """The mean of 1 - a / b, for the cosine distances to the nearest and the next centre."""
-    if len(centres) < 2:
-        return 0.0
-    distances = np.partition(np.maximum(1 - points @ centres.T, 1e-6), 1, axis=1)
-    return float(np.mean(1 - distances[:, 0] / distances[:, 1]))
+        points = directions(projection(sample))
+        count = min(k or round(len(points) ** 0.5), len(points))
+        labels = ranked_runs(points, count, rng, STARTS)[0]
+        centres = directions(cluster_sums(points, labels, count))
+        return MediumClustering(projection, centres, silhouette(points, labels))
 
 
 def correspondence(medium_labels: Ints, medium_k: int, final_memberships: Floats) -> Ints:
     """For each of a medium's clusters, the final cluster that holds most of its objects."""
-
-    def overlap(rows: slice) -> Floats:
-        members = medium_labels[rows] == np.arange(medium_k)[:, None]
-        return (members.astype(np.float32) @ final_memberships[rows])[None]
-
+    table = np.zeros((medium_k, final_memberships.shape[1]))
     with serial_blas():
-        table = sum(overlap(slice(i, i + 4096))[0] for i in range(0, len(medium_labels), 4096))
-    return np.asarray(table).argmax(axis=1)
+        for start in range(0, len(medium_labels), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            table += cluster_sums(final_memberships[rows], medium_labels[rows], medium_k)
+    best: Ints = table.argmax(axis=1)
+    return best

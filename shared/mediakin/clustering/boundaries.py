@@ -1,0 +1,90 @@
+"""From a hard clustering of the sample to the one function that gives any point its memberships."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax
+from mediakin.clustering.components import Linear, principal_axes
+
+if TYPE_CHECKING:
+    from mediakin.clustering.graph import Graph
+
+ROUNDS = 8
+SHRINKAGE = 0.1
+TEMPERATURE = 0.3
+# However far apart the clusters are, the median object is no surer than this. Otherwise only an
+# object exactly half way between two of them would show it.
+MOST_CONFIDENT = 0.95
+CALIBRATION_ROWS = 1000
+SMALLEST = 1e-6
+
+
+@dataclass(frozen=True)
+class Boundaries:
+    """Flat boundaries between the clusters, with memberships that change smoothly across them."""
+
+    evidence: Linear
+    offsets: Floats
+
+    def scores(self, points: Floats) -> Floats:
+        return self.evidence.of_directions(points) + self.offsets
+
+    def memberships(self, points: Floats) -> Floats:
+        return softmax(self.scores(points))
+
+    def select(self, clusters: Ints, scale: float = 1) -> "Boundaries":
+        evidence = Linear(self.evidence.axes[clusters], self.evidence.gains[clusters] * scale)
+        return Boundaries(evidence, self.offsets[clusters] * scale)
+
+
+def fit_boundaries(points: Floats, labels: Ints, graph: "Graph") -> Boundaries:
+    """The most refined boundaries that still leave some of the `points` in every cluster."""
+    k = int(labels.max()) + 1
+    for boundaries in [*_refinements(points, labels, graph)][::-1]:
+        if len(np.unique(boundaries.scores(points).argmax(axis=1))) == k:
+            return _softened(boundaries, points[:CALIBRATION_ROWS])
+    return _around_members(points, labels)
+
+
+def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Boundaries]:
+    """Linear discriminants, each trained on what the last one and the neighbours said.
+
+    k-means sees only the strongest directions. These also use the faint ones that tell clusters
+    apart. A point's own share in a centre is left out of its score, or it would never move.
+    """
+    points = directions(points)
+    mean = points.mean(axis=0)
+    axes, variances = principal_axes(points - mean, points.shape[1])
+    whiten = axes / np.sqrt(variances + SHRINKAGE * variances[0])[:, None]
+    white = (points - mean) @ whiten.T
+    own = np.square(white).sum(axis=1, keepdims=True)
+    shares = one_hot(labels, int(labels.max()) + 1)
+    for _ in range(ROUNDS + 1):
+        sums = shares.T @ white
+        lengths = lengths_of(sums) + SMALLEST
+        priors = np.log(shares.mean(axis=0) + SMALLEST)
+        scores = (white @ sums.T - own * shares) / lengths
+        scores = (scores + graph.average(scores)) / 2
+        sharpness = 1 / (TEMPERATURE * float(scores.std()) + SMALLEST)
+        normals = sharpness * sums / lengths[:, None] @ whiten
+        yield Boundaries(Linear.of(normals), priors - normals @ mean)
+        shares = softmax(sharpness * scores + priors)
+
+
+def _softened(boundaries: Boundaries, points: Floats) -> Boundaries:
+    scores = boundaries.scores(points)
+    scale, step = 1.0, 0.9
+    while scores.shape[1] > 1 and np.median(softmax(scale * scores).max(axis=1)) > MOST_CONFIDENT:
+        scale *= step
+    return boundaries.select(np.arange(scores.shape[1]), scale)
+
+
+def _around_members(points: Floats, labels: Ints) -> Boundaries:
+    """Nearest-member boundaries, which cannot leave a cluster empty however large k is."""
+    members = directions(points[np.unique(labels, return_index=True)[1]])
+    # A power of two keeps the scores exact, so every member is strictly nearest to itself.
+    gains = np.full(len(members), 8, np.float32)
+    return Boundaries(Linear(members, gains), -gains / 2 * np.square(members).sum(axis=1))

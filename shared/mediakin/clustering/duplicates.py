@@ -1,0 +1,100 @@
+"""Groups of objects that are nearly the same in every medium, found in near-linear time."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from mediakin.clustering.blocks import Floats, Ints, Mask, directions, in_blocks, unit
+from mediakin.clustering.components import Scaling, fit_scaling
+from mediakin.clustering.neighbours import connected
+from mediakin.clustering.sampling import distinct_rows, presence
+
+# The cosine, after centring, from which two items are copies.
+SAME = 0.97
+SCALING_SAMPLE = 2000
+SIGNATURE_WORDS = 4
+# Copies differ in 20 of 256 bits on average at the threshold, and by chance in rarely more than 30.
+MOST_DIFFERING_BITS = 30
+SORTS = 16
+WINDOW = 3
+
+
+def find_duplicates(media: Sequence[Floats], standardise: Sequence[bool] | None = None) -> Ints:
+    """For each object, the first row of its group of near-duplicates, or -1 if it has none."""
+    roots = copy_roots(media, standardise or [False] * len(media))
+    return np.where(np.bincount(roots)[roots] > 1, roots, -1)
+
+
+def originals(media: Sequence[Floats], standardise: Sequence[bool]) -> Mask:
+    """One object of each group of near-duplicates, so that a fit counts the group once.
+
+    Where most groups are crowds, that closeness is what the clusters look like, and all stay.
+    """
+    roots = copy_roots(media, standardise)
+    first: Mask = roots == np.arange(len(roots))
+    return first if np.mean(np.bincount(roots)[first] == 1) > 0.5 else np.ones_like(first)
+
+
+def copy_roots(media: Sequence[Floats], standardise: Sequence[bool]) -> Ints:
+    rng = np.random.default_rng(0)
+    scaled = []
+    for features, standard in zip(media, standardise, strict=True):
+        order = rng.permutation(np.flatnonzero(presence(features)))
+        if len(order):
+            sample = features[distinct_rows([features], order, SCALING_SAMPLE)]
+            scaled.append((features, fit_scaling(sample, standard)))
+    return _join_neighbours(_signatures(scaled, rng), partial(_are_copies, scaled), rng)
+
+
+def _signatures(media: Sequence[tuple[Floats, Scaling]], rng: np.random.Generator) -> Ints:
+    """Which side of each of 256 random planes an object lies on, as (n, 32) bytes."""
+    planes = [
+        directions(rng.standard_normal((64 * SIGNATURE_WORDS, features.shape[1])))
+        for features, _ in media
+    ]
+
+    def sign(rows: slice) -> Ints:
+        sides = [
+            directions(scaling(features[rows])) @ normals.T * features.shape[1] ** 0.5
+            for (features, scaling), normals in zip(media, planes, strict=True)
+        ]
+        return np.packbits(np.sum(sides, axis=0) > 0, axis=1)
+
+    return in_blocks(sign, len(media[0][0]))
+
+
+def _join_neighbours(
+    signatures: Ints, confirm: Callable[[Ints, Ints], Mask], rng: np.random.Generator
+) -> Ints:
+    """Sort by different parts of the signature, and compare objects that land side by side."""
+    count = len(signatures)
+    words = signatures.view(np.uint64)
+    roots = np.arange(count)
+    for _ in range(SORTS):
+        keys = signatures.take(rng.permutation(signatures.shape[1])[:8], axis=1).view(">u8")
+        order = np.argsort(keys[:, 0].astype(np.uint64))
+        ordered = words[order]
+        for step in range(1, min(WINDOW + 1, count)):
+            differing = np.bitwise_count(ordered[step:] ^ ordered[:-step]).sum(axis=1)
+            close = np.flatnonzero(differing <= MOST_DIFFERING_BITS)
+            left, right = order[close], order[close + step]
+            apart = roots[left] != roots[right]
+            if apart.any():
+                left, right = left[apart], right[apart]
+                same = confirm(left, right)
+                roots = connected(count, roots[left[same]], roots[right[same]])[roots]
+    return roots
+
+
+def _are_copies(media: Sequence[tuple[Floats, Scaling]], left: Ints, right: Ints) -> Mask:
+    def compare(pairs: slice) -> Mask:
+        same = np.ones(len(left[pairs]), bool)
+        for features, scaling in media:
+            ours, theirs = features[left[pairs]], features[right[pairs]]
+            gap = unit(scaling(ours)) - unit(scaling(theirs))
+            same &= np.square(gap).sum(axis=1) <= 2 * (1 - SAME)
+            same &= presence(ours) == presence(theirs)
+        return same
+
+    return in_blocks(compare, len(left))
