@@ -2,6 +2,7 @@
 
 import functools
 import pkgutil
+from pathlib import Path
 
 from mediakin.encoders.base import Encoder
 from mediakin.encoders.declaration import Declaration, EncoderInfo
@@ -12,6 +13,7 @@ from mediakin.options import Preset
 DECLARATIONS = {
     "minilm": "mediakin.encoders.text:MINILM",
     "minilm-multilingual": "mediakin.encoders.text:MINILM_MULTILINGUAL",
+    "mpnet": "mediakin.encoders.text:MPNET",
     "dinov2": "mediakin.encoders.image:DINOV2",
     "siglip": "mediakin.encoders.image:SIGLIP",
     "whisper": "mediakin.encoders.audio:WHISPER",
@@ -40,8 +42,15 @@ def load(name: str) -> Encoder:
     return _declaration(name).load()
 
 
+@functools.cache
 def _declaration(name: str) -> Declaration:
-    if name not in DECLARATIONS:
-        raise MediakinError(f"No encoder is called {name!r}: choose from {', '.join(DECLARATIONS)}")
-    declaration: Declaration = pkgutil.resolve_name(DECLARATIONS[name])
-    return declaration
+    if name in DECLARATIONS:
+        declaration: Declaration = pkgutil.resolve_name(DECLARATIONS[name])
+        return declaration
+    if not Path(name).is_dir():
+        raise MediakinError(
+            f"No encoder is called {name!r}: name a folder, or one of {', '.join(DECLARATIONS)}"
+        )
+    from mediakin.encoders.exported import declare
+
+    return declare(Path(name).resolve())

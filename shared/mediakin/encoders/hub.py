@@ -1,7 +1,7 @@
 """Published model files, from Hugging Face or from the folder that MEDIAKIN_MODELS names."""
 
-import functools
 import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +25,12 @@ def fetch(repository: str, revision: str, files: list[str]) -> Path:
                 f"MEDIAKIN_MODELS lacks {folder / missing[0]}: get it with `{command} {folder}`"
             )
         return folder
-    huggingface_hub.utils.logging.set_verbosity_error()
+    # The client's advice, on tokens and symbolic links, would garble the command's own display.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        paths = [_download(repository, revision, name) for name in files]
-    # The hub's client lets through the errors of whichever HTTP library or helper it uses.
+        with warnings.catch_warnings(action="ignore"):
+            paths = [_download(repository, revision, name) for name in files]
+    # The client lets through the errors of whichever HTTP library or helper it uses.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise MediakinError(
@@ -42,26 +44,32 @@ def _download(repository: str, revision: str, name: str) -> Path:
     cached = huggingface_hub.try_to_load_from_cache(repository, name, revision=revision)
     if isinstance(cached, str):
         return Path(cached)
-    # With no network this fails at once, where the download would retry for half a minute.
+    # With no network this fails at once, where the download would go on retrying.
     url = huggingface_hub.hf_hub_url(repository, name, revision=revision)
     huggingface_hub.get_hf_file_metadata(url, timeout=huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT)
-    progress: Any = functools.partial(_LoggedProgress, repository)
+    progress = _logged_progress(f"{repository}/{name}")
     return Path(
         huggingface_hub.hf_hub_download(repository, name, revision=revision, tqdm_class=progress)
     )
 
 
-class _LoggedProgress(tqdm):
-    """A log line at each tenth of a download: a worker's own bar would garble its parent's."""
+def _logged_progress(subject: str) -> type[tqdm]:
+    """A bar that logs each tenth and draws nothing, as it runs in a worker process."""
 
-    def __init__(self, repository: str, **settings: Any) -> None:
-        super().__init__(**settings | {"disable": True})  # type: ignore[no-untyped-call]
-        self._repository = repository
-        self._tenths = -1
+    class LoggedProgress(tqdm):
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**settings | {"disable": True})  # type: ignore[no-untyped-call]
+            self._percent = -1
 
-    def update(self, n: float | None = 1) -> None:
-        self.n += n or 0
-        if self.total and (tenths := int(10 * self.n / self.total)) > self._tenths:
-            self._tenths = tenths
-            megabytes = self.total / 1e6
-            _log.info("Downloading %s: %d%% of %.1f MB", self._repository, 10 * tenths, megabytes)
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.total and (percent := 10 * int(10 * self.n / self.total)) > self._percent:
+                self._percent = percent
+                _log.info("Downloading %s: %d%% of %.1f MB", subject, percent, self.total / 1e6)
+
+        def update_transfer(self, *_: object, **__: object) -> None:
+            """Without these two methods, a download by Xet opens a second bar."""
+
+        set_transfer_postfix_str = update_transfer
+
+    return LoggedProgress

@@ -8,7 +8,7 @@ from PIL import Image
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.network import Network, Session
+from mediakin.encoders.network import Network, Runner, unit_vector
 from mediakin.media.images import read_image
 from mediakin.media.previews import thumbnail
 
@@ -17,8 +17,8 @@ FEATURES_VERSION = 1
 
 
 class ImageEncoder:
-    def __init__(self, session: Session, side: int) -> None:
-        self._session = session
+    def __init__(self, run: Runner, side: int) -> None:
+        self._run = run
         self.side = side
 
     def encode(self, content: BinaryIO) -> Encoded:
@@ -29,7 +29,7 @@ class ImageEncoder:
         """The vector of an RGB picture of any size, such as a frame of a video."""
         # Squashing keeps the whole picture, and clusters better than padding it.
         square = picture.resize((self.side, self.side), Image.Resampling.BILINEAR)
-        return self._session.unit_vector(np.asarray(square))
+        return unit_vector(self._run(np.asarray(square)))
 
 
 def _declare(name: str, network: Network, width: int) -> Declaration:

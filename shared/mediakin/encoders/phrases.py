@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from tokenizers import Padding, Tokenizer, Truncation
 
 from mediakin.encoders.image import SIGLIP
-from mediakin.encoders.network import GRAPH_FILE, TOKENIZER_FILE, Network, Session
+from mediakin.encoders.network import TOKENIZER_FILE, Network, unit_vector
 
 TEXT_TOWER = Network(
     SIGLIP.info.model, SIGLIP.info.revision, "siglip:build_text", (TOKENIZER_FILE,)
@@ -19,12 +19,11 @@ END_MARK = 1
 
 def embed_phrases(phrases: Sequence[str]) -> NDArray[np.float32]:
     """Unit vectors, (phrases, width), to compare with the vectors of the "siglip" encoder."""
-    folder = TEXT_TOWER.folder()
-    session = Session(folder / GRAPH_FILE)
-    tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
+    session = TEXT_TOWER.open()
+    tokenizer = Tokenizer.from_file(TEXT_TOWER.folder() / TOKENIZER_FILE).compile()
     padding, truncation = Padding(pad_id=END_MARK, length=TOKENS), Truncation(TOKENS)
     vectors = np.empty((len(phrases), SIGLIP.info.width), np.float32)
     for row, phrase in enumerate(phrases):
         tokens = tokenizer.encode(phrase, padding=padding, truncation=truncation)
-        vectors[row] = session.unit_vector(np.array([tokens.ids], np.int64))
+        vectors[row] = unit_vector(session(np.array([tokens.ids], np.int64)))
     return vectors

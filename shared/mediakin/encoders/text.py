@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, Truncation
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.network import GRAPH_FILE, TOKENIZER_FILE, Network, Session
+from mediakin.encoders.network import TOKENIZER_FILE, Network, Runner, unit_vector
 from mediakin.encoders.passages import read_passages
 from mediakin.errors import BadItemError
 
@@ -19,22 +19,22 @@ PASSAGE_TOKENS = 128
 
 
 class TextEncoder:
-    def __init__(self, folder: Path) -> None:
-        self._session = Session(folder / GRAPH_FILE)
-        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
+    def __init__(self, run: Runner, tokenizer: Path) -> None:
+        self._run = run
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
 
     def encode(self, content: BinaryIO) -> Encoded:
         passages = list(read_passages(content))
         if not passages:
             raise BadItemError("the text is blank")
         return Encoded(
-            vectors=np.stack([self._embed(passage.text) for passage in passages]),
+            vectors=np.stack([self.embed(passage.text) for passage in passages]),
             spans=np.array([(passage.start, passage.end) for passage in passages], np.float32),
         )
 
-    def _embed(self, text: str) -> NDArray[np.float32]:
+    def embed(self, text: str) -> NDArray[np.float32]:
         tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(PASSAGE_TOKENS))
-        return self._session.unit_vector(np.array([tokens.ids], np.int64))
+        return unit_vector(self._run(np.array([tokens.ids], np.int64)))
 
 
 def _declare(
@@ -43,7 +43,7 @@ def _declare(
     network = Network(repository, revision, architecture, (TOKENIZER_FILE,))
     digest = fingerprint(network.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(name, "text", repository, revision, width, digest)
-    return Declaration(info, lambda: TextEncoder(network.folder()))
+    return Declaration(info, lambda: TextEncoder(network.open(), network.folder() / TOKENIZER_FILE))
 
 
 MINILM = _declare(

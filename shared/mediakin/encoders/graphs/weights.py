@@ -6,9 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-
-from mediakin.errors import MediakinError
+from safetensors import safe_open
 
 Array = NDArray[np.floating[Any]]
 
@@ -29,10 +27,7 @@ class Weights:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        try:
-            return cls(safe_open(path, "numpy"))  # type: ignore[no-untyped-call]
-        except SafetensorError as error:
-            raise MediakinError(f"{path} is damaged ({error}): delete it and try again") from error
+        return cls(safe_open(path, "numpy"))
 
     def under(self, name: str) -> "Weights":
         return Weights(self.file, f"{self.prefix}{name}.")
