@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediakin.arrayfile import read_model, write_model
-from mediakin.clustering.blocks import Ints
+from mediakin.clustering.blocks import Floats, Ints
 from mediakin.clustering.partition import Partition
 from mediakin.clustering.space import SharedSpace
 from mediakin.clustering.votes import MediumClustering
@@ -13,6 +13,8 @@ from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe
 from mediakin.features import Features, Slots, pooled
 from mediakin.medium import Medium
+
+ABSENT = -1
 
 
 @dataclass(frozen=True)
@@ -24,20 +26,23 @@ class Mapping:
 
 
 @dataclass(frozen=True)
-class Combination:
-    """The combiner's part."""
+class Findings:
+    """What the mapper learnt from the features. Each array has a row per object of the result."""
 
-    partition: Partition
-    # Per medium of the mapping, the final cluster that each of its own clusters stands for.
-    correspondences: tuple[Ints, ...]
+    own_clusters: dict[Medium, Ints]  # in each medium's own clustering, or ABSENT
+    disagreement: Floats  # between its media; NaN if it has only one
+    originals: Ints  # the first row among its near-duplicates
 
 
 class Model:
     def __init__(self, collection: Collection) -> None:
         self._store = collection.store / "model"
 
-    def write(self, name: str, part: MediumClustering | Mapping | Combination) -> None:
+    def write(self, name: str, part: MediumClustering | Mapping | Findings | Partition) -> None:
         write_model(self._store, f"{name}.npz", part)
+
+    def has(self, name: str) -> bool:
+        return self._store.exists(f"{name}.npz")
 
     def voter(self, medium: Medium) -> MediumClustering:
         return read_model(self._store, f"{medium}.npz", MediumClustering)
@@ -45,8 +50,11 @@ class Model:
     def mapping(self) -> Mapping:
         return read_model(self._store, "mapping.npz", Mapping)
 
-    def combination(self) -> Combination:
-        return read_model(self._store, "combination.npz", Combination)
+    def findings(self) -> Findings:
+        return read_model(self._store, "findings.npz", Findings)
+
+    def partition(self) -> Partition:
+        return read_model(self._store, "partition.npz", Partition)
 
 
 def medium_features(collection: Collection, medium: Medium, slots: Slots) -> Features:

@@ -4,6 +4,8 @@ import msgspec
 
 from mediakin.medium import Medium
 
+WAITS_FOR_REFIT = "has only media that the clusters were not fitted on; --refit takes it in"
+
 
 class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     """One text, picture, recording or video. Its content is one of `text`, `path` and `key`."""

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
@@ -65,6 +65,16 @@ class Store:
             yield cast(BinaryIO, draft)
             draft.seek(0)
             self.write(key, cast(BinaryIO, draft))
+
+    def copy(self, key: str, target: "Store") -> None:
+        """Between folders, a hard link where the disk has them: no write changes a file in place."""
+        if self.folder and target.folder:
+            with suppress(OSError):
+                (target.folder / key).parent.mkdir(parents=True, exist_ok=True)
+                (target.folder / key).hardlink_to(self.folder / key)
+                return
+        with self.open(key) as content:
+            target.write(key, content)
 
     def exists(self, key: str) -> bool:
         try:

@@ -6,13 +6,14 @@ from mediakin.arrayfile import write_array
 from mediakin.collection import SHARD_OBJECTS, Collection, Survey
 from mediakin.encoders.base import Encoded
 from mediakin.features import write_batch
+from mediakin.model import Findings
 from mediakin.objects import Item, MediaObject, Skipped
 from mediakin.options import Options
+from mediakin.result.placement import Placement
 from mediakin.result.reader import Result
 from mediakin.result.records import Cluster, MediumSummary, RunInfo
+from mediakin.result.tables import write_assignments, write_skipped
 from mediakin.store import Store
-from mediakin_services.combiner.placement import Placement
-from mediakin_services.combiner.tables import write_assignments, write_skipped
 
 
 def stored_collection(folder, objects, thumbnail):
@@ -47,16 +48,18 @@ def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
         exemplars = tuple(objects[row].id for row in rows[:2])
         clusters.append(Cluster(index, f"Topic {index}", len(rows), (f"term{index}",), exemplars))
     votes = {"text": labels, "image": labels}
-    placement = Placement(np.arange(count), memberships, np.linspace(0, 1, count), votes)
+    rows = np.arange(count)
+    findings = Findings(votes, np.zeros(count), rows)
+    placement = Placement(rows, memberships, np.linspace(0, 1, count), rows < 0, findings)
     write_array(collection.store, "slots.npy", placement.slots)
     write_array(store, "memberships.npy", memberships)
     store.write_json("clusters.json", clusters)
-    write_assignments(store, placement, clusters)
+    write_assignments(store, collection, placement, clusters)
     write_skipped(
         store,
         [Skipped(str(number), "/private/holiday/b.jpg", "broken") for number in range(skipped)],
     )
-    summary = MediumSummary(count, "encoder", "model", 0.5, "counted in full", 1.0, 1.0, {})
+    summary = MediumSummary("encoder", "model", 0.5, "counted in full", 1.0, {}, count, 1.0)
     info = RunInfo(
         mediakin_version="0",
         sources=("/private/holiday/objects.jsonl",),

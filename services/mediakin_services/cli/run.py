@@ -7,24 +7,25 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import run_options
+from mediakin_services.cli.run_options import machine_options, overwrite_option, run_options
 from mediakin_services.cli.summary import print_summary
 
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="The folder for the result.")
-@click.option("--workers", type=int, metavar="N", help="Processes. One per core if not given.")
 @click.option(
-    "--allow-host",
-    "allow_hosts",
-    metavar="HOST[:PORT]",
+    "--encoder",
+    "encoders",
+    metavar="FOLDER",
     multiple=True,
-    help="A private host that manifests and pages may point to. Repeatable.",
+    help="An ONNX text or image encoder of your own. Repeatable.",
 )
+@overwrite_option
+@machine_options
 @run_options
-def command(sources: tuple[str, ...], out: Path, options: dict[str, Any], **machine: Any) -> None:
+def command(sources: tuple[str, ...], out: Path, options: dict[str, Any], **others: Any) -> None:
     """Cluster folders, manifests and sites."""
     with show_progress() as show:
-        result = mediakin.run(sources, out, on_progress=show, **machine, **options)
+        result = mediakin.run(sources, out, on_progress=show, **others, **options)
     print_summary(result, out)

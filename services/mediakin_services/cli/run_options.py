@@ -8,6 +8,7 @@ from typing import Any, get_args
 import click
 
 from mediakin.medium import MEDIA
+from mediakin.methods.catalogue import METHODS
 from mediakin.options import Options, Preset
 
 
@@ -37,7 +38,19 @@ _OPTIONS = [
     click.option(
         "--preset",
         type=click.Choice(get_args(Preset)),
-        help="Which encoders to use. `best` is slower.",
+        help="Which encoders to use. `best` is slower, and `classic` needs no model.",
+    ),
+    click.option(
+        "--method",
+        type=click.Choice(list(METHODS)),
+        metavar="NAME",
+        help=f"How to cluster: {', '.join(METHODS)}. The first if not given.",
+    ),
+    click.option(
+        "--threshold",
+        type=float,
+        metavar="T",
+        help="For the star methods, the similarity that joins objects. Found if not given.",
     ),
     click.option(
         "--weight",
@@ -76,17 +89,37 @@ _OPTIONS = [
 ]
 
 
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Discard the added objects, edits and labels in DIR."
+)
+
+
+def machine_options(command: Callable[..., None]) -> Callable[..., None]:
+    """For commands whose job runs on this machine."""
+    workers = click.option(
+        "--workers", type=int, metavar="N", help="Processes. One per core if not given."
+    )
+    allow_host = click.option(
+        "--allow-host",
+        "allow_hosts",
+        metavar="HOST[:PORT]",
+        multiple=True,
+        help="A private host that manifests and pages may point to. Repeatable.",
+    )
+    return workers(allow_host(command))
+
+
 def run_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options to a command, which receives those that were set as the dict `options`."""
 
     @functools.wraps(command)
     def with_options(**arguments: object) -> None:
         values = {option.name: arguments.pop(option.name) for option in fields(Options)}
-        defaults = Options()
+        source_of = click.get_current_context().get_parameter_source
         options = {
             name: value
             for name, value in values.items()
-            if value is not None and value != getattr(defaults, name)
+            if source_of(name) is not click.core.ParameterSource.DEFAULT
         }
         command(options=options, **arguments)
 

@@ -9,7 +9,7 @@ import click
 
 from mediakin.errors import MediakinError
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import run_options
+from mediakin_services.cli.run_options import overwrite_option, run_options
 from mediakin_services.cli.summary import print_summary
 
 if TYPE_CHECKING:
@@ -26,12 +26,18 @@ if TYPE_CHECKING:
 )
 @click.option("--out", type=Path, metavar="DIR", help="Download the result to this folder.")
 @click.option("--job", "job_id", metavar="ID", help="Follow this job instead of starting one.")
+@click.option("--add-to", metavar="ID", help="Start from this job's result, and add the sources.")
+@click.option("--refit", is_flag=True, help="With --add-to, cluster everything again.")
+@overwrite_option
 @run_options
 def command(
     sources: tuple[str, ...],
     gateway: str,
     out: Path | None,
     job_id: str | None,
+    add_to: str | None,
+    refit: bool,
+    overwrite: bool,
     options: dict[str, Any],
 ) -> None:
     """Run a job on a gateway, and follow it.
@@ -42,16 +48,20 @@ def command(
     from mediakin.client import Client
     from mediakin.result.folder import OutputFolder
 
+    if add_to or refit:
+        options |= {"add_to": add_to, "refit": refit}
     if bool(sources or options) == bool(job_id):
         raise click.UsageError("Name either sources, or with --job an earlier job.")
     if out:
-        with OutputFolder(out.absolute()).claimed():
-            pass  # a folder that will not do is refused before the work, not after it
+        # A folder that will not do is refused before the work, not after it.
+        with (folder := OutputFolder(out.absolute())).claimed():
+            if not overwrite:
+                folder.refuse_to_discard()
     client = Client(gateway, _token(gateway))
     try:
         job_id = _run(client, sources, options, job_id)
         if out:
-            print_summary(client.download(job_id, out), out)
+            print_summary(client.download(job_id, out, overwrite=overwrite), out)
         else:
             click.echo(f"Done. To download the result, use --job {job_id} --out DIR.", err=True)
     except KeyboardInterrupt:

@@ -7,6 +7,7 @@ import click
 
 if TYPE_CHECKING:
     from mediakin.result.reader import Result
+    from mediakin.result.records import Addition
 
 LISTED_CLUSTERS = 20
 
@@ -20,9 +21,24 @@ def print_summary(result: "Result", folder: Path) -> None:
         click.echo(f"     and {info.clusters - LISTED_CLUSTERS} more")
     for medium, summary in info.media.items():
         click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
+    if info.additions:
+        _print_addition(info.additions[-1])
     if info.skipped:
         click.echo(f"{_counted(info.skipped, 'input')} skipped: see {folder / 'skipped.csv'}")
     click.echo(f"Report: {folder / 'report.html'}")
+
+
+def _print_addition(addition: "Addition") -> None:
+    click.echo(
+        f"The last addition: {addition.added:,} new, {addition.replaced:,} replaced, "
+        f"{addition.fit_nowhere:,} that fit nowhere"
+    )
+    for change in addition.changes:
+        sides = (
+            " + ".join(f"{cluster_id} ({name})" for cluster_id, name in side.items())
+            for side in (change.before, change.after)
+        )
+        click.echo(f"  {change.kind}: {' -> '.join(filter(None, sides))}")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -6,17 +6,15 @@ import numpy as np
 
 import mediakin
 from mediakin.encoders.catalogue import describe
-from mediakin.medium import Medium
+from mediakin.medium import MEDIA, Medium
 from mediakin.model import Model
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import plan
 from mediakin.result.records import MediumSummary, RunInfo
-from mediakin_services.combiner.placement import ABSENT, Placement
-
-DECIMALS = 4
+from mediakin.result.tables import DECIMALS
 
 
-def run_info(job: Job, placement: Placement, skipped: int, own_seconds: float) -> RunInfo:
+def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
     receipts = job.receipts()
     seconds = {f"{stage.service}.{stage.stage}": 0.0 for stage in plan(receipts).stages}
     items: Counter[str] = Counter()
@@ -25,20 +23,19 @@ def run_info(job: Job, placement: Placement, skipped: int, own_seconds: float) -
         if unit.stage == "encode":
             items.update(receipt.counts)
     seconds["combiner.combine"] = own_seconds
-    partition = Model(job.collection).combination().partition
+    partition = Model(job.collection).partition()
     return RunInfo(
         mediakin_version=mediakin.__version__,
         sources=job.spec.sources,
         options=job.spec.options,
-        objects=len(placement.slots),
-        clusters=placement.memberships.shape[1],
+        level=partition.level,
+        next_cluster_id=sum(partition.level_sizes),
         skipped=skipped,
         language=job.collection.survey.language,
-        media=_summaries(job, placement),
+        media=_summaries(job),
         quality={
             "silhouette": _rounded(partition.silhouette),
             "modularity": _rounded(partition.modularity),
-            "mean_confidence": _rounded(placement.confidence.mean()),
         },
         items_encoded=items["encoded"],
         items_from_cache=items["cached"],
@@ -46,29 +43,25 @@ def run_info(job: Job, placement: Placement, skipped: int, own_seconds: float) -
     )
 
 
-def _summaries(job: Job, placement: Placement) -> dict[Medium, MediumSummary]:
+def _summaries(job: Job) -> dict[Medium, MediumSummary]:
     model = Model(job.collection)
     mapping = model.mapping()
-    labels = placement.labels
     summaries = {}
     for index, medium in enumerate(mapping.media):
         encoder = describe(job.collection.survey.encoders[medium])
-        present = placement.votes[medium] != ABSENT
         summaries[medium] = MediumSummary(
-            objects=int(present.sum()),
             encoder=encoder.name,
             model=f"{encoder.model}@{encoder.revision}",
             weight=_rounded(mapping.space.weights[index]),
             note=mapping.space.notes[index],
             quality=_rounded(model.voter(medium).quality),
-            votes_with_result=_rounded(np.mean((placement.votes[medium] == labels)[present])),
             agreement={
                 other: _rounded(value)
                 for other, value in zip(mapping.media, mapping.space.agreement[index], strict=True)
                 if other != medium and np.isfinite(value)
             },
         )
-    return summaries
+    return {medium: summaries[medium] for medium in MEDIA if medium in summaries}
 
 
 def _rounded(value: float | np.floating) -> float:

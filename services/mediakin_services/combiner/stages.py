@@ -2,40 +2,48 @@
 
 import time
 
-import msgspec
-import numpy as np
+from msgspec.structs import replace
 
-from mediakin.arrayfile import read_array, write_array
 from mediakin.clustering.partition import fit_partition
-from mediakin.clustering.votes import correspondence
 from mediakin.explorer.report import render_report
-from mediakin.model import Combination, Model
+from mediakin.model import Model
+from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.voting import read_ballots
+from mediakin.result.placement import read_points
 from mediakin.result.reader import Result
-from mediakin.store import Store
+from mediakin.result.tables import write_skipped
+from mediakin.result.view import write_readable, write_view
 from mediakin_services.combiner.clips import store_clips
-from mediakin_services.combiner.describing import describe_clusters
-from mediakin_services.combiner.placement import ABSENT, Placement
+from mediakin_services.combiner.continuity import continue_from
+from mediakin_services.combiner.hierarchy import describe_levels
 from mediakin_services.combiner.run_info import run_info
-from mediakin_services.combiner.tables import write_assignments, write_skipped
 
 
 def combine(task: Task) -> None:
     """Cluster the shared space, and write every file of the result but the report."""
     started = time.perf_counter()
-    job = task.job
-    placement = _place_objects(job)
-    clusters = describe_clusters(job.collection, placement)
-    skipped = job.skipped()
-
-    write_array(job.result, "memberships.npy", placement.memberships)
-    _write_readable(job.result, "clusters.json", clusters)
-    write_assignments(job.result, placement, clusters)
+    job, options = task.job, task.job.spec.options
+    if job.spec.fits:
+        partition = fit_partition(read_points(job.collection), options.k, options.seed)
+        Model(job.collection).write("partition", partition)
+    hierarchy, labels = describe_levels(job.collection)
+    skipped = _all_skipped(job)
+    info = run_info(job, len(skipped), time.perf_counter() - started)
+    if job.spec.growth:
+        base = Result(job.base)
+        grown = continue_from(base, job, hierarchy, labels)
+        hierarchy = grown.hierarchy
+        info = replace(
+            info,
+            sources=base.info.sources,
+            additions=(*base.info.additions, grown.addition),
+            level=grown.level,
+            next_cluster_id=grown.next_id,
+        )
+    write_readable(job.result, "hierarchy.json", hierarchy)
     write_skipped(job.result, skipped)
-    info = run_info(job, placement, len(skipped), time.perf_counter() - started)
-    _write_readable(job.result, "run.json", info)
+    write_view(job.collection, job.result, hierarchy, info)
 
 
 def report(task: Task) -> None:
@@ -44,23 +52,16 @@ def report(task: Task) -> None:
     task.job.result.write("report.html", render_report(result).encode())
 
 
-def _place_objects(job: Job) -> Placement:
-    model = Model(job.collection)
-    slots = read_array(job.collection.store, "slots.npy")
-    points = read_array(job.collection.store, "points.npy")
-    partition = fit_partition(points, job.spec.options.k, job.spec.options.seed)
-    memberships = partition.memberships(points)
-
-    votes, correspondences = {}, []
-    for medium, ballot in read_ballots(job).items():
-        rows = np.searchsorted(slots, ballot.slots)
-        stands_for = correspondence(ballot.labels, model.voter(medium).k, memberships[rows])
-        correspondences.append(stands_for)
-        votes[medium] = np.full(len(slots), ABSENT)
-        votes[medium][rows] = stands_for[ballot.labels]
-    model.write("combination", Combination(partition, tuple(correspondences)))
-    return Placement(slots, memberships, partition.typicality(points), votes)
-
-
-def _write_readable(store: Store, key: str, value: object) -> None:
-    store.write(key, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+def _all_skipped(job: Job) -> list[Skipped]:
+    """This job's, after those of its base that it did not set right."""
+    if not job.spec.growth:
+        return job.skipped()
+    base = Result(job.base)
+    new_slots = range(base.collection.first_slots[-1], job.collection.first_slots[-1])
+    given_again = {member.id for member in job.collection.objects(new_slots)}
+    standing = [
+        entry
+        for entry in base.skipped
+        if entry.id not in given_again and entry.reason != WAITS_FOR_REFIT
+    ]
+    return list(dict.fromkeys([*standing, *job.skipped()]))

@@ -53,6 +53,10 @@ async def _context(request: Request) -> Context:
 
 
 async def _job_id(job_id: Annotated[str, Path(description="As returned on submitting.")]) -> str:
+    return checked_job_id(job_id)
+
+
+def checked_job_id(job_id: str) -> str:
     if not re.fullmatch(ID_PATTERN, job_id):
         raise UnknownJobError(f"There is no job {job_id!r}.")
     return job_id

@@ -11,9 +11,11 @@ from mediakin.client.messages import MEGABYTE, UPLOAD
 from mediakin.errors import MediakinError
 from mediakin.options import Options, checked_options
 from mediakin.pipeline.embedded import is_url
+from mediakin.pipeline.growth import plan_growth
 from mediakin.pipeline.job import Access, JobSpec
 from mediakin.web.addresses import is_listed, is_public
 from mediakin.web.urls import host_and_port, host_name, normalise
+from mediakin_services.gateway.context import Context, checked_job_id
 from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings
 
@@ -22,9 +24,14 @@ MAX_REQUEST_BYTES = 1_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class JobRequest(Options):
-    """Each source is a URL, a path under the input root, or `upload:NAME`."""
+    """Each source is a URL, a path under the input root, or `upload:NAME`.
+
+    With `add_to`, the new job's result is that job's with the sources added.
+    """
 
     sources: tuple[str, ...] = ()
+    add_to: str | None = None
+    refit: bool = False
 
 
 def request_schema() -> dict[str, Any]:
@@ -41,7 +48,7 @@ def check_request_size(size: int) -> None:
         )
 
 
-def read_spec(content: bytes, settings: ServiceSettings) -> JobSpec:
+def read_spec(content: bytes, gateway: Context) -> JobSpec:
     try:
         given = msgspec.json.decode(content, type=dict[str, Any])
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
@@ -50,10 +57,16 @@ def read_spec(content: bytes, settings: ServiceSettings) -> JobSpec:
         sources = msgspec.convert(given.pop("sources", []), list[str])
     except msgspec.ValidationError as error:
         raise MediakinError("sources must be a list of strings.") from error
+    add_to, refit = given.pop("add_to", None), given.pop("refit", False)
+    if not isinstance(add_to, str | None) or not isinstance(refit, bool) or (refit and not add_to):
+        raise MediakinError("add_to must be a job's id, and refit, which needs it, true or false.")
     options = checked_options(given)
-    access = allowed_access(settings)
-    located = dict.fromkeys(_locate(source, access) for source in sources)
-    return JobSpec(tuple(located), options, access)
+    access = allowed_access(gateway.settings)
+    located = tuple(dict.fromkeys(_locate(source, access) for source in sources))
+    if add_to is None:
+        return JobSpec(located, options, access)
+    options, growth = plan_growth(gateway.result(checked_job_id(add_to)).store, given, refit)
+    return JobSpec(located, options, access, msgspec.structs.replace(growth, base_job=add_to))
 
 
 def allowed_access(settings: ServiceSettings) -> Access:

@@ -11,6 +11,7 @@ from python_multipart.multipart import parse_options_header
 
 from mediakin.client.messages import MEGABYTE, UPLOAD, JobStatus
 from mediakin.errors import MediakinError
+from mediakin.pipeline.growth import copy_base
 from mediakin.pipeline.job import JobSpec
 from mediakin_services.gateway.context import Context, Gateway
 from mediakin_services.gateway.job_request import check_request_size, read_spec, request_schema
@@ -60,7 +61,7 @@ async def submit(
 
 
 def _submit_json(gateway: Context, content: bytes, key: str) -> JobStatus:
-    return _admit(gateway, read_spec(content, gateway.settings), {}, key, None)
+    return _admit(gateway, read_spec(content, gateway), {}, key, None)
 
 
 async def _submit_form(request: Request, gateway: Context, boundary: bytes, key: str) -> JobStatus:
@@ -94,11 +95,11 @@ def _reserve(gateway: Context, key: str) -> str:
 def _admit(
     gateway: Context, spec: JobSpec, digests: dict[str, str], key: str, reserved: str | None
 ) -> JobStatus:
-    if not spec.sources:
+    if not spec.sources and not (spec.growth and spec.growth.refit):
         raise MediakinError("Name at least one source, or upload a file.")
     if not digests and any(source.startswith(UPLOAD) for source in spec.sources):
         raise MediakinError(f"A source starts with `{UPLOAD}`, but the request has no files.")
-    asked = msgspec.json.encode([spec.sources, spec.options, digests], order="sorted")
+    asked = msgspec.json.encode([spec.sources, spec.options, spec.growth, digests], order="sorted")
     fingerprint = hashlib.sha256(asked).hexdigest()
     registry = gateway.registry
     with gateway.admitting:
@@ -110,6 +111,8 @@ def _admit(
             return gateway.status(use.job_id)
         # An upload that had room when it began is not thrown away at its end.
         job_id = reserved or _reserve(gateway, key)
+        if spec.growth:
+            copy_base(gateway.result(spec.growth.base_job).store, registry.job(job_id))
         if key:
             registry.keys.remember(key, KeyUse(job_id, fingerprint), registry.job(job_id).store)
         return registry.submit(job_id, spec)

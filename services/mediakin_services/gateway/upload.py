@@ -29,7 +29,7 @@ class Upload:
     def __init__(self, gateway: Context, uploads: Store, boundary: bytes) -> None:
         self._gateway = gateway
         self._uploads = uploads
-        self._spec = read_spec(b"{}", gateway.settings)
+        self._spec = read_spec(b"{}", gateway)
         self.digests: dict[str, str] = {}
         self._folders = {""}
         self._size = self._unpacked_size = 0
@@ -111,7 +111,7 @@ class Upload:
             self._add_file(self._disposition[b"filename"].decode(errors="surrogateescape"))
         elif self._disposition.get(b"name") == b"job":
             with self._content:
-                self._spec = read_spec(self._content.read() or b"{}", self._gateway.settings)
+                self._spec = read_spec(self._content.read() or b"{}", self._gateway)
         else:
             field = self._disposition.get(b"name", b"").decode(errors="replace")
             raise MediakinError(

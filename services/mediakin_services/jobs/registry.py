@@ -183,5 +183,5 @@ def _start_over(job: Job) -> None:
     remove(job.store / "receipts")  # first, in case this is cut short
     remove(job.result)
     folders = {key.partition("/")[0] for key in job.work.keys() if "/" in key}  # noqa: SIM118
-    for folder in folders - {"uploads"}:
+    for folder in folders - {"uploads", "base"}:
         remove(job.work / folder)

@@ -30,7 +30,9 @@ class Manifest:
         self._tree = tree
         self._source = tree.source(name)
         self._folder, file_name = posixpath.split(name)
-        self._stem = printable(stem(file_name))
+        # Rows with no id must not replace those of an earlier manifest of the same name.
+        growth = listing.task.job.spec.growth
+        self._stem = printable(stem(file_name)) + (f"+{growth.number}" if growth else "")
         self._columns = Columns(listing.task.job.spec.options)
 
     def list_rows(self, content: BinaryIO) -> None:

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
-from mediakin.collection import Survey
+from mediakin.collection import Collection, Survey
 from mediakin.encoders.catalogue import encoder_name
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
+from mediakin.pipeline.growth import inherit
 from mediakin.pipeline.ingest import LIST, separate_units
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
@@ -28,7 +29,7 @@ SAMPLED_SHARDS = 32
 def list_sources(task: Task) -> Counts:
     listing = Listing(task)
     Sources(listing).list_all()
-    return listing.finish()
+    return listing.finish() | {"inherited_shards": inherit(task.job)}
 
 
 def gather_pages(task: Task) -> Counts:
@@ -52,31 +53,39 @@ def find_boilerplate(task: Task) -> None:
 def separate(task: Task) -> Counts:
     """The listed records fill the first shards, and pages the rest."""
     shard = int(task.unit.part)
-    listed = cast(Receipt, task.job.receipt(LIST)).counts["shards"]
+    counts = cast(Receipt, task.job.receipt(LIST)).counts
+    listed = counts["shards"]
     if shard < listed:
         objects = list(read_objects(task, listed_records(task.job.work, shard)))
     else:
         from mediakin_services.separator.pages import stages as pages
 
         objects = pages.page_objects(task, shard - listed)
-    return task.job.collection.write_shard(shard, objects)
+    return task.job.collection.write_shard(counts["inherited_shards"] + shard, objects)
 
 
-def survey(task: Task) -> None:
+def survey(task: Task) -> Counts:
+    """An addition keeps its base's encoders, and counts the media that it inherits."""
     job = task.job
     receipts = job.receipts()
     shards = tuple(receipts[unit].counts for unit in separate_units(receipts).values())
     media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
-    if not media:
+    if job.spec.sources and not media:
         raise _nothing_usable(job)
-    language, is_english = "en", True
-    if "text" in media:
+    base = Collection(job.base).survey if job.spec.growth else Survey((), "en", {})
+    shards = base.shards + shards
+    language, is_english = base.language, True
+    if "text" in media and "text" not in base.encoders:
         from mediakin_services.separator.language import choose_language
 
         language, is_english = choose_language(_sampled_texts(job, shards))
     preset = job.spec.options.preset
-    encoders = {medium: encoder_name(medium, preset, is_english) for medium in media}
-    job.collection.write_survey(Survey(shards, language, encoders))
+    own = job.spec.encoders
+    encoders = {
+        medium: own.get(medium) or encoder_name(medium, preset, is_english) for medium in media
+    }
+    job.collection.write_survey(Survey(shards, language, encoders | base.encoders))
+    return {medium: 1 for medium in base.encoders if job.base.exists(f"data/model/{medium}.npz")}
 
 
 def _sampled_texts(job: Job, shards: Sequence[Counts]) -> list[str]:

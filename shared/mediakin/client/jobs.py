@@ -43,6 +43,8 @@ class Client:
         self,
         sources: Source | Iterable[Source],
         *,
+        add_to: str | None = None,
+        refit: bool = False,
         idempotency_key: str | None = None,
         on_upload: Callable[[int, int], None] = lambda sent, total: None,
         **options: object,
@@ -50,14 +52,18 @@ class Client:
         """Start a job, with the options of `mediakin.run`.
 
         Local files and folders are uploaded. URLs, and `server:PATH` for a path under the
-        gateway's input root, are passed on.
+        gateway's input root, are passed on. With `add_to`, the new job's result is that job's
+        with the sources added, as by `mediakin.add`.
         """
         checked = checked_options(options)
         listed = [sources] if isinstance(sources, str | os.PathLike) else sources
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
         remote_sources, files = gather([os.fspath(source) for source in listed], checked)
-        job = msgspec.json.encode({"sources": remote_sources, **msgspec.to_builtins(checked)})
+        given = {name: getattr(checked, name) for name in options}
+        job = msgspec.json.encode(
+            {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
+        )
         body = Form(job, files, on_upload) if files else job
         if excess := limits.upload_excess(len(body), len(files)):
             raise MediakinError(excess)
@@ -109,12 +115,14 @@ class Client:
     def delete(self, job_id: str) -> None:
         self._gateway.persist(lambda: self._gateway.request("DELETE", _path(job_id)))
 
-    def download(self, job_id: str, out: Source) -> "Result":
+    def download(self, job_id: str, out: Source, *, overwrite: bool = False) -> "Result":
         """Put the whole result in `out`. An earlier result there stays whole until that is done."""
         from mediakin.result.reader import Result
 
         folder = OutputFolder(Path(out).expanduser().absolute())
         with folder.claimed():
+            if not overwrite:
+                folder.refuse_to_discard()
             scratch = folder.workspace / "download"
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir(parents=True)

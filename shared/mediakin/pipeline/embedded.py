@@ -8,6 +8,7 @@ import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.options import Options
+from mediakin.pipeline.growth import copy_base
 from mediakin.pipeline.job import Access, Job, JobSpec
 from mediakin.pipeline.local import ProgressCallback, core_count, execute
 from mediakin.pipeline.stamps import inputs_unchanged
@@ -17,8 +18,6 @@ from mediakin.store import Store
 
 def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
     """The user may read any of their own files, and fetch from the hosts that they typed."""
-    if not sources:
-        raise MediakinError("Name at least one folder, manifest or URL.")
     located = tuple(
         dict.fromkeys(source if is_url(source) else _path(source) for source in sources)
     )
@@ -30,22 +29,25 @@ def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
-def run_into(out: Path, spec: JobSpec, workers: int | None, on_progress: ProgressCallback) -> None:
+def run_in(
+    folder: OutputFolder, spec: JobSpec, workers: int | None, on_progress: ProgressCallback
+) -> None:
+    """Run or resume the job in a folder that is claimed, and publish its result there."""
     if workers is not None and workers < 1:
         raise MediakinError(f"workers must be at least 1, not {workers}.")
-    folder = OutputFolder(out.absolute())
-    with folder.claimed():
-        job = Job(Store(folder.workspace))
-        if not _can_resume(job, spec):
-            job.store.clear()
-            job = Job.create(job.store, spec)
-        try:
-            execute(job, workers or core_count(), on_progress)
-        except MediakinError:
-            # The user will mend something first, and this attempt's skips would then be stale.
-            job.store.clear()
-            raise
-        folder.publish(folder.workspace / "result")
+    job = Job(Store(folder.workspace))
+    if not _can_resume(job, spec):
+        job.store.clear()
+        if spec.growth:
+            copy_base(Store(folder.path), job)
+        job = Job.create(job.store, spec)
+    try:
+        execute(job, workers or core_count(), on_progress)
+    except MediakinError:
+        # The user will mend something first, and this attempt's skips would then be stale.
+        job.store.clear()
+        raise
+    folder.publish(folder.workspace / "result")
 
 
 def _can_resume(job: Job, spec: JobSpec) -> bool:

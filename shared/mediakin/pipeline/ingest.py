@@ -20,4 +20,5 @@ def ingest_steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
 def separate_units(receipts: Mapping[Unit, Receipt]) -> dict[int, Unit]:
     """By shard. Each one's receipt counts the shard's objects and each medium's items."""
     shards = range(receipts[LIST].counts["shards"] + page_shards(receipts))
-    return {shard: Unit("separator", "separate", f"{shard:05}") for shard in shards}
+    first = receipts[LIST].counts.get("inherited_shards", 0)
+    return {first + shard: Unit("separator", "separate", f"{shard:05}") for shard in shards}

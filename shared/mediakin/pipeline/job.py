@@ -9,6 +9,7 @@ import msgspec
 
 from mediakin.collection import Collection
 from mediakin.errors import BadItemError
+from mediakin.medium import Medium
 from mediakin.objects import Item, Skipped
 from mediakin.options import Options
 from mediakin.pipeline.units import Receipt, Unit
@@ -29,11 +30,28 @@ class Access(msgspec.Struct, frozen=True):
     max_zip_files: int = 2_000_000
 
 
+class Growth(msgspec.Struct, frozen=True):
+    """Marks a job that adds to an earlier result."""
+
+    number: int  # of this addition, from 1
+    refit: bool
+    base_digest: str  # so that a job is not resumed over a result that changed meanwhile
+    base_job: str = ""  # at a gateway, the job whose result it is
+
+
 class JobSpec(msgspec.Struct, frozen=True):
     # Each is an absolute path, a URL, or `upload:` for the files in the job's `uploads` store.
     sources: tuple[str, ...]
     options: Options = msgspec.field(default_factory=Options)
     access: Access = Access()
+    growth: Growth | None = None
+    # Folders with a user's own ONNX encoders. Not an option, since no client may name one.
+    encoders: dict[Medium, str] = {}
+
+    @property
+    def fits(self) -> bool:
+        """Whether the job fits a model, rather than apply the one that it inherits."""
+        return self.growth is None or self.growth.refit
 
 
 class Job:
@@ -41,6 +59,7 @@ class Job:
         self.store = store
         self.work = store / "work"  # of no use once the job has succeeded
         self.uploads = self.work / "uploads"
+        self.base = self.work / "base"  # a copy of the result that the job adds to
         self.result = store / "result"  # exactly the folder that the user gets
         self.collection = Collection(self.result)
         self._receipt_store = store / "receipts"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from mediakin.collection import batch_names
 from mediakin.medium import MEDIA
-from mediakin.pipeline.ingest import ingest_steps, separate_units
+from mediakin.pipeline.ingest import SURVEY, ingest_steps, separate_units
 from mediakin.pipeline.units import Receipt, Unit
 
 SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner")
@@ -59,8 +59,11 @@ def _steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
     ]
     yield encoding
 
-    media = dict.fromkeys(unit.service for unit in encoding if receipts[unit].counts["usable"])
-    yield [Unit(medium, "cluster") for medium in media]
+    # The survey counts the media that an addition inherits.
+    media = {unit.service for unit in encoding if receipts[unit].counts["usable"]}
+    yield [
+        Unit(medium, "cluster") for medium in MEDIA if medium in {*media, *receipts[SURVEY].counts}
+    ]
     yield [Unit("mapper", "map_media")]
     yield [Unit("combiner", "combine")]
     yield [Unit("combiner", "report")]

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mediakin.arrayfile import read_model, write_model
 from mediakin.clustering.blocks import Ints
 from mediakin.clustering.votes import fit_medium
 from mediakin.encoders.catalogue import describe
 from mediakin.features import Slots, slots_with
 from mediakin.medium import MEDIA, Medium, as_medium
-from mediakin.model import Model, medium_features
+from mediakin.model import ABSENT, Model, medium_features
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import Unit
@@ -21,16 +23,24 @@ class Ballot:
     slots: Slots
     labels: Ints
 
+    def labels_of(self, slots: Slots) -> Ints:
+        _, rows, own_rows = np.intersect1d(slots, self.slots, True, return_indices=True)
+        labels = np.full(len(slots), ABSENT, np.int32)
+        labels[rows] = self.labels[own_rows]
+        return labels
+
 
 def cluster(task: Task) -> None:
     collection, options = task.job.collection, task.job.spec.options
     medium = as_medium(task.unit.service)
     slots = slots_with(collection, medium)
     features = medium_features(collection, medium, slots)
-    standardise = describe(collection.survey.encoders[medium]).standardise
-    voter = fit_medium(features, options.k, options.seed, standardise)
-    Model(collection).write(medium, voter)
-    write_model(task.job.work, f"ballots/{medium}.npz", Ballot(slots, voter.labels(features)))
+    model = Model(collection)
+    if task.job.spec.fits or not model.has(medium):
+        standardise = describe(collection.survey.encoders[medium]).standardise
+        model.write(medium, fit_medium(features, options.k, options.seed, standardise))
+    ballot = Ballot(slots, model.voter(medium).labels(features))
+    write_model(task.job.work, f"ballots/{medium}.npz", ballot)
 
 
 def read_ballots(job: Job) -> dict[Medium, Ballot]:

@@ -12,12 +12,14 @@ from mediakin.errors import MediakinError
 from mediakin.result.records import FORMAT
 
 UNFINISHED = ".mediakin-unfinished"
+USER = "user"  # the result's folder for what its user made: edits, labels, feedback
 # What a file manager leaves in a folder that its user sees as empty.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class _Signature(msgspec.Struct):
     format: str
+    additions: list[msgspec.Raw] = []
 
 
 def is_result(folder: Path) -> bool:
@@ -35,6 +37,7 @@ class OutputFolder:
         self.path = path
         self.workspace = path / UNFINISHED / "job"
         self._incoming = path / UNFINISHED / "incoming"
+        self._patch = path / UNFINISHED / "patch"
         self._outgoing = path / UNFINISHED / "outgoing"
 
     @contextmanager
@@ -55,7 +58,7 @@ class OutputFolder:
                 self._move_in()
                 yield
         finally:
-            if not self.workspace.exists() and not self._incoming.exists():
+            if not self.workspace.exists() and not self._is_moving():
                 shutil.rmtree(hidden, ignore_errors=True)
                 if created:
                     with suppress(OSError):
@@ -66,16 +69,47 @@ class OutputFolder:
 
         One rename commits: after it, whoever opens the folder next completes the move.
         """
+        (finished / USER).mkdir(exist_ok=True)  # so that the earlier one goes
         finished.rename(self._incoming)
         self._move_in()
 
+    @contextmanager
+    def patching(self) -> Iterator[Path]:
+        """A folder for some files of the result, which replace theirs together as in `publish`."""
+        draft = self._patch.with_name("draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        yield draft
+        draft.rename(self._patch)
+        self._move_in()
+
+    def refuse_to_discard(self) -> None:
+        """Raise if the result holds what a new run could not make again."""
+        if not is_result(self.path):
+            return
+        signature = msgspec.json.decode((self.path / "run.json").read_bytes(), type=_Signature)
+        if signature.additions or any((self.path / USER).glob("*")):
+            raise MediakinError(
+                f"{self.path} holds added objects, edits or labels. Name another folder, cluster it "
+                "again with `mediakin add --refit`, or discard them with --overwrite."
+            )
+
     def recover(self) -> None:
-        """Complete a `publish` that was cut short."""
-        if self._incoming.exists():
+        """Complete a move that was cut short."""
+        if self._is_moving():
             with self.claimed():
                 pass
 
+    def _is_moving(self) -> bool:
+        return self._incoming.exists() or self._patch.exists()
+
     def _move_in(self) -> None:
+        if self._patch.exists():
+            for file in [entry for entry in self._patch.rglob("*") if entry.is_file()]:
+                target = self.path / file.relative_to(self._patch)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                file.replace(target)
+            shutil.rmtree(self._patch)
         if self._incoming.exists():
             self._outgoing.mkdir(exist_ok=True)
             for entry in list(self._incoming.iterdir()):
@@ -85,6 +119,8 @@ class OutputFolder:
                 entry.replace(target)
             shutil.rmtree(self.workspace, ignore_errors=True)
             self._incoming.rmdir()
+            with suppress(OSError):
+                (self.path / USER).rmdir()
         shutil.rmtree(self._outgoing, ignore_errors=True)
 
     def _refuse_foreign(self) -> None:

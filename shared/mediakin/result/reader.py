@@ -15,7 +15,7 @@ from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA, Medium
 from mediakin.objects import Skipped
 from mediakin.result.folder import OutputFolder, is_result
-from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, RunInfo
+from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, Hierarchy, RunInfo
 from mediakin.spreadsheet import read_csv
 from mediakin.store import Store
 
@@ -27,8 +27,10 @@ class _Version(msgspec.Struct):
 class Result:
     """Named fuzzy clusters. Each file is read when it is first needed."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, draft: Store | None = None) -> None:
+        """Files in `draft` are about to replace those of `store`, and are read in their place."""
         self.store = store
+        self._draft = draft
         self.collection = Collection(store)
 
     @classmethod
@@ -46,11 +48,16 @@ class Result:
 
     @cached_property
     def info(self) -> RunInfo:
-        return self.store.read_json("run.json", RunInfo)
+        return self._holder("run.json").read_json("run.json", RunInfo)
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        return self.store.read_json("clusters.json", list[Cluster])
+        return self._holder("clusters.json").read_json("clusters.json", list[Cluster])
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        """The levels from coarse to fine, each a list of clusters."""
+        return self.store.read_json("hierarchy.json", Hierarchy)
 
     @cached_property
     def assignments(self) -> list[Assignment]:
@@ -62,8 +69,11 @@ class Result:
                 float(row["confidence"]),
                 float(row["typicality"]),
                 {medium: int(vote) for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
+                float(row["disagreement"]) if row["disagreement"] else None,
+                row["duplicate_of"] or None,
+                row["fits_nowhere"] == "1",
             )
-            for row in read_csv(self.store.read("assignments.csv"))
+            for row in read_csv(self._holder("assignments.csv").read("assignments.csv"))
         ]
 
     @cached_property
@@ -78,7 +88,7 @@ class Result:
     @cached_property
     def memberships(self) -> NDArray[np.float32]:
         """(objects, clusters), in the order of `ids` and of `clusters`. Rows sum to 1."""
-        return read_array(self.store, "memberships.npy")
+        return read_array(self._holder("memberships.npy"), "memberships.npy")
 
     @cached_property
     def slots(self) -> NDArray[np.int64]:
@@ -104,3 +114,13 @@ class Result:
     @cached_property
     def skipped(self) -> list[Skipped]:
         return [Skipped(**row) for row in read_csv(self.store.read("skipped.csv"))]
+
+    def take_level(self, level: int) -> "Result":
+        """Rewrite the result's files for another level of `hierarchy`, and return it read anew."""
+        from mediakin.result.revising import take_level
+
+        take_level(self.store, level)
+        return Result(self.store)
+
+    def _holder(self, name: str) -> Store:
+        return self._draft if self._draft and self._draft.exists(name) else self.store

@@ -1,5 +1,7 @@
 """What a result's JSON files hold."""
 
+from typing import Literal
+
 import msgspec
 
 from mediakin.medium import Medium
@@ -16,18 +18,41 @@ class Cluster(msgspec.Struct, frozen=True):
     name: str
     size: int
     terms: tuple[str, ...]
-    exemplars: tuple[str, ...]  # object ids, the most telling first
+    exemplars: tuple[str, ...] = ()  # object ids, the most telling first
+    level: int = 0
+    parent: int | None = None  # the id of the cluster that holds it, one level coarser
+
+
+# hierarchy.json: the levels from coarse to fine, each with its clusters.
+Hierarchy = list[list[Cluster]]
+
+
+class Change(msgspec.Struct, frozen=True):
+    """What a refit did to some clusters, which are given as names by id."""
+
+    kind: Literal["appeared", "split", "merged", "dissolved"]
+    before: dict[int, str]
+    after: dict[int, str]
+
+
+class Addition(msgspec.Struct, frozen=True):
+    sources: tuple[str, ...]
+    added: int
+    replaced: int
+    fit_nowhere: int  # of those added or replaced
+    refitted: bool
+    changes: tuple[Change, ...] = ()
 
 
 class MediumSummary(msgspec.Struct, frozen=True):
-    objects: int  # how many have this medium
     encoder: str
     model: str
     weight: float  # its share in the result; the shares sum to 1
     note: str  # why it counted as it did
     quality: float  # of its own clustering
-    votes_with_result: float  # the share of its objects on which its vote is the final cluster
     agreement: dict[Medium, float]  # with each other medium that it meets
+    objects: int = 0  # how many have this medium
+    votes_with_result: float = 0  # the share of those for which it votes for the final cluster
 
 
 class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,8 +63,11 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     mediakin_version: str
     sources: tuple[str, ...]
     options: Options
-    objects: int
-    clusters: int
+    additions: tuple[Addition, ...] = ()
+    objects: int = 0
+    clusters: int = 0
+    level: int = 0  # of the hierarchy: the one that the other files show
+    next_cluster_id: int = 0  # an id is never used twice
     skipped: int
     language: str
     media: dict[Medium, MediumSummary]
@@ -58,3 +86,6 @@ class Assignment(msgspec.Struct, frozen=True):
     confidence: float  # the highest membership
     typicality: float  # how central it is in its cluster, from 0 to 1
     votes: dict[Medium, int]  # the cluster that each of its media would choose alone
+    disagreement: float | None = None  # between its media, if it has several
+    duplicate_of: str | None = None  # the first of its near-duplicates
+    fits_nowhere: bool = False

@@ -1,8 +1,10 @@
 """The stages that turn pages into objects, in the order in which they run."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from mediakin.collection import Collection
 from mediakin.errors import BadItemError
 from mediakin.objects import MediaObject
 from mediakin.pipeline.crawl import page_shards
@@ -12,7 +14,7 @@ from mediakin.store import Store
 from mediakin.web.fetched import Answer, Redirect, follow
 from mediakin.web.packs import Pack
 from mediakin_services.separator.pages.assembly import Assembler, Findings
-from mediakin_services.separator.pages.boilerplate import count_repeats
+from mediakin_services.separator.pages.boilerplate import Repeats, count_repeats
 from mediakin_services.separator.pages.copies import Copies
 from mediakin_services.separator.pages.gather import gather
 from mediakin_services.separator.pages.media import MediaFinder
@@ -20,6 +22,7 @@ from mediakin_services.separator.pages.reading import link_form, read_page
 from mediakin_services.separator.pages.records import Page, Reading
 
 SHARD_PAGES = 128
+SITES = "boilerplate.json"
 
 
 def gather_pages(task: Task) -> Counts:
@@ -59,6 +62,7 @@ def find_boilerplate(task: Task) -> None:
 
     copies = Copies()
     repeats = count_repeats(copies.distinct(readings()))
+    repeats = _with_earlier(task, repeats)
     originals = copies.originals()
     store = _store(task)
     ids = {
@@ -66,6 +70,19 @@ def find_boilerplate(task: Task) -> None:
         for link, page_id in store.read_json("ids", dict[str, str]).items()
     }
     store.write_json("findings", Findings(repeats, originals, ids))
+
+
+def _with_earlier(task: Task, repeats: dict[str, Repeats]) -> dict[str, Repeats]:
+    """A few added pages cannot show their site's frame, so the result keeps what was learnt."""
+    job = task.job
+    with suppress(FileNotFoundError):
+        for site, earlier in (
+            Collection(job.base).store.read_json(SITES, dict[str, Repeats]).items()
+        ):
+            if site not in repeats or earlier.pages > repeats[site].pages:
+                repeats[site] = earlier
+    job.collection.store.write_json(SITES, repeats)
+    return repeats
 
 
 def page_objects(task: Task, shard: int) -> list[MediaObject]:

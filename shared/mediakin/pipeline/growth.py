@@ -1,0 +1,57 @@
+"""Jobs that add objects to an earlier result, their *base*.
+
+Such a job starts from a copy of the base, appends shards to it, and runs the usual stages.
+Unless it refits, those apply the base's model where they would fit one.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from mediakin.collection import Collection
+from mediakin.errors import MediakinError
+from mediakin.options import Options, checked_options
+from mediakin.pipeline.job import Growth, Job
+from mediakin.result.folder import USER
+from mediakin.result.records import RunInfo
+from mediakin.store import Store
+
+# The base's values of these hold for its additions. The others describe the new sources.
+MODEL_OPTIONS = ("k", "seed", "weights", "preset")
+BASE_FILES = ("run.json", "assignments.csv", "hierarchy.json", "skipped.csv")
+INHERITED_FOLDERS = ("data", USER)
+
+
+def plan_growth(base: Store, given: Mapping[str, object], refit: bool) -> tuple[Options, Growth]:
+    info = base.read_json("run.json", RunInfo)
+    kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
+    options = checked_options(kept | dict(given))
+    if options.preset != info.options.preset:
+        raise MediakinError("Another preset needs other features. Start a new run for it.")
+    changed = [name for name in kept if getattr(options, name) != kept[name]]
+    if changed and not refit:
+        raise MediakinError(f"To change {changed[0]}, refit as well (--refit).")
+    own_files = ["run.json", *(f"{USER}/{key}" for key in (base / USER).keys())]  # noqa: SIM118
+    digest = hashlib.sha256(b"".join(map(base.read, own_files))).hexdigest()
+    return options, Growth(len(info.additions) + 1, refit, digest)
+
+
+def copy_base(base: Store, job: Job) -> None:
+    """Before the job starts, so that it does not matter what becomes of the base afterwards."""
+    for name in BASE_FILES:
+        base.copy(name, job.base)
+    _copy_folders(base, job.base)
+
+
+def inherit(job: Job) -> int:
+    """Begin the job's result with its base's, if it has one. Returns the number of shards there."""
+    if job.spec.growth is None:
+        return 0
+    _copy_folders(job.base, job.result)
+    return len(Collection(job.base).survey.shards)
+
+
+def _copy_folders(source: Store, target: Store) -> None:
+    for name in INHERITED_FOLDERS:
+        for key in (source / name).keys():  # noqa: SIM118
+            (source / name).copy(key, target / name)

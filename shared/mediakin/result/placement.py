@@ -1,0 +1,71 @@
+"""Where every object lands, at one level of the hierarchy."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mediakin.arrayfile import read_array
+from mediakin.clustering.blocks import Floats, Ints, Mask
+from mediakin.clustering.votes import correspondence
+from mediakin.collection import Collection
+from mediakin.features import Slots
+from mediakin.medium import Medium
+from mediakin.model import ABSENT, Findings, Model
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Each array has a row per object of the result."""
+
+    slots: Slots
+    memberships: Floats
+    typicality: Floats
+    fits_nowhere: Mask
+    findings: Findings
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Columns of `memberships`."""
+        return self.memberships.argmax(axis=1)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return np.asarray(self.memberships.max(axis=1))
+
+    @cached_property
+    def has(self) -> dict[Medium, Mask]:
+        return {medium: own != ABSENT for medium, own in self.findings.own_clusters.items()}
+
+    @cached_property
+    def votes(self) -> dict[Medium, Ints]:
+        """The column that each medium alone would choose, or ABSENT."""
+        votes = {}
+        for medium, own in self.findings.own_clusters.items():
+            has = self.has[medium]
+            stands_for = correspondence(own[has], int(own.max()) + 1, self.memberships[has])
+            votes[medium] = np.append(stands_for, ABSENT)[own]
+        return votes
+
+    def members(self) -> list[Ints]:
+        """Each cluster's rows, those that speak best for it first."""
+        order = np.lexsort((-self.confidence * self.typicality, self.labels))
+        sizes = np.bincount(self.labels, minlength=self.memberships.shape[1])
+        return np.split(order, np.cumsum(sizes)[:-1])
+
+
+def read_points(collection: Collection) -> Floats:
+    """(objects, dimensions): the objects in the space that the media share."""
+    return read_array(collection.store, "points.npy")
+
+
+def place(collection: Collection, level: int) -> Placement:
+    model = Model(collection)
+    partition, points = model.partition(), read_points(collection)
+    return Placement(
+        read_array(collection.store, "slots.npy"),
+        partition.memberships(points, level),
+        partition.typicality(points, level),
+        partition.fits_nowhere(points),
+        model.findings(),
+    )

@@ -1,0 +1,80 @@
+"""The result's two CSV files."""
+
+import math
+from collections.abc import Iterator
+
+from mediakin.clustering.blocks import Floats
+from mediakin.collection import Collection
+from mediakin.medium import MEDIA
+from mediakin.model import ABSENT
+from mediakin.objects import Skipped
+from mediakin.result.placement import Placement
+from mediakin.result.records import Cluster
+from mediakin.spreadsheet import write_csv
+from mediakin.store import Store
+
+DECIMALS = 4
+
+
+def write_assignments(
+    target: Store, collection: Collection, placement: Placement, clusters: list[Cluster]
+) -> None:
+    """A row per object, ending in the columns that its manifest carried."""
+    slots = placement.slots.tolist()
+    ids: list[str] = []
+    carried: dict[str, str] = {}
+    for member in collection.objects(slots):
+        ids.append(member.id)
+        carried |= member.fields
+
+    findings = placement.findings
+    chosen = [clusters[label] for label in placement.labels.tolist()]
+    columns: dict[str, list[object]] = {
+        "id": [*ids],
+        "cluster": [cluster.id for cluster in chosen],
+        "name": [cluster.name for cluster in chosen],
+        "confidence": _rounded(placement.confidence),
+        "typicality": _rounded(placement.typicality),
+    }
+    for medium, votes in placement.votes.items():
+        columns[f"{medium}_vote"] = [
+            "" if vote == ABSENT else clusters[vote].id for vote in votes.tolist()
+        ]
+    columns["disagreement"] = _rounded(findings.disagreement)
+    columns["duplicate_of"] = [
+        "" if original == row else ids[original]
+        for row, original in enumerate(findings.originals.tolist())
+    ]
+    columns["fits_nowhere"] = placement.fits_nowhere.astype(int).tolist()
+
+    rows = zip(*columns.values(), strict=True)
+    if carried:
+        rows = (
+            (*row, *(member.fields.get(name, "") for name in carried))
+            for row, member in zip(rows, collection.objects(slots), strict=True)
+        )
+    ours = {*columns, *(f"{medium}_vote" for medium in MEDIA)}
+    with target.writing("assignments.csv") as file:
+        write_csv(file, [*columns, *_renamed(list(carried), ours)], rows)
+
+
+def write_skipped(target: Store, skipped: list[Skipped]) -> None:
+    with target.writing("skipped.csv") as file:
+        rows = ((entry.id, entry.source, entry.reason) for entry in skipped)
+        write_csv(file, ["id", "source", "reason"], rows)
+
+
+def _rounded(values: Floats) -> list[object]:
+    return [
+        "" if math.isnan(value) else value
+        for value in values.astype(float).round(DECIMALS).tolist()
+    ]
+
+
+def _renamed(carried: list[str], ours: set[str]) -> Iterator[str]:
+    """A manifest's own `cluster` or `name` column must not pass for the result's."""
+    for name in carried:
+        heading = name
+        while heading in ours or (heading != name and heading in carried):
+            heading = f"input_{heading}"
+        yield heading

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+import mediakin
+from tests.support.collections import mediakin_command, topic_rows, write_manifest
+
+ROWS = topic_rows(per_topic=4)
+CLEAN = "id,label\n" + "".join(f"{row['id']},{row['topic']}\n" for row in ROWS)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("result")
+    mediakin.run(write_manifest(tmp_path_factory.mktemp("in") / "rows.jsonl", ROWS), folder, k=3)
+    return folder
+
+
+def test_the_command_prints_scores_and_what_it_could_not_match(folder, tmp_path):
+    (tmp_path / "labels.csv").write_text(CLEAN.replace("000,cooking", "000,") + "999,other\n")
+    ran = mediakin_command("evaluate", folder, tmp_path / "labels.csv", "--json")
+    assert json.loads(ran.stdout) == pytest.approx(
+        dict.fromkeys(["ari", "ami", "hubert_gamma", "purity"], 1)
+        | {"objects_scored": 11, "objects_without_label": 1, "labels_without_object": 1}
+    )
+
+
+def test_a_wrong_label_lowers_purity(folder):
+    labels = {row["id"]: row["topic"] for row in ROWS} | {"000": "football"}
+    assert mediakin.load(folder).evaluate(labels)["purity"] == pytest.approx(11 / 12)
+
+
+def test_labels_saved_by_a_spreadsheet_score_the_same(folder, tmp_path):
+    saved = "Our labels\n\n" + CLEAN.replace("id,label", "ID,Label").replace(",", ";")
+    (tmp_path / "labels.csv").write_text(saved, encoding="utf-8-sig", newline="\r\n")
+    scores = mediakin.load(folder).evaluate(tmp_path / "labels.csv")
+    assert (scores["ari"], scores["objects_scored"]) == (1, 12)
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("id,label\n7,a\n8,b\n", "ids such as '7'"),
+        ("name,topic\n000,a\n", "`id` and `label`"),
+        ("id,label\n", "no labels"),
+        (CLEAN + "000,football\n", "row 14"),
+    ],
+)
+def test_unusable_labels_are_explained(folder, tmp_path, content, named):
+    (tmp_path / "labels.csv").write_text(content)
+    with pytest.raises(mediakin.MediakinError, match=named):
+        mediakin.load(folder).evaluate(tmp_path / "labels.csv")
