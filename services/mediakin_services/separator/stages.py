@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from typing import cast
 
 from mediakin.collection import Collection, Survey
-from mediakin.encoders.catalogue import encoder_name
+from mediakin.encoders.catalogue import FITTED_DECLARATIONS, check_installed, encoder_name
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
 from mediakin.pipeline.growth import inherit
 from mediakin.pipeline.ingest import LIST, separate_units
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Counts, Receipt
+from mediakin.pipeline.units import Counts, Receipt, Unit
 from mediakin_services.separator.listing import Listing, listed_records
 from mediakin_services.separator.needed import files_needed as files_needed
 from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
@@ -27,6 +27,7 @@ SAMPLED_SHARDS = 32
 
 
 def list_sources(task: Task) -> Counts:
+    check_installed(task.job.spec.options.preset)
     listing = Listing(task)
     Sources(listing).list_all()
     return listing.finish() | {"inherited_shards": inherit(task.job)}
@@ -65,7 +66,10 @@ def separate(task: Task) -> Counts:
 
 
 def survey(task: Task) -> Counts:
-    """An addition keeps its base's encoders, and counts the media that it inherits."""
+    """An addition keeps its base's encoders.
+
+    The counts name the media that it inherits, and the units that are to fit an encoder.
+    """
     job = task.job
     receipts = job.receipts()
     shards = tuple(receipts[unit].counts for unit in separate_units(receipts).values())
@@ -85,7 +89,13 @@ def survey(task: Task) -> Counts:
         medium: own.get(medium) or encoder_name(medium, preset, is_english) for medium in media
     }
     job.collection.write_survey(Survey(shards, language, encoders | base.encoders))
-    return {medium: 1 for medium in base.encoders if job.base.exists(f"data/model/{medium}.npz")}
+    inherited = [medium for medium in base.encoders if job.base.exists(f"data/model/{medium}.npz")]
+    fitting = [
+        str(Unit(medium, "fit_encoder"))
+        for medium, name in encoders.items()
+        if name in FITTED_DECLARATIONS and medium not in inherited
+    ]
+    return dict.fromkeys([*inherited, *fitting], 1)
 
 
 def _sampled_texts(job: Job, shards: Sequence[Counts]) -> list[str]:

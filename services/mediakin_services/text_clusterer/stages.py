@@ -1,6 +1,7 @@
 """The text clusterer's stages. What is particular to text lies in `mediakin.encoders.text`."""
 
 from mediakin.pipeline.encoding import encode
+from mediakin.pipeline.fitting import fit_encoder
 from mediakin.pipeline.voting import cluster
 
-__all__ = ["cluster", "encode"]
+__all__ = ["cluster", "encode", "fit_encoder"]

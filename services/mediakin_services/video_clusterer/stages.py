@@ -1,6 +1,7 @@
 """The video clusterer's stages. What is particular to video lies in `mediakin.encoders.video`."""
 
 from mediakin.pipeline.encoding import encode
+from mediakin.pipeline.fitting import fit_encoder
 from mediakin.pipeline.voting import cluster
 
-__all__ = ["cluster", "encode"]
+__all__ = ["cluster", "encode", "fit_encoder"]

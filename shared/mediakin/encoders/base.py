@@ -1,10 +1,13 @@
 """What every encoder promises."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+
+Reading = TypeVar("Reading")
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,22 @@ class Encoder(Protocol):
 
         An encoder sees one item at a time, so features cannot depend on sharding or the cache.
         """
+
+
+@runtime_checkable
+class CaptionReader(Protocol):
+    """An encoder whose features also cover the text that is attached to an item."""
+
+    def attach(self, encoded: Encoded, caption: str) -> Encoded: ...
+
+
+class Sample(Protocol):
+    """A bounded share of one medium's items, for an encoder to learn from."""
+
+    language: str
+    captions: list[str]
+
+    def read(
+        self, reader: Callable[[BinaryIO], Reading], most: int | None = None
+    ) -> Iterator[Reading]:
+        """What a module-level function makes of the first `most` items that it can read."""

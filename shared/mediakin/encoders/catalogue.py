@@ -2,10 +2,13 @@
 
 import functools
 import pkgutil
+from importlib.util import find_spec
 from pathlib import Path
 
-from mediakin.encoders.base import Encoder
-from mediakin.encoders.declaration import Declaration, EncoderInfo
+from mediakin.arrayfile import read_model
+from mediakin.collection import Collection
+from mediakin.encoders.base import Encoder, Sample
+from mediakin.encoders.declaration import Declaration, EncoderInfo, FittedDeclaration, fingerprint
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import Preset
@@ -19,27 +22,85 @@ DECLARATIONS = {
     "whisper": "mediakin.encoders.audio:WHISPER",
     "dinov2-video": "mediakin.encoders.video:DINOV2_VIDEO",
     "siglip-video": "mediakin.encoders.video:SIGLIP_VIDEO",
+    "classic-audio": "mediakin.encoders.classic.audio:CLASSIC_AUDIO",
+}
+FITTED_DECLARATIONS = {
+    "tfidf": "mediakin.encoders.classic.text:TFIDF",
+    "classic-image": "mediakin.encoders.classic.image:CLASSIC_IMAGE",
+    "classic-video": "mediakin.encoders.classic.video:CLASSIC_VIDEO",
 }
 PRESETS: dict[Preset, dict[Medium, str]] = {
     "default": {"text": "minilm", "image": "dinov2", "audio": "whisper", "video": "dinov2-video"},
-    "best": {"text": "minilm", "image": "siglip", "audio": "whisper", "video": "siglip-video"},
+    "best": {"text": "mpnet", "image": "siglip", "audio": "whisper", "video": "siglip-video"},
+    "classic": {
+        "text": "tfidf",
+        "image": "classic-image",
+        "audio": "classic-audio",
+        "video": "classic-video",
+    },
 }
 
 
+def check_installed(preset: Preset) -> None:
+    if preset == "classic" and not (find_spec("cv2") and find_spec("pywt")):
+        raise MediakinError(
+            'The classic preset needs OpenCV and PyWavelets: pip install "mediakin[classic]"'
+        )
+
+
 def encoder_name(medium: Medium, preset: Preset, english: bool) -> str:
-    if medium == "text" and not english:
+    if medium == "text" and not english and preset != "classic":
         return "minilm-multilingual"
     return PRESETS[preset][medium]
 
 
 def describe(name: str) -> EncoderInfo:
-    return _declaration(name).info
+    return (_fitted_declaration(name) if name in FITTED_DECLARATIONS else _declaration(name)).info
+
+
+def load(name: str, collection: Collection | None = None) -> Encoder:
+    """The encoder, ready to run. Its first use on a machine downloads and builds the model.
+
+    One of FITTED_DECLARATIONS is read from the collection that it was fitted on.
+    """
+    if name not in FITTED_DECLARATIONS:
+        return _load_pretrained(name)
+    if collection is None:
+        raise MediakinError(f"The encoder {name} is fitted on a collection: pass one.")
+    return _load_fitted(name, collection)
+
+
+def fit(name: str, sample: Sample) -> Encoder:
+    return _fitted_declaration(name).fit(sample)
+
+
+def fitted_key(name: str) -> str:
+    """Where a fitted encoder lies in its collection's store."""
+    return f"encoders/{name}.npz"
+
+
+def features_fingerprint(name: str, collection: Collection) -> str:
+    """Equal for two collections only if the encoder gives them the same features."""
+    own = describe(name).fingerprint
+    if name not in FITTED_DECLARATIONS:
+        return own
+    return fingerprint(own, collection.store.read(fitted_key(name)))
 
 
 @functools.cache
-def load(name: str) -> Encoder:
-    """The encoder, ready to run. Its first use on a machine downloads and builds the model."""
+def _load_pretrained(name: str) -> Encoder:
     return _declaration(name).load()
+
+
+@functools.lru_cache(maxsize=len(FITTED_DECLARATIONS))
+def _load_fitted(name: str, collection: Collection) -> Encoder:
+    return read_model(collection.store, fitted_key(name), _fitted_declaration(name).kind)
+
+
+def _fitted_declaration(name: str) -> FittedDeclaration:
+    check_installed("classic")
+    declaration: FittedDeclaration = pkgutil.resolve_name(FITTED_DECLARATIONS[name])
+    return declaration
 
 
 @functools.cache

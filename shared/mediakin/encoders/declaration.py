@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mediakin.encoders.base import Encoder
+from mediakin.encoders.base import Encoder, Sample
 from mediakin.medium import Medium
 
 
@@ -18,12 +18,30 @@ class EncoderInfo:
     fingerprint: str  # changes whenever the features would, and so keys the feature cache
     standardise: bool = False  # whether columns are to be standardised over the collection
     image_columns: int = 0  # so many leading columns lie in the image encoder's space
+    sparse: bool = False  # whether a zero means that the item has nothing of that kind
+    blocks: tuple[tuple[str, int], ...] = ()  # the name and width of each run of columns
+
+    def columns(self, *blocks: str) -> list[int]:
+        """The positions of the columns in the named blocks."""
+        names = [name for name, width in self.blocks for _ in range(width)]
+        if unknown := set(blocks) - set(names):
+            raise KeyError(*unknown)
+        return [column for column, name in enumerate(names) if name in blocks]
 
 
 @dataclass(frozen=True)
 class Declaration:
     info: EncoderInfo
     load: Callable[[], Encoder]
+
+
+@dataclass(frozen=True)
+class FittedDeclaration:
+    """An encoder that is fitted on a collection and stored with it."""
+
+    info: EncoderInfo
+    kind: type[Encoder]  # a dataclass that `mediakin.arrayfile` can store
+    fit: Callable[[Sample], Encoder]
 
 
 def fingerprint(*ingredients: object) -> str:

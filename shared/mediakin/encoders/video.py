@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mediakin.encoders import image, motion
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, fingerprint
-from mediakin.media.previews import thumbnail
+from mediakin.encoders.shots import encoded_shots
 from mediakin.media.shots import Shot, read_shots
 
 # Raise this with any change here, in motion.py or in media/shots.py that changes the features.
@@ -25,10 +25,7 @@ class VideoEncoder:
 
     def encode(self, content: BinaryIO) -> Encoded:
         shots = read_shots(content, self._frames.side)
-        vectors = np.array([self._embed(shot) for shot in shots])
-        spans = np.array([(shot.start, shot.end) for shot in shots], np.float32)
-        most_typical = shots[np.argmax(vectors @ vectors.mean(axis=0))]
-        return Encoded(vectors, spans, thumbnail(most_typical.key_frame))
+        return encoded_shots(shots, np.array([self._embed(shot) for shot in shots]))
 
     def _embed(self, shot: Shot) -> NDArray[np.float32]:
         movement = MOTION_WEIGHT * motion.describe_motion(shot.greys, shot.times)

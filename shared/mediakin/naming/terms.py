@@ -40,18 +40,25 @@ class Document:
 
 def read_documents(texts: Iterable[str], expected_language: str) -> list[Document]:
     # ICU has dictionaries for the scripts that put no spaces between words.
-    split = [list(WordBreaker(_opening(text), "und")) for text in texts]
+    split = [list(WordBreaker(_opening(text, OPENING_BYTES), "und")) for text in texts]
     languages = languages_of([set(map(str.lower, pieces)) for pieces in split], expected_language)
     return [Document(pieces, language) for pieces, language in zip(split, languages, strict=True)]
 
 
-def _opening(text: str) -> str:
-    encoded = text.lstrip()[:OPENING_BYTES].encode(errors="ignore")
-    text = unicodedata.normalize("NFKC", encoded[:OPENING_BYTES].decode(errors="ignore"))
+def read_stems(text: str, expected_language: str, size: int) -> list[str]:
+    """The stem of each word in the text's first `size` bytes, less the stop words."""
+    pieces = list(WordBreaker(_opening(text, size), "und"))
+    (language,) = languages_of([set(map(str.lower, pieces))], expected_language)
+    return [stem for piece in pieces if (stem := _stem(piece, language))]
+
+
+def _opening(text: str, size: int) -> str:
+    encoded = text.lstrip()[:size].encode(errors="ignore")
+    text = unicodedata.normalize("NFKC", encoded[:size].decode(errors="ignore"))
     text = _ADDRESS.sub(",", text).replace("\r", "").replace("_", " ").replace("’", "'")
     text = _SUFFIX.sub(",", text)
     # A word that was cut short is given a digit, so that it is dropped.
-    return text + "0" if len(encoded) >= OPENING_BYTES else text
+    return text + "0" if len(encoded) >= size else text
 
 
 def _terms(pieces: list[str], language: str) -> Iterator[tuple[Term, int, int]]:

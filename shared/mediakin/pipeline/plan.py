@@ -49,6 +49,8 @@ def advanced(stages: list[StageProgress], unit: Unit) -> list[StageProgress]:
 def _steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
     """Groups of units. A group is asked for only when all earlier ones have their receipts."""
     yield from ingest_steps(receipts)
+    fitting = [Unit(medium, "fit_encoder") for medium in reversed(MEDIA)]
+    yield [unit for unit in fitting if str(unit) in receipts[SURVEY].counts]
 
     # The dearest medium goes first, so that the workers end together on small units.
     encoding = [
