@@ -67,7 +67,7 @@ class Store:
             self.write(key, cast(BinaryIO, draft))
 
     def copy(self, key: str, target: "Store") -> None:
-        """Between folders, a hard link where the disk has them: no write changes a file in place."""
+        """A hard link where the disk allows it, since no write changes a file in place."""
         if self.folder and target.folder:
             with suppress(OSError):
                 (target.folder / key).parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from mediakin.model import Model
 from mediakin.pipeline.job import Job
 from mediakin.result.placement import place
 from mediakin.result.reader import Result
-from mediakin.result.records import Addition, Change, Cluster, Hierarchy
+from mediakin.result.records import Addition, Change, Cluster, Hierarchy, unused_name
 from mediakin_services.combiner.lineage import Lineage, trace
 
 
@@ -70,22 +70,14 @@ def _inherited(
     clusters: list[Cluster], earlier: list[Cluster], lineage: Lineage, unused_ids: Iterator[int]
 ) -> list[Cluster]:
     forebears = {later: earlier[column] for column, later in lineage.heirs.items()}
-    taken = {forebear.name.casefold() for forebear in forebears.values()}
-    inherited = []
+    inherited: list[Cluster] = []
     for column, cluster in enumerate(clusters):
         if forebear := forebears.get(column):
             inherited.append(replace(cluster, id=forebear.id, name=forebear.name))
         else:
-            inherited.append(
-                replace(cluster, id=next(unused_ids), name=unused_name(cluster, taken))
-            )
-            taken.add(inherited[-1].name.casefold())
+            name = unused_name(cluster.name, [*forebears.values(), *inherited])
+            inherited.append(replace(cluster, id=next(unused_ids), name=name))
     return inherited
-
-
-def unused_name(cluster: Cluster, taken: set[str]) -> str:
-    numbered = (f"{cluster.name} {number}" for number in count(2))
-    return next(name for name in chain([cluster.name], numbered) if name.casefold() not in taken)
 
 
 def _changes(lineage: Lineage, earlier: list[Cluster], later: list[Cluster]) -> Iterator[Change]:

@@ -5,6 +5,7 @@ import time
 from msgspec.structs import replace
 
 from mediakin.clustering.partition import fit_partition
+from mediakin.editing.edits import read_edits
 from mediakin.explorer.report import render_report
 from mediakin.model import Model
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
@@ -43,7 +44,7 @@ def combine(task: Task) -> None:
         )
     write_readable(job.result, "hierarchy.json", hierarchy)
     write_skipped(job.result, skipped)
-    write_view(job.collection, job.result, hierarchy, info)
+    write_view(job.collection, job.result, hierarchy, info, read_edits(job.result))
 
 
 def report(task: Task) -> None:

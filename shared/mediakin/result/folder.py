@@ -90,8 +90,8 @@ class OutputFolder:
         signature = msgspec.json.decode((self.path / "run.json").read_bytes(), type=_Signature)
         if signature.additions or any((self.path / USER).glob("*")):
             raise MediakinError(
-                f"{self.path} holds added objects, edits or labels. Name another folder, cluster it "
-                "again with `mediakin add --refit`, or discard them with --overwrite."
+                f"{self.path} holds added objects, edits or labels. Name another folder, cluster "
+                "it again with `mediakin add --refit`, or discard them with --overwrite."
             )
 
     def recover(self) -> None:

@@ -1,6 +1,6 @@
 """A finished result, read from its folder or from a job's store."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from mediakin.arrayfile import read_array
 from mediakin.collection import Collection
+from mediakin.editing.edits import Merge, Move, Rename, Request, Split
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA, Medium
 from mediakin.objects import Skipped
@@ -115,11 +116,39 @@ class Result:
     def skipped(self) -> list[Skipped]:
         return [Skipped(**row) for row in read_csv(self.store.read("skipped.csv"))]
 
+    # Each of these rewrites the result's files, and returns it read anew.
+
     def take_level(self, level: int) -> "Result":
-        """Rewrite the result's files for another level of `hierarchy`, and return it read anew."""
-        from mediakin.result.revising import take_level
+        from mediakin.editing.editor import take_level
 
         take_level(self.store, level)
+        return Result(self.store)
+
+    def rename(self, cluster: int, name: str) -> "Result":
+        return self.edit(Rename(int(cluster), name))
+
+    def merge(self, clusters: Iterable[int]) -> "Result":
+        """The first of the clusters takes in the others."""
+        return self.edit(Merge(tuple(map(int, clusters))))
+
+    def split(self, cluster: int, parts: int = 2) -> "Result":
+        return self.edit(Split(int(cluster), parts))
+
+    def move(self, objects: Iterable[str], to: int | str) -> "Result":
+        """`to` is a cluster's id, or the name of a new cluster."""
+        ids = (objects,) if isinstance(objects, str) else tuple(map(str, objects))
+        return self.edit(Move(ids, name=to) if isinstance(to, str) else Move(ids, int(to)))
+
+    def edit(self, request: Request) -> "Result":
+        from mediakin.editing.editor import edit
+
+        edit(self.store, request)
+        return Result(self.store)
+
+    def undo(self) -> "Result":
+        from mediakin.editing.editor import undo
+
+        undo(self.store)
         return Result(self.store)
 
     def _holder(self, name: str) -> Store:

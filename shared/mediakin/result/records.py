@@ -1,5 +1,7 @@
 """What a result's JSON files hold."""
 
+from collections.abc import Iterable
+from itertools import chain, count
 from typing import Literal
 
 import msgspec
@@ -21,6 +23,13 @@ class Cluster(msgspec.Struct, frozen=True):
     exemplars: tuple[str, ...] = ()  # object ids, the most telling first
     level: int = 0
     parent: int | None = None  # the id of the cluster that holds it, one level coarser
+
+
+def unused_name(wanted: str, clusters: Iterable[Cluster]) -> str:
+    """`wanted`, with a number if one of the clusters has that name."""
+    taken = {cluster.name.casefold() for cluster in clusters}
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if name.casefold() not in taken)
 
 
 # hierarchy.json: the levels from coarse to fine, each with its clusters.

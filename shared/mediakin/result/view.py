@@ -1,25 +1,30 @@
 """The files that show a result at one level: derived from the model, and rewritten together."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
 from mediakin.arrayfile import write_array
 from mediakin.collection import Collection
+from mediakin.editing.edits import Entry
+from mediakin.editing.replay import Arrangement
+from mediakin.model import Model
 from mediakin.result.describing import exemplars
-from mediakin.result.placement import Placement, place
+from mediakin.result.placement import Placement, place, read_points
 from mediakin.result.records import Cluster, Hierarchy, RunInfo
 from mediakin.result.tables import DECIMALS, write_assignments
 from mediakin.store import Store
 
 
-def write_view(collection: Collection, target: Store, hierarchy: Hierarchy, info: RunInfo) -> None:
-    """Show the level `info.level`. What `info` says of the clusters is brought up to date."""
-    placement = place(collection, info.level)
+def write_view(
+    collection: Collection, target: Store, hierarchy: Hierarchy, info: RunInfo, edits: list[Entry]
+) -> None:
+    """Show the level `info.level`, edited. The counts in `info` are brought up to date."""
+    placement, clusters = _edited(collection, info.level, hierarchy[info.level], edits)
     clusters = [
         msgspec.structs.replace(cluster, exemplars=chosen)
-        for cluster, chosen in zip(
-            hierarchy[info.level], exemplars(collection, placement), strict=True
-        )
+        for cluster, chosen in zip(clusters, exemplars(collection, placement), strict=True)
     ]
     write_array(target, "memberships.npy", placement.memberships)
     write_assignments(target, collection, placement, clusters)
@@ -29,6 +34,21 @@ def write_view(collection: Collection, target: Store, hierarchy: Hierarchy, info
 
 def write_readable(store: Store, key: str, value: object) -> None:
     store.write(key, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def _edited(
+    collection: Collection, level: int, clusters: list[Cluster], entries: list[Entry]
+) -> tuple[Placement, list[Cluster]]:
+    placement = place(collection, level)
+    chosen_level = Model(collection).partition().level
+    edits = [entry.edit for entry in entries if chosen_level + entry.level == level]
+    if not edits:
+        return placement, clusters
+    ids = (member.id for member in collection.objects(placement.slots.tolist()))
+    arrangement = Arrangement(clusters, placement.memberships, read_points(collection), ids)
+    for edit in edits:
+        arrangement.apply(edit)
+    return replace(placement, memberships=arrangement.memberships), arrangement.clusters
 
 
 def _updated(info: RunInfo, placement: Placement, clusters: list[Cluster]) -> RunInfo:

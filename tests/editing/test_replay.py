@@ -1,0 +1,77 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediakin.editing.edits import Division, Merge, Move, Part, Rename
+from mediakin.editing.replay import Arrangement
+from mediakin.result.records import Cluster
+
+COUNT = 60
+IDS = [str(row) for row in range(COUNT)]
+seeds = st.integers(0, 1000)
+
+
+def arrangement(seed, ids=(0, 1, 2, 3)):
+    """Memberships so even that any careless sum or share would change some labels."""
+    rng = np.random.default_rng(seed)
+    memberships = rng.dirichlet([8] * len(ids), COUNT).astype(np.float32)
+    clusters = [Cluster(each, f"Topic {each}", 0, (f"term{each}",)) for each in ids]
+    return Arrangement(clusters, memberships, rng.normal(size=(COUNT, 5)).astype("f4"), IDS)
+
+
+def labels(arranged):
+    np.testing.assert_allclose(arranged.memberships.sum(axis=1), 1, atol=1e-5)
+    return np.array([cluster.id for cluster in arranged.clusters])[arranged.memberships.argmax(1)]
+
+
+def part(part_id, rows):
+    return Part(part_id, f"Part {part_id}", (), tuple(map(str, rows)))
+
+
+@given(seeds)
+def test_a_merge_joins_the_members_and_captures_no_others(seed):
+    arranged = arrangement(seed)
+    before = labels(arranged)
+    arranged.apply(Merge((2, 0)))
+    np.testing.assert_array_equal(labels(arranged), np.where(before == 0, 2, before))
+    assert [cluster.size for cluster in arranged.clusters] == [
+        np.count_nonzero(labels(arranged) == each) for each in (1, 2, 3)
+    ]
+
+
+@given(seeds)
+def test_a_split_shares_out_the_members_and_loses_none(seed):
+    arranged = arrangement(seed)
+    before = labels(arranged)
+    first, second = np.flatnonzero(before == 1)[:2]
+    arranged.apply(Division((part(1, [first]), part(9, [second]))))
+
+    after = labels(arranged)
+    np.testing.assert_array_equal(np.where(after == 9, 1, after), before)
+    assert (after[first], after[second]) == (1, 9)
+
+
+def test_a_split_that_a_refit_made_itself_names_the_new_cluster():
+    arranged = arrangement(0, ids=(0, 1, 20))
+    before = labels(arranged)
+    parts = part(1, np.flatnonzero(before == 1)), part(9, np.flatnonzero(before == 20))
+    arranged.apply(Division(parts))
+
+    np.testing.assert_array_equal(labels(arranged), np.where(before == 20, 9, before))
+    assert [cluster.name for cluster in arranged.clusters] == ["Topic 0", "Part 1", "Part 9"]
+
+
+def test_moved_objects_keep_their_cluster_when_a_refit_has_dissolved_it():
+    arranged = arrangement(0)
+    before = labels(arranged)
+    arranged.apply(Move(("3", "5", "gone"), 7, "Mine"))
+
+    before[[3, 5]] = 7
+    np.testing.assert_array_equal(labels(arranged), before)
+    assert (arranged.clusters[-1].name, arranged.clusters[-1].size) == ("Mine", 2)
+
+
+def test_the_users_name_wins_over_a_later_one_of_the_model():
+    arranged = arrangement(0)
+    arranged.apply(Rename(0, "Topic 3"))
+    assert [cluster.name for cluster in arranged.clusters][::3] == ["Topic 3", "Topic 3 2"]
