@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 EXCERPT_CHARACTERS = 300
 
 
-class ObjectSummary(Assignment, frozen=True):
+class ObjectSummary(Assignment, frozen=True, kw_only=True):
     """A row of assignments.csv, with what the object is."""
 
     source: str

@@ -1,7 +1,7 @@
 """The mapper's stage."""
 
 from mediakin.arrayfile import write_array
-from mediakin.clustering.duplicates import copy_roots
+from mediakin.clustering.duplicates import near_duplicates
 from mediakin.clustering.space import fit_shared_space
 from mediakin.encoders.catalogue import describe
 from mediakin.errors import MediakinError
@@ -31,7 +31,7 @@ def map_media(task: Task) -> None:
     own_clusters = {
         medium: ballots[medium].labels_of(slots) for medium in ballots if medium in media
     }
-    originals = copy_roots(features, _standardised(job, media))
+    originals = near_duplicates(features, _standardised(job, media))
     model.write("findings", Findings(own_clusters, space.disagreement(features), originals))
     write_array(job.collection.store, "slots.npy", slots)
     write_array(job.collection.store, "points.npy", space.transform(features))
