@@ -5,9 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints
+from mediakin.clustering.blocks import Ints, Mask
 from mediakin.collection import Collection
+from mediakin.encoders.catalogue import describe
 from mediakin.medium import Medium
+from mediakin.model import medium_features
 from mediakin.naming.names import Naming, name_clusters
 from mediakin.objects import MediaObject
 from mediakin.result.placement import Placement
@@ -22,6 +24,8 @@ NOUNS: dict[Medium, str] = {
     "audio": "Sounds",
     "video": "Videos",
 }
+# Those whose pictures can be compared with phrases.
+SEEING_ENCODERS = ("siglip", "siglip-video")
 
 T = TypeVar("T")
 
@@ -32,7 +36,7 @@ def names(collection: Collection, placement: Placement) -> list[Naming]:
     samples = [_spread(_without_copies(rows[has_text[rows]], placement)) for rows in members]
     return name_clusters(
         _read(collection, placement, samples, _opening),
-        [_commonest_noun(rows, placement) for rows in members],
+        _fallbacks(collection, placement, members, has_text),
         collection.survey.language,
     )
 
@@ -74,10 +78,35 @@ def _opening(media_object: MediaObject) -> str:
     return text if text.startswith(media_object.title) else f"{media_object.title}\n{text}"
 
 
-def _commonest_noun(rows: Ints, placement: Placement) -> str:
+def _fallbacks(
+    collection: Collection, placement: Placement, members: list[Ints], has_text: Mask
+) -> list[str]:
+    """What a cluster is called if its texts say nothing."""
+    media = [_commonest_medium(rows, placement) for rows in members]
+    fallbacks = [NOUNS[medium] for medium in media]
+    for medium, encoder in collection.survey.encoders.items():
+        wordless = [
+            column
+            for column, rows in enumerate(members)
+            if media[column] == medium and len(rows) and has_text[rows].mean() < 0.5
+        ]
+        if wordless and encoder in SEEING_ENCODERS:
+            from mediakin.naming.pictures import depicted  # loads ONNX Runtime
+
+            features = medium_features(collection, medium, placement.slots)
+            centres = [
+                np.nanmean(features[_spread(members[column])], axis=0) for column in wordless
+            ]
+            names = depicted(np.array(centres)[:, : describe(encoder).image_columns])
+            for column, name in zip(wordless, names, strict=True):
+                fallbacks[column] = name
+    return fallbacks
+
+
+def _commonest_medium(rows: Ints, placement: Placement) -> Medium:
     # On a tie the later medium wins, so that videos with sound are videos.
     has = placement.has
-    return NOUNS[max(reversed(has), key=lambda medium: np.count_nonzero(has[medium][rows]))]
+    return max(reversed(has), key=lambda medium: np.count_nonzero(has[medium][rows]))
 
 
 def _candidates(rows: Ints, placement: Placement) -> list[int]:
