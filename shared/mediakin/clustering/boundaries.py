@@ -1,16 +1,12 @@
 """From a hard clustering of the sample to the one function that gives any point its memberships."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax
 from mediakin.clustering.components import Linear, principal_axes
-
-if TYPE_CHECKING:
-    from mediakin.clustering.graph import Graph
 
 ROUNDS = 8
 SHRINKAGE = 0.1
@@ -32,24 +28,25 @@ class Boundaries:
     def scores(self, points: Floats) -> Floats:
         return self.evidence.of_directions(points) + self.offsets
 
-    def memberships(self, points: Floats) -> Floats:
-        return softmax(self.scores(points))
-
     def select(self, clusters: Ints, scale: float = 1) -> "Boundaries":
-        evidence = Linear(self.evidence.axes[clusters], self.evidence.gains[clusters] * scale)
-        return Boundaries(evidence, self.offsets[clusters] * scale)
+        return Boundaries(self.evidence.select(clusters, scale), self.offsets[clusters] * scale)
 
 
-def fit_boundaries(points: Floats, labels: Ints, graph: "Graph") -> Boundaries:
-    """The most refined boundaries that still leave some of the `points` in every cluster."""
+def fit_boundaries(points: Floats, labels: Ints, support: Callable[[Floats], Floats]) -> Boundaries:
+    """The most refined boundaries that still leave some of the `points` in every cluster.
+
+    `support` gives each point the mean of some values over the points that should agree with it.
+    """
     k = int(labels.max()) + 1
-    for boundaries in [*_refinements(points, labels, graph)][::-1]:
+    for boundaries in [*_refinements(points, labels, support)][::-1]:
         if len(np.unique(boundaries.scores(points).argmax(axis=1))) == k:
             return _softened(boundaries, points[:CALIBRATION_ROWS])
     return _around_members(points, labels)
 
 
-def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Boundaries]:
+def _refinements(
+    points: Floats, labels: Ints, support: Callable[[Floats], Floats]
+) -> Iterator[Boundaries]:
     """Linear discriminants, each trained on what the last one and the neighbours said.
 
     k-means sees only the strongest directions. These also use the faint ones that tell clusters
@@ -67,7 +64,7 @@ def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Bound
         lengths = lengths_of(sums) + SMALLEST
         priors = np.log(shares.mean(axis=0) + SMALLEST)
         scores = (white @ sums.T - own * shares) / lengths
-        scores = (scores + graph.average(scores)) / 2
+        scores = (scores + support(scores)) / 2
         sharpness = 1 / (TEMPERATURE * float(scores.std()) + SMALLEST)
         normals = sharpness * sums / lengths[:, None] @ whiten
         yield Boundaries(Linear.of(normals), priors - normals @ mean)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats, directions, lengths_of, unit
+from mediakin.clustering.blocks import TINY, Floats, Ints, directions, lengths_of, unit
 
 WIDEST_EXACT = 512
 NEGLIGIBLE_VARIANCE = 1e-5
@@ -24,6 +24,9 @@ class Linear:
     def of(cls, rows: Floats) -> Self:
         """The map `x -> x @ rows.T`."""
         return cls(directions(rows), lengths_of(rows).astype(np.float32))
+
+    def select(self, outputs: Ints, scale: float = 1) -> "Linear":
+        return Linear(self.axes[outputs], self.gains[outputs] * scale)
 
     def __call__(self, rows: Floats) -> Floats:
         mapped: Floats = self.of_directions(rows) * lengths_of(rows)[:, None]

@@ -59,8 +59,8 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.weights = weights
         self.standardise = standardise
 
-    def fit(self, X: Any, y: object = None) -> Self:  # noqa: N803
-        media = _as_media(X)
+    def fit(self, X: Any, y: object = None) -> Self:
+        media = as_media(X)
         self._check_parameters(len(media))
         k, seed = self.n_clusters, self._seed()
         standardise = [False] * len(media) if self.standardise is None else list(self.standardise)
@@ -68,7 +68,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         try:
             self.space_ = fit_shared_space(media, k, seed, weights, standardise)
             points = self.space_.transform(media)
-            self.partition_ = fit_partition(points, k, seed)
+            self.partition_ = fit_partition(points, k, seed, nested=False)
         except MediakinError as error:
             raise InvalidInputError(*error.args) from None
         self.memberships_ = self.partition_.memberships(points)
@@ -83,16 +83,16 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
         return self
 
-    def predict_proba(self, X: Any) -> Floats:  # noqa: N803
+    def predict_proba(self, X: Any) -> Floats:
         """Memberships (n, n_clusters_). For the fitted objects they equal `memberships_`."""
         points = self._points(X)
         return self.partition_.memberships(points)
 
-    def predict(self, X: Any) -> Ints:  # noqa: N803
+    def predict(self, X: Any) -> Ints:
         points = self._points(X)
         return self.partition_.labels(points)
 
-    def score_samples(self, X: Any) -> Floats:  # noqa: N803
+    def score_samples(self, X: Any) -> Floats:
         """How typical each object is of its cluster, from 0 (it fits nowhere) to 1."""
         points = self._points(X)
         return self.partition_.typicality(points)
@@ -104,7 +104,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _points(self, arrays: Any) -> Floats:
         check_is_fitted(self)
-        media = _as_media(arrays)
+        media = as_media(arrays)
         if (widths := [features.shape[1] for features in media]) != self.widths_:
             raise InvalidInputError(
                 f"The media have {widths} features, but {self.widths_} were fitted; "
@@ -131,7 +131,7 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 raise InvalidInputError(f"{name} needs one value for each of the {media} media.")
 
 
-def _as_media(arrays: Any) -> list[Floats]:
+def as_media(arrays: Any) -> list[Floats]:
     """The arrays, checked. Floating-point ones are not copied, so memory maps stay on disk."""
     several = isinstance(arrays, list | tuple) and any(np.ndim(x) >= 2 for x in arrays[:1])
     media = [

@@ -8,7 +8,7 @@ import numpy as np
 from mediakin.clustering.blocks import Floats, Ints, Mask, directions, in_blocks, unit
 from mediakin.clustering.components import Scaling, fit_scaling
 from mediakin.clustering.neighbours import connected
-from mediakin.clustering.sampling import distinct_rows, presence
+from mediakin.clustering.sampling import medium_sample, presence
 
 # The cosine, after centring, from which two items are copies.
 SAME = 0.97
@@ -20,10 +20,14 @@ SORTS = 16
 WINDOW = 3
 
 
-def find_duplicates(media: Sequence[Floats], standardise: Sequence[bool] | None = None) -> Ints:
-    """For each object, the first row of its group of near-duplicates, or -1 if it has none."""
-    roots = copy_roots(media, standardise or [False] * len(media))
-    return np.where(np.bincount(roots)[roots] > 1, roots, -1)
+def near_duplicates(media: Sequence[Floats], standardise: Sequence[bool] | None = None) -> Ints:
+    """For each object, the first row of its group of near-duplicates: its own if it has none."""
+    rng = np.random.default_rng(0)
+    scaled = []
+    for features, standard in zip(media, standardise or [False] * len(media), strict=True):
+        if len(sample := medium_sample(features, SCALING_SAMPLE, rng)):
+            scaled.append((features, fit_scaling(sample, standard)))
+    return _join_neighbours(_signatures(scaled, rng), partial(_are_copies, scaled), rng)
 
 
 def originals(media: Sequence[Floats], standardise: Sequence[bool]) -> Mask:
@@ -31,20 +35,9 @@ def originals(media: Sequence[Floats], standardise: Sequence[bool]) -> Mask:
 
     Where most groups are crowds, that closeness is what the clusters look like, and all stay.
     """
-    roots = copy_roots(media, standardise)
+    roots = near_duplicates(media, standardise)
     first: Mask = roots == np.arange(len(roots))
     return first if np.mean(np.bincount(roots)[first] == 1) > 0.5 else np.ones_like(first)
-
-
-def copy_roots(media: Sequence[Floats], standardise: Sequence[bool]) -> Ints:
-    rng = np.random.default_rng(0)
-    scaled = []
-    for features, standard in zip(media, standardise, strict=True):
-        order = rng.permutation(np.flatnonzero(presence(features)))
-        if len(order):
-            sample = features[distinct_rows([features], order, SCALING_SAMPLE)]
-            scaled.append((features, fit_scaling(sample, standard)))
-    return _join_neighbours(_signatures(scaled, rng), partial(_are_copies, scaled), rng)
 
 
 def _signatures(media: Sequence[tuple[Floats, Scaling]], rng: np.random.Generator) -> Ints:

@@ -30,7 +30,7 @@ class Graph:
 
 
 def find_neighbours(points: Floats, count: int) -> Ints:
-    """Each point's nearest others. One that is not similar at all is replaced by the point itself."""
+    """Each point's nearest others. The point itself replaces one that is not similar at all."""
 
     def search(rows: slice) -> Ints:
         similarity = points[rows] @ points.T

@@ -1,14 +1,22 @@
 """k-means on the unit sphere. A row's length is its weight, so a row can stand for many objects."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from mediakin.clustering.blocks import TINY, Floats, Ints, lengths_of, one_hot, unit
 
 MOST_STEPS = 30
+MOST_DENSE = 200_000
 
 
 def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
-    return one_hot(labels, k).T @ points
+    """(k, width). A matrix product is quickest until the clusters are many."""
+    if k * len(points) <= MOST_DENSE:
+        return one_hot(labels, k).T @ points
+    order = np.argsort(labels)
+    edges = np.searchsorted(labels[order], np.arange(k + 1))
+    return np.stack([points[order[a:b]].sum(axis=0) for a, b in pairwise(edges)])
 
 
 def draw(odds: Floats, count: int, rng: np.random.Generator) -> Ints:

@@ -1,112 +1,165 @@
-"""One fuzzy clustering of the points in the shared space."""
+"""One fuzzy clustering of the points in the shared space, at levels from coarse to fine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mediakin.clustering.blocks import (
-    TINY,
     Floats,
     Ints,
     Mask,
     directions,
     in_blocks,
     serial_blas,
-    unit,
+    softmax,
 )
 from mediakin.clustering.boundaries import Boundaries, fit_boundaries
 from mediakin.clustering.components import Linear
 from mediakin.clustering.duplicates import originals
+from mediakin.clustering.hierarchy import (
+    FINER_LEVELS,
+    Split,
+    by_falling_size,
+    coarser_splits,
+    finer_split,
+    fit_centrality,
+)
 from mediakin.clustering.kmeans import cluster_sums, silhouette
 from mediakin.clustering.sampling import distinct_rows
 from mediakin.errors import MediakinError
 
 # A cluster that holds 0.2% of a large collection still has some twenty objects in the sample.
 SAMPLE_SIZE = 12_000
-FULLY_TYPICAL_QUANTILE = 0.9
 STRAY_BELOW = 0.25
 
 
 @dataclass(frozen=True)
 class Partition:
-    """Clusters numbered by falling size. Both quality indices are 0 for no structure, at most 1."""
+    """Levels count from 0, the coarsest. `level` is the chosen one, and every method's default.
+
+    Each level's clusters are numbered by falling size. The two quality indices describe the chosen
+    level: they are 0 for no structure and at most 1.
+    """
 
     boundaries: Boundaries
-    centrality: Linear
-    silhouette: float
-    modularity: float
+    level: int = 0
+    splits: tuple[Split, ...] = ()
+    centralities: tuple[Linear, ...] = ()
+    silhouette: float = 0.0
+    modularity: float = 0.0
 
     @property
     def k(self) -> int:
         return len(self.boundaries.offsets)
 
-    def memberships(self, points: Floats) -> Floats:
+    @property
+    def level_sizes(self) -> tuple[int, ...]:
+        top = int(self.splits[0].parents.max()) + 1 if self.splits else self.k
+        return (top, *(len(split.parents) for split in self.splits))
+
+    def parents(self, level: int) -> Ints:
+        """Each cluster's number in the next coarser level; -1 at the coarsest."""
+        return self.splits[level - 1].parents if level else np.full(self.level_sizes[0], -1)
+
+    def memberships(self, points: Floats, level: int | None = None) -> Floats:
         """(n, k), each row summing to 1."""
-        return in_blocks(lambda rows: self.boundaries.memberships(points[rows]), len(points))
+        return in_blocks(lambda rows: softmax(self._scores(points[rows], level)), len(points))
 
-    def labels(self, points: Floats) -> Ints:
+    def labels(self, points: Floats, level: int | None = None) -> Ints:
         """The argmax of the memberships, without holding them all."""
-        return in_blocks(
-            lambda rows: self.boundaries.memberships(points[rows]).argmax(axis=1), len(points)
-        )
+        return in_blocks(lambda rows: self._labels(points[rows], level), len(points))
 
-    def typicality(self, points: Floats) -> Floats:
-        """How far each point reaches towards its cluster's centre: 1 for its most central tenth."""
+    def typicality(self, points: Floats, level: int | None = None) -> Floats:
+        """From 0 for a point that fits nowhere to 1 for the most central tenth of its cluster."""
+        centrality = self.centralities[self.level if level is None else level]
 
         def measure(rows: slice) -> Floats:
             block = points[rows]
-            return self.centrality(block)[np.arange(len(block)), self.labels(block)].clip(0, 1)
+            return centrality(block)[np.arange(len(block)), self._labels(block, level)].clip(0, 1)
 
         return in_blocks(measure, len(points))
 
     def fits_nowhere(self, points: Floats) -> Mask:
         return self.typicality(points) < STRAY_BELOW
 
+    def _labels(self, block: Floats, level: int | None) -> Ints:
+        return softmax(self._scores(block, level)).argmax(axis=1)
 
-def fit_partition(points: Floats, k: int | None, seed: int) -> Partition:
-    """Cluster the points of a shared space into `k` clusters, or as many as they show."""
+    def _scores(self, block: Floats, level: int | None) -> Floats:
+        level = self.level if level is None else level
+        if not 0 <= level <= len(self.splits):
+            raise MediakinError(f"There is no level {level}; choose 0 to {len(self.splits)}.")
+        scores = self.boundaries.scores(block)
+        for split in reversed(self.splits[level : self.level]):
+            scores = split.upward(scores)
+        for split in self.splits[self.level : level]:
+            scores = split.downward(scores, block)
+        return scores
+
+
+def fit_partition(points: Floats, k: int | None, seed: int, nested: bool = True) -> Partition:
+    """Cluster the points of a shared space into `k` clusters, or as many as they show.
+
+    Without `nested`, the chosen level is the only one.
+    """
     # Only fitting needs SciPy, which takes a while to import.
     from mediakin.clustering.graph import modularity
     from mediakin.clustering.search import search
 
     rng = np.random.default_rng(seed)
     with serial_blas():
-        sample = _sample(points, k or 1, rng)
+        sample = _sample(points, 1 if k is None else k, rng)
         ways = directions(sample)
-        first_labels, graph = search(ways, k, rng)
-        boundaries = fit_boundaries(sample, first_labels, graph)
-        unordered = in_blocks(
-            lambda rows: boundaries.scores(points[rows]).argmax(axis=1), len(points)
+        draft = search(ways, k, rng)
+        boundaries = fit_boundaries(sample, draft.labels, draft.support)
+        sizes = np.bincount(Partition(boundaries).labels(points))
+        partition = Partition(boundaries.select(order := by_falling_size(sizes)))
+        labels = partition.labels(sample)
+        if nested:
+            splits = coarser_splits(cluster_sums(ways, labels, partition.k), sizes[order])
+            partition = replace(partition, level=len(splits), splits=tuple(splits))
+            for _ in range(FINER_LEVELS):
+                partition = _with_finer_level(partition, points, sample, rng)
+        centralities = tuple(
+            fit_centrality(sample, partition.labels(sample, level), count)
+            for level, count in enumerate(partition.level_sizes)
         )
-        boundaries = boundaries.select(np.argsort(-np.bincount(unordered), kind="stable"))
-        labels = boundaries.scores(sample).argmax(axis=1)
-        return Partition(
-            boundaries,
-            _centrality(sample, labels),
-            silhouette(ways, labels),
-            modularity(graph.flow(labels)),
+        return replace(
+            partition,
+            centralities=centralities,
+            silhouette=silhouette(ways, labels),
+            modularity=modularity(draft.graph.flow(labels)),
         )
 
 
 def _sample(points: Floats, fewest: int, rng: np.random.Generator) -> Floats:
     """Points in different directions, with near-copies counted once if enough are left."""
     order = rng.permutation(len(points))
-    rows = distinct_rows([points], order, max(SAMPLE_SIZE, 4 * fewest))
-    sample = np.asarray(points[rows], np.float32)
-    sample = sample[distinct_rows([directions(sample)], np.arange(len(sample)), len(sample))]
-    if not 1 <= fewest <= len(sample):
+    rows = distinct_rows([points], order, max(SAMPLE_SIZE, 4 * fewest), directions)
+    if not 1 <= fewest <= len(rows):
         raise MediakinError(
-            f"k = {fewest} cannot be met: {len(sample)} of the {len(points)} objects can be told "
-            f"apart. Choose a k from 1 to {len(sample)}, or leave it out."
+            f"k = {fewest} cannot be met: {len(rows)} of the {len(points)} objects can be told "
+            f"apart. Choose a k from 1 to {len(rows)}, or leave it out."
         )
+    sample = np.asarray(points[rows], np.float32)
     kept = originals([sample], [False])
     return sample[kept] if kept.sum() >= fewest else sample
 
 
-def _centrality(points: Floats, labels: Ints) -> Linear:
-    centres = unit(cluster_sums(points, labels, int(labels.max()) + 1))
-    reach = [
-        np.quantile(points[labels == cluster] @ centre, FULLY_TYPICAL_QUANTILE)
-        for cluster, centre in enumerate(centres)
-    ]
-    return Linear.of(centres / np.maximum(reach, TINY)[:, None])
+def _with_finer_level(
+    partition: Partition, points: Floats, sample: Floats, rng: np.random.Generator
+) -> Partition:
+    finest = len(partition.splits)
+    split = finer_split(sample, partition.labels(sample, finest), rng)
+    if split is None:
+        return partition
+
+    def deepened(clusters: Ints) -> Partition:
+        return replace(partition, splits=(*partition.splits, split.select(clusters)))
+
+    # Every cluster needs members in the sample, from which its centrality is learnt.
+    inhabited = np.unique(deepened(np.arange(len(split.parents))).labels(sample, finest + 1))
+    if len(inhabited) == partition.level_sizes[finest]:
+        return partition
+    sizes = np.bincount(deepened(inhabited).labels(points, finest + 1))
+    return deepened(inhabited[by_falling_size(sizes)])

@@ -1,7 +1,7 @@
 """Choosing the objects that a model is fitted on."""
 
-from collections.abc import Sequence
-from hashlib import blake2b
+from collections.abc import Callable, Sequence
+from hashlib import sha256
 
 import numpy as np
 
@@ -14,14 +14,26 @@ def presence(features: Floats) -> Mask:
     return has
 
 
-def distinct_rows(media: Sequence[Floats], order: Ints, limit: int) -> Ints:
+def distinct_rows(
+    media: Sequence[Floats],
+    order: Ints,
+    limit: int,
+    seen_as: Callable[[Floats], Floats] = np.asarray,
+) -> Ints:
     """The first `limit` objects of `order` that are not copies of an earlier one, sorted."""
     first: dict[bytes, int] = {}
     for start in range(0, len(order), BLOCK_ROWS):
         rows = order[start : start + BLOCK_ROWS]
-        joined = np.hstack([features[rows] for features in media])
+        # Adding 0 turns -0.0 into 0.0.
+        joined = seen_as(np.hstack([features[rows] for features in media])) + 0
         for row, values in zip(rows.tolist(), joined, strict=True):
-            first.setdefault(blake2b(values.tobytes(), digest_size=12).digest(), row)
+            first.setdefault(sha256(values.tobytes()).digest(), row)
         if len(first) >= limit:
             break
     return np.sort(np.array(list(first.values())[:limit], dtype=np.intp))
+
+
+def medium_sample(features: Floats, limit: int, rng: np.random.Generator) -> Floats:
+    """Up to `limit` different rows of the objects that have this medium."""
+    order = rng.permutation(np.flatnonzero(presence(features)))
+    return np.asarray(features[distinct_rows([features], order, limit)], np.float32)

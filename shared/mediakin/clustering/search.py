@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats, Ints, directions, one_hot, unit
+from mediakin.clustering.blocks import Floats, Ints, directions, one_hot, unit
 from mediakin.clustering.graph import Graph, find_neighbours, link, modularity, regroup
+from mediakin.clustering.islands import find_islands
 from mediakin.clustering.kmeans import cluster_sums, cuts, draw, ranked_runs, settle
 from mediakin.clustering.neighbours import connected, renumbered
 
@@ -18,41 +19,59 @@ STARTS = 24
 VOTING_RUNS = 4
 # Modularity is nearly flat around its peak: take the fewest clusters that come this close to it.
 PLATEAU = 0.005
-# A group that sends more than this share of its closest links elsewhere is no island.
-LEAKY = 0.15
-# Islands are the answer only if together they keep this share of those links.
-CLEAN = 0.99
+# Setting a small island apart costs far less modularity than slicing a cluster does.
+COST_PER_ISLAND = 0.001
+COST_OF_ALL_ISLANDS = 0.03
+# With k given, islands are used if their number is this close to it.
+NEARLY_K = 0.15
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Labels with no cluster empty, and the graph that led to them."""
+
+    labels: Ints
+    graph: Graph
+    has_islands: bool
+
+    def support(self, values: Floats) -> Floats:
+        # Many neighbours of a small island's members lie in other clusters, and must not sway them.
+        return values if self.has_islands else self.graph.average(values)
 
 
 @dataclass(frozen=True)
 class Cells:
     """The smoothed sample in small groups, so that trying a clustering costs next to nothing."""
 
-    graph: Graph
     of_point: Ints
     sums: Floats
     # Parts of the graph that no link joins, such as the photos and the podcasts of one folder.
     parts: int
 
 
-def search(points: Floats, k: int | None, rng: np.random.Generator) -> tuple[Ints, Graph]:
-    """Labels for distinct unit `points`, with no cluster empty, and the graph that led to them."""
+def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
+    """A first clustering of distinct unit `points`."""
     strong = _emphasised(points)
     neighbours = find_neighbours(strong, MOST_NEIGHBOURS)
-    if k is None:
-        short = link(neighbours[:, : min(FEWEST_NEIGHBOURS, max(1, len(points) // 4))])
-        cells = _gather(strong, short, 2, 1 + round(len(points) ** 0.5 / 3), rng)
-        wide = link(neighbours[:, : max(1, round(len(points) ** 0.5) - 1)])
-        k = _count_clusters(cells, wide.flow(cells.of_point))
-        islands = _islands(short.flow(cells.of_point))
-        if islands is not None and islands.max() + 1 >= k:
-            return islands[cells.of_point], short
-    size = len(points) / k
+    count = k or _count_clusters(strong, neighbours, rng)
+    size = len(points) / count
     reach = min(max(size / 3, FEWEST_NEIGHBOURS), size - 1)
     graph = link(neighbours[:, : max(1, int(reach))])
     # Larger clusters are more steps across.
-    cells = _gather(strong, graph, int(np.clip(round(np.log2(size / 30)), 2, 6)), k, rng)
-    return _agreed_labels(cells.sums, k, rng)[cells.of_point], graph
+    cells = _gather(strong, graph, int(np.clip(round(np.log2(size / 30)), 2, 6)), count, rng)
+    labels = _agreed_labels(cells.sums, count, rng)[cells.of_point]
+
+    islands = find_islands(strong, labels, rng)
+    found = int(islands.max()) + 1
+    cost = modularity(graph.flow(labels)) - modularity(graph.flow(islands))
+    if k is None and found > count:
+        if cost < min(COST_PER_ISLAND * (found - count), COST_OF_ALL_ISLANDS):
+            return Draft(islands, graph, True)
+    elif k is not None and abs(found - k) <= NEARLY_K * k and cost < 0:
+        sums = cluster_sums(strong, islands, found)
+        centres = cluster_sums(sums, cuts(sums)[min(k, found)], k)
+        return Draft(settle(strong, unit(centres)), graph, True)
+    return Draft(labels, graph, False)
 
 
 def _emphasised(points: Floats) -> Floats:
@@ -73,11 +92,11 @@ def _gather(points: Floats, graph: Graph, steps: int, k: int, rng: np.random.Gen
     part = renumbered(connected(len(sums), *np.nonzero(graph.flow(of_point))))
     # However small, a part on its own should outweigh the gain from splitting another cluster.
     boost = np.maximum(1, len(points) / k / np.bincount(part[of_point]))
-    return Cells(graph, of_point, sums * boost[part, None].astype(np.float32), len(boost))
+    return Cells(of_point, sums * boost[part, None].astype(np.float32), len(boost))
 
 
 def _cell_labels(points: Floats, count: int, fewest: int, rng: np.random.Generator) -> Ints:
-    """About `count` cells, seeded where points are far from every seed, so small clusters get one."""
+    """About `count` cells, seeded far from each other so that small clusters get their own."""
     if len(points) <= count:
         return np.arange(len(points))
     labels = np.zeros(len(points), np.intp)
@@ -93,8 +112,11 @@ def _cell_labels(points: Floats, count: int, fewest: int, rng: np.random.Generat
     return labels if labels.max() + 1 >= fewest else np.arange(len(points))
 
 
-def _count_clusters(cells: Cells, flow: Floats) -> int:
+def _count_clusters(points: Floats, neighbours: Ints, rng: np.random.Generator) -> int:
     """The number of clusters whose k-means solution has the highest modularity."""
+    graph = link(neighbours[:, : max(1, round(len(points) ** 0.5) - 1)])
+    cells = _gather(points, graph, 2, 1, rng)
+    flow = graph.flow(cells.of_point)
     levels = cuts(cells.sums)
     scores: dict[int, float] = {}
     k = best = min(cells.parts, len(levels))
@@ -104,21 +126,6 @@ def _count_clusters(cells: Cells, flow: Floats) -> int:
         best = max(scores, key=scores.__getitem__)
         k += 1 + k // 24
     return min(k for k, score in scores.items() if score >= scores[best] - PLATEAU)
-
-
-def _islands(flow: Floats) -> Ints | None:
-    """The cells' labels, if they fall into groups with almost no links between them.
-
-    Modularity cannot see a cluster far smaller than the rest, however clearly it stands apart.
-    """
-    labels = np.arange(len(flow))
-    while True:
-        outward = flow - np.diag(np.diag(flow))
-        leaky = np.flatnonzero(outward.sum(axis=1) > LEAKY * flow.sum(axis=1) + TINY)
-        if not len(leaky):
-            return labels if np.trace(flow) >= CLEAN else None
-        joined = renumbered(connected(len(flow), leaky, outward[leaky].argmax(axis=1)))
-        labels, flow = joined[labels], regroup(flow, joined)
 
 
 def _agreed_labels(sums: Floats, k: int, rng: np.random.Generator) -> Ints:

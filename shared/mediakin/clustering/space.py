@@ -1,13 +1,14 @@
 """One space for all media, in which what they share dominates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.agreement import View, agreement, agreement_matrix, weigh
+from mediakin.clustering.agreement import UNRELATED_BELOW, View, agreement, agreement_matrix, weigh
 from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks, serial_blas
 from mediakin.clustering.components import Projection, fit_projection
+from mediakin.clustering.disagreement import Comparison, disagreement, fit_comparison
 from mediakin.clustering.duplicates import originals
 from mediakin.clustering.family import Family, find_families, fit_family
 from mediakin.clustering.sampling import distinct_rows, presence
@@ -30,6 +31,7 @@ class SharedSpace:
 
     projections: tuple[Projection, ...]
     families: tuple[Family, ...]
+    comparisons: tuple[Comparison, ...]
     weights: Floats
     agreement: Floats
     notes: tuple[str, ...]
@@ -38,9 +40,26 @@ class SharedSpace:
         """(n, d) points of length about 1, and shorter for objects unlike the fitted ones."""
         return in_blocks(lambda rows: self._place([x[rows] for x in media]), len(media[0]))
 
-    def _place(self, media: Sequence[Floats]) -> Floats:
+    def disagreement(self, media: Sequence[Floats]) -> Floats:
+        return np.full(len(media[0]), np.nan)
+
+    def disagreement(self, media: Sequence[Floats]) -> Floats:
+        """Per object: 0 where its media say the same, about 0.5 where they are strangers.
+
+        NaN for an object that has no two media known to be related.
+        """
+
+        def measure(rows: slice) -> Floats:
+            return disagreement(self.comparisons, *self._components([x[rows] for x in media]))
+
+        return in_blocks(measure, len(media[0]))
+
+    def _components(self, media: Sequence[Floats]) -> tuple[list[Floats], Mask]:
         parts = [project(x) for project, x in zip(self.projections, media, strict=True)]
-        has = np.column_stack([presence(x) for x in media])
+        return parts, np.column_stack([presence(x) for x in media])
+
+    def _place(self, media: Sequence[Floats]) -> Floats:
+        parts, has = self._components(media)
         # The rare object that spans families goes with the one whose media count for most.
         claims = has * (self.weights + 1e-9)
         homes = np.argmax([claims[:, family.media].sum(axis=1) for family in self.families], axis=0)
@@ -91,10 +110,19 @@ def fit_shared_space(
             placing = counted[members] if counted[members].any() else np.ones(len(members))
             families.append(fit_family(members, own, placing, width))
             counted[members] *= has[:, members].any(axis=1).mean()
+        comparisons = tuple(_comparisons(views, agreements))
     shares = counted if counted.any() else np.array([float(weight != 0) for weight in asked])
+    shares /= shares.sum()
     return SharedSpace(
-        tuple(projections), tuple(families), shares / shares.sum(), agreements, tuple(notes)
+        tuple(projections), tuple(families), comparisons, shares, agreements, tuple(notes)
     )
+
+
+def _comparisons(views: Sequence[View], agreements: Floats) -> Iterator[Comparison]:
+    for a, b in np.argwhere(np.triu(agreements >= UNRELATED_BELOW, 1)).tolist():
+        both = views[a].has & views[b].has
+        weight = float(agreements[a, b])
+        yield fit_comparison(a, b, views[a].points[both], views[b].points[both], weight)
 
 
 def _check(has: Mask, asked: Sequence[float | None]) -> None:

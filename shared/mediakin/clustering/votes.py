@@ -15,11 +15,12 @@ from mediakin.clustering.blocks import (
 )
 from mediakin.clustering.components import Projection, fit_projection
 from mediakin.clustering.kmeans import cluster_sums, ranked_runs, silhouette
-from mediakin.clustering.sampling import distinct_rows, presence
+from mediakin.clustering.sampling import medium_sample, presence
 from mediakin.errors import MediakinError
 
 SAMPLE_SIZE = 2000
 COMPONENTS = 48
+MOST_CLUSTERS = 150
 STARTS = 2
 SHARPNESS = 12.0
 
@@ -61,19 +62,20 @@ class MediumClustering:
 def fit_medium(
     features: Floats, k: int | None, seed: int, standardise: bool = False
 ) -> MediumClustering:
-    """Cluster one medium alone, into `k` clusters or as many as its distinct objects allow.
+    """Cluster one medium alone, for a final clustering into `k`.
 
-    Without `k` it errs on the fine side, since several of its clusters can stand for one final one.
+    It cuts finer than `k` where it can, since a medium alone draws its borders elsewhere, and
+    several of its clusters can stand for one final cluster.
     """
     rng = np.random.default_rng(seed)
-    order = rng.permutation(np.flatnonzero(presence(features)))
-    if not len(order):
+    sample = medium_sample(features, SAMPLE_SIZE, rng)
+    if not len(sample):
         raise MediakinError("No object has this medium; leave it out.")
-    sample = np.asarray(features[distinct_rows([features], order, SAMPLE_SIZE)], np.float32)
     with serial_blas():
         projection = fit_projection(sample, COMPONENTS, standardise)
         points = directions(projection(sample))
-        count = min(k or round(len(points) ** 0.5), len(points))
+        fine = min(3 * k, len(points) // 3, MOST_CLUSTERS) if k else round(2 * len(points) ** 0.5)
+        count = min(max(fine, k or 1), len(points))
         labels = ranked_runs(points, count, rng, STARTS)[0]
         centres = directions(cluster_sums(points, labels, count))
         return MediumClustering(projection, centres, silhouette(points, labels))
