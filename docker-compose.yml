@@ -101,6 +101,10 @@ services:
     <<: *worker
     command: [mediakin, worker, combiner, --workers, "${MEDIAKIN_PROCESSES:-2}"]
 
+  indexer:
+    <<: *worker
+    command: [mediakin, worker, indexer, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
   flower:
     <<: *mediakin
     profiles: [monitoring]

@@ -25,3 +25,4 @@ resources:
   - workers/video
   - workers/mapper
   - workers/combiner
+  - workers/indexer

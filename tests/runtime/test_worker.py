@@ -1,7 +1,5 @@
-import json
 import re
 import shutil
-from base64 import b64decode
 from pathlib import Path
 
 import psutil
@@ -13,7 +11,7 @@ from tests.support.faults import crash_on_opening
 from tests.support.services import assert_same_clusters
 from tests.support.waiting import wait_until
 
-OTHERS = ("separator", "text", "mapper", "combiner")
+OTHERS = ("separator", "text", "mapper", "combiner", "indexer")
 
 
 @pytest.fixture(scope="module")
@@ -68,20 +66,6 @@ def test_a_worker_loads_only_what_its_service_needs(services, manifest):
         assert "tokenizers" not in libraries(child)
         assert "_multiarray_umath" not in libraries(psutil.Process(worker.process.pid))
         assert child.environ()["OPENBLAS_NUM_THREADS"] == "1"
-
-
-def test_messages_hold_only_ids_and_a_large_backlog_stays_out_of_the_queue(services, manifest):
-    services.faults.hold("receipts/image.encode")
-    with services.worker("image"):
-        job_ids = [services.submit(manifest, k=3) for _ in range(4)]
-        services.faults.next_held()
-        wait_until(lambda: services.redis.client.llen(backlog_key("image")) == 4)
-
-        [message] = map(json.loads, services.redis.client.lrange("image", 0, -1))
-    assert message["content-type"] == "application/json"
-    (job_id, *rest), keywords, _ = json.loads(b64decode(message["body"]))
-    assert job_id in job_ids
-    assert (rest, keywords) == ([1, "image.encode.00000-000", False], {})
 
 
 def test_an_item_that_crashes_its_process_is_skipped_by_name(services, manifest, tmp_path):

@@ -8,7 +8,21 @@ import click
 
 import mediakin
 from mediakin.errors import MediakinError
-from mediakin_services.cli import add, demo, edit, evaluate, level, run, serve, submit, up, worker
+from mediakin_services.cli import (
+    add,
+    compare,
+    demo,
+    edit,
+    evaluate,
+    feedback,
+    level,
+    run,
+    search,
+    serve,
+    submit,
+    up,
+    worker,
+)
 
 INTERRUPTED = 130
 
@@ -19,7 +33,21 @@ def cli() -> None:
     """Named fuzzy clusters from objects that mix text, images, audio and video."""
 
 
-for module in (demo, run, add, level, edit, evaluate, serve, submit, worker, up):
+for module in (
+    demo,
+    run,
+    add,
+    level,
+    edit,
+    evaluate,
+    compare,
+    search,
+    feedback,
+    serve,
+    submit,
+    worker,
+    up,
+):
     cli.add_command(module.command, module.__name__.rpartition(".")[2])
 
 

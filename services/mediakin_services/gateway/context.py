@@ -10,6 +10,7 @@ from fastapi import Depends, Path, Request
 
 from mediakin.client.messages import JobStatus, Limits
 from mediakin.result.reader import Result
+from mediakin_services.gateway.encoders import QueryEncoders
 from mediakin_services.gateway.guard import Credentials
 from mediakin_services.jobs.executor import Executor
 from mediakin_services.jobs.registry import Registry, WrongStateError
@@ -29,6 +30,7 @@ class Context:
         self.executor = executor
         self.limits = Limits(*(getattr(settings, limit.name) for limit in fields(Limits)))
         self.admitting = threading.Lock()  # held from counting the active jobs to adding one
+        self.encoders = QueryEncoders()
         self.closing = threading.Event()
         # A result reads each file once, so later pages of it cost little.
         self._open = lru_cache(_OPEN_RESULTS)(lambda job_id: Result(registry.job(job_id).result))

@@ -16,6 +16,7 @@ import msgspec
 from mediakin.client.connection import Connection
 from mediakin.client.form import Form
 from mediakin.client.messages import JobStatus, Limits, Page
+from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
 from mediakin.options import checked_options
@@ -114,6 +115,10 @@ class Client:
 
     def delete(self, job_id: str) -> None:
         self._gateway.persist(lambda: self._gateway.request("DELETE", _path(job_id)))
+
+    def searcher(self, job_id: str) -> RemoteSearch:
+        """A finished job's `search`, `give_feedback` and `import_lists`, as a `Result` has them."""
+        return RemoteSearch(self._gateway, _path(job_id))
 
     def download(self, job_id: str, out: Source, *, overwrite: bool = False) -> "Result":
         """Put the whole result in `out`. An earlier result there stays whole until that is done."""

@@ -9,7 +9,7 @@ from mediakin.medium import MEDIA
 from mediakin.pipeline.ingest import SURVEY, ingest_steps, separate_units
 from mediakin.pipeline.units import Receipt, Unit
 
-SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner")
+SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner", "indexer")
 
 
 @dataclass(frozen=True)
@@ -68,4 +68,4 @@ def _steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
     ]
     yield [Unit("mapper", "map_media")]
     yield [Unit("combiner", "combine")]
-    yield [Unit("combiner", "report")]
+    yield [Unit("combiner", "report"), Unit("indexer", "index")]

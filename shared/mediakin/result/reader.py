@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -13,12 +14,28 @@ from mediakin.arrayfile import read_array
 from mediakin.collection import Collection
 from mediakin.editing.edits import Merge, Move, Rename, Request, Split
 from mediakin.errors import MediakinError
+from mediakin.matrices import Matrix, read_matrix
 from mediakin.medium import MEDIA, Medium
 from mediakin.objects import Skipped
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, Hierarchy, RunInfo
+from mediakin.search.messages import ImportedLists
+from mediakin.search.query import (
+    DEFAULT_HITS,
+    DEFAULT_LEVEL,
+    Hit,
+    Level,
+    Locations,
+    Query,
+    Scope,
+    Strings,
+    several,
+)
 from mediakin.spreadsheet import read_csv
 from mediakin.store import Store
+
+if TYPE_CHECKING:
+    from mediakin.search.searcher import Searcher
 
 
 class _Version(msgspec.Struct):
@@ -87,9 +104,12 @@ class Result:
         return np.array([assignment.cluster for assignment in self.assignments], np.int64)
 
     @cached_property
-    def memberships(self) -> NDArray[np.float32]:
-        """(objects, clusters), in the order of `ids` and of `clusters`. Rows sum to 1."""
-        return read_array(self._holder("memberships.npy"), "memberships.npy")
+    def memberships(self) -> Matrix:
+        """(objects, clusters), in the order of `ids` and of `clusters`. Rows sum to 1.
+
+        For the star methods it is a `scipy.sparse.csr_array`.
+        """
+        return read_matrix(self._holder("clusters.json"), "memberships")
 
     @cached_property
     def slots(self) -> NDArray[np.int64]:
@@ -104,17 +124,56 @@ class Result:
             raise MediakinError(f"This result has no {medium}, only {', '.join(self.info.media)}.")
         return medium_features(self.collection, medium, self.slots)
 
-    def evaluate(self, labels: Mapping[str, object] | str | PathLike[str]) -> dict[str, float]:
-        """Scores against labels by id, or against a table with the columns `id` and `label`."""
-        from mediakin.labels import read_labels
-        from mediakin.result.evaluation import evaluate  # loads scikit-learn
+    def evaluate(
+        self, labels: Mapping[str, object] | str | PathLike[str]
+    ) -> dict[str, float | None]:
+        """Scores against labels by id, or against a table with the columns `id` and `label`.
 
-        by_id = labels if isinstance(labels, Mapping) else read_labels(Path(labels))
-        return evaluate(self.assignments, by_id)
+        An object's several labels are a list or a set. A score that does not exist is None.
+        """
+        from mediakin.result.evaluation import Examiner  # loads scikit-learn
+
+        return Examiner(self, labels).scores(self.memberships)
 
     @cached_property
     def skipped(self) -> list[Skipped]:
         return [Skipped(**row) for row in read_csv(self.store.read("skipped.csv"))]
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from mediakin.search.searcher import Searcher
+
+        return Searcher(self.store, self.info.options.preset)
+
+    def search(
+        self,
+        text: Strings = (),
+        *,
+        files: Locations = (),
+        like: Strings = (),
+        only: Medium | None = None,
+        n: int = DEFAULT_HITS,
+        level: Level = DEFAULT_LEVEL,
+    ) -> list[Hit]:
+        """The best objects for any mix of texts, media files and ids of objects."""
+        return self.searcher.search(Query.of(text, files, like), Scope(only=only, n=n, level=level))
+
+    def give_feedback(
+        self,
+        text: Strings = (),
+        *,
+        files: Locations = (),
+        like: Strings = (),
+        opened: Strings = (),
+        saved: Strings = (),
+    ) -> None:
+        """Note the ids of the objects that were opened or saved for a query."""
+        key = Query.of(text, files, like).key
+        self.searcher.give_feedback(key, several(opened), several(saved))
+
+    def import_lists(self, table: str | PathLike[str]) -> ImportedLists:
+        """Learn from another search engine's results: `query`, `id`, maybe `rank` and `label`."""
+        return self.searcher.import_lists(Path(table).expanduser())
 
     # Each of these rewrites the result's files, and returns it read anew.
 

@@ -1,0 +1,63 @@
+"""mediakin search"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+import msgspec
+
+import mediakin
+from mediakin.medium import MEDIA, Medium
+from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Hit, Level
+
+SHOWN_CHARACTERS = 70
+
+
+def query_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--like", metavar="ID", multiple=True, help="An object of the result."),
+        click.option(
+            "--file", "files", metavar="F", multiple=True, help="A picture, sound or video."
+        ),
+        click.option("--text", metavar="T", multiple=True, help="Words."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=Path)
+@query_options
+@click.option("--only", type=click.Choice(MEDIA), help="Rank by this medium's items alone.")
+@click.option("-n", type=int, default=DEFAULT_HITS, show_default=True, help="How many hits.")
+@click.option(
+    "--level",
+    type=click.Choice(LEVELS),
+    default=DEFAULT_LEVEL,
+    show_default=True,
+    help="How broad the categories are in which the examples meet.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+def command(
+    folder: Path, only: Medium | None, n: int, level: Level, as_json: bool, **query: tuple[str, ...]
+) -> None:
+    """Find objects by any mix of texts, files and objects."""
+    hits = mediakin.load(folder).search(**query, only=only, n=n, level=level)
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(hits)))
+        return
+    for hit in hits:
+        click.echo(f"{hit.score:6.3f}  {_plain(hit.id)}  {_plain(_matched(hit))}")
+
+
+def _matched(hit: Hit) -> str:
+    if hit.medium == "text":
+        return f"text: {hit.excerpt[:SHOWN_CHARACTERS]}"
+    when = " at {:.1f}-{:.1f} s".format(*hit.span) if hit.span else ""
+    return f"{hit.medium}: {hit.source}{when}"
+
+
+def _plain(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

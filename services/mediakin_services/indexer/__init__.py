@@ -1,0 +1,1 @@
+"""Builds the relationship network, its categories, and the index that search reads."""

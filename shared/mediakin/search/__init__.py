@@ -1,0 +1,1 @@
+"""Finding objects by examples of any medium, in the index that the indexer builds."""

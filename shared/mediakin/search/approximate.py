@@ -1,0 +1,66 @@
+"""Many vectors in a Faiss inverted file, a byte per number. It grows without training again."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Self
+
+import faiss
+import numpy as np
+
+from mediakin.clustering.blocks import Floats, Ints, Mask
+from mediakin.search.vectors import SCANNED
+from mediakin.store import Store
+
+KEY = "vectors.faiss"
+TRAINING_PER_LIST = 48
+TRAINING_STEPS = 8
+FEWEST_PROBES = 64
+ADDED_AT_ONCE = 16_384
+
+
+class ApproximateVectors:
+    def __init__(self, index: Any) -> None:
+        self._index = index
+
+    @classmethod
+    def trained(cls, groups: Sequence[Floats]) -> Self:
+        """An index of the groups' rows, one group after another."""
+        count, width = sum(map(len, groups)), groups[0].shape[1]
+        lists = round(math.sqrt(count))
+        index: Any = faiss.index_factory(width, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index.cp.niter = TRAINING_STEPS
+        rng, share = np.random.default_rng(0), lists * TRAINING_PER_LIST / count
+        sample = [group[rng.random(len(group)) < share] for group in groups]
+        index.train(np.concatenate(sample, dtype=np.float32))
+        index.make_direct_map()
+        vectors = cls(index)
+        for group in groups:
+            vectors.extended(group)
+        return vectors
+
+    @classmethod
+    def read(cls, store: Store) -> Self:
+        with store.open(KEY) as file:
+            return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))
+
+    def nearest(self, aim: Floats, count: int, live: Mask) -> Ints:
+        index = self._index
+        probes = max(FEWEST_PROBES, index.nlist * max(SCANNED, 4 * count) // index.ntotal)
+        bitmap = np.packbits(live, bitorder="little")
+        selector = faiss.IDSelectorBitmap(bitmap)
+        parameters = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
+        _, found = index.search(aim[None], min(count, index.ntotal), params=parameters)
+        rows: Ints = found[found >= 0]
+        return rows
+
+    def take(self, rows: Ints) -> Floats:
+        return np.asarray(self._index.reconstruct_batch(rows))
+
+    def extended(self, vectors: Floats) -> Self:
+        for start in range(0, len(vectors), ADDED_AT_ONCE):
+            self._index.add(vectors[start : start + ADDED_AT_ONCE].astype(np.float32))
+        return self
+
+    def write(self, store: Store) -> None:
+        with store.writing(KEY) as file:
+            faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))

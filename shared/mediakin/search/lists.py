@@ -1,0 +1,54 @@
+"""Ranked lists that another search engine gave: a table of `query`, `id`, `rank` and `label`."""
+
+import io
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from mediakin.clustering.blocks import Floats, unit
+from mediakin.collection import Collection
+from mediakin.encoders import catalogue
+from mediakin.errors import MediakinError
+from mediakin.search.experience import Listed
+from mediakin.search.query import Query
+from mediakin.tables import header_key, read_table
+
+HEADERS = ("query", "id", "rank", "label")
+
+
+class Entry(NamedTuple):
+    query: str
+    id: str
+    rank: int | None  # None to follow the order of the rows
+    label: str  # what the other engine showed for it
+
+
+def read_entries(path: Path) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        for row in read_table(file, path.name, lambda header: header_key(header) in HEADERS):
+            where = f"{path.name}, row {row.number},"
+            cells = {header_key(header): cell for header, cell in row.cells.items()}
+            query, object_id, rank, label = (cells.get(header, "") for header in HEADERS)
+            if row.problem or not (query.strip() and object_id):
+                raise MediakinError(f"{where} {row.problem or 'needs a `query` and an `id`'}.")
+            if rank and not rank.isdecimal():
+                raise MediakinError(f"{where} has the rank {rank!r}. Ranks are whole numbers.")
+            yield Entry(query, object_id, max(int(rank), 1) if rank else None, label.strip())
+
+
+def ranked_lists(entries: list[Entry], collection: Collection) -> Mapping[str, dict[str, Listed]]:
+    """By `Query.key`. An entry without a label counts as if its label were the query."""
+    name = collection.survey.encoders.get("text") or catalogue.encoder_name("text", "default", True)
+
+    @cache
+    def meaning(text: str) -> Floats:
+        opening = catalogue.load(name, collection).encode(io.BytesIO(text.encode())).vectors[:1]
+        return unit(opening)
+
+    lists: dict[str, dict[str, Listed]] = {}
+    for entry in entries:
+        listed = lists.setdefault(Query.of(entry.query).key, {})
+        similarity = (meaning(entry.query) * meaning(entry.label)).sum() if entry.label else 1
+        listed.setdefault(entry.id, Listed(entry.rank or len(listed) + 1, float(similarity)))
+    return lists

@@ -1,0 +1,103 @@
+"""What is asked of a search, and what it answers."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple, Self, get_args
+
+import msgspec
+
+from mediakin.errors import MediakinError
+from mediakin.medium import MEDIA, Medium
+
+Level = Literal["fine", "middle", "coarse"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+DEFAULT_LEVEL: Level = "fine"
+DEFAULT_HITS = 10
+MOST_EXAMPLES = 100
+
+Location = str | os.PathLike[str]
+Strings = str | Iterable[str]
+Locations = Location | Iterable[Location]
+
+
+class QueryFile(NamedTuple):
+    name: str  # for messages
+    path: Path
+
+
+@dataclass(frozen=True)
+class Query:
+    """Examples of what is wanted."""
+
+    texts: tuple[str, ...] = ()
+    files: tuple[QueryFile, ...] = ()
+    like: tuple[str, ...] = ()  # ids of objects
+
+    def __post_init__(self) -> None:
+        count = len(self.texts) + len(self.files) + len(self.like)
+        if not count:
+            raise MediakinError("Give an example to search by: a text, a file or an object's id.")
+        if count > MOST_EXAMPLES:
+            raise MediakinError(f"A query may have {MOST_EXAMPLES} examples, not {count}.")
+        if not all(text.strip() for text in self.texts):
+            raise MediakinError("A text of the query is blank.")
+        for file in self.files:
+            if not file.path.is_file():
+                raise MediakinError(f"{file.name} is not a file.")
+
+    @classmethod
+    def of(cls, text: Strings = (), files: Locations = (), like: Strings = ()) -> Self:
+        """From one or several of each."""
+        paths = [Path(name).expanduser().absolute() for name in several(files)]
+        return cls(several(text), tuple(QueryFile(str(p), p) for p in paths), several(like))
+
+    @cached_property
+    def key(self) -> str:
+        """The same for the same examples, whatever their order, case, spacing and file names."""
+        texts = {" ".join(text.casefold().split()) for text in self.texts}
+        digests = {_digest(file.path) for file in self.files}
+        examples = [sorted(texts), sorted(digests), sorted(set(self.like))]
+        return hashlib.sha256(ascii(examples).encode()).hexdigest()[:32]
+
+
+class Scope(msgspec.Struct, frozen=True, kw_only=True):
+    """Which hits are wanted."""
+
+    only: Medium | None = None  # rank by this medium's items alone
+    n: int = DEFAULT_HITS
+    level: Level = DEFAULT_LEVEL  # of the categories in which the examples intersect
+
+    def __post_init__(self) -> None:
+        if self.only is not None and self.only not in MEDIA:
+            raise MediakinError(f"{self.only!r} is no medium. Choose from {', '.join(MEDIA)}.")
+        if self.level not in LEVELS:
+            raise MediakinError(f"{self.level!r} is no level. Choose from {', '.join(LEVELS)}.")
+        if self.n < 1:
+            raise MediakinError(f"n must be at least 1, not {self.n}.")
+
+
+class Hit(msgspec.Struct, frozen=True):
+    """An object, and the item of it that matched best."""
+
+    id: str
+    score: float  # higher is better; comparable within one query
+    medium: Medium
+    position: int  # among the object's items
+    span: tuple[float, float] | None  # characters of a text, or seconds; None for a picture
+    source: str  # the item's path or URL
+    title: str
+    excerpt: str  # the passage; for other media, the caption or the start of the object's text
+
+
+def several(given: Locations) -> tuple[str, ...]:
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(dict.fromkeys(map(str, listed)))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
