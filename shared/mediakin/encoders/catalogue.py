@@ -44,7 +44,7 @@ PRESETS: dict[Preset, dict[Medium, str]] = {
 def check_installed(preset: Preset) -> None:
     if preset == "classic" and not (find_spec("cv2") and find_spec("pywt")):
         raise MediakinError(
-            'The classic preset needs OpenCV and PyWavelets: pip install "mediakin[classic]"'
+            "The classic preset needs two libraries: pip install opencv-python-headless pywavelets"
         )
 
 

@@ -40,7 +40,9 @@ def fit_encoder(task: Task) -> None:
             store.write(key, fitted)
         else:
             write_model(store, key, catalogue.fit(name, sample))
-        cache.update({cache_key: store.read(key)})
+        # An item that could not be read may be readable next time, and would change the fit.
+        if not sample.met_bad_item:
+            cache.update({cache_key: store.read(key)})
 
 
 class ItemSample:
@@ -52,14 +54,20 @@ class ItemSample:
         self.language = task.job.collection.survey.language
         self.captions = [item.caption for item in self._items if item.caption]
         self.identity = (self.language, [_identity(item) for item in self._items])
+        self.met_bad_item = False
 
     def read(
         self, reader: Callable[[BinaryIO], Reading], most: int | None = None
     ) -> Iterator[Reading]:
+        return islice(self._readings(reader), most)
+
+    def _readings(self, reader: Callable[[BinaryIO], Reading]) -> Iterator[Reading]:
         distinct = {item.digest: item for item in self._items}.values()
-        outcomes = self._task.each(partial(_read_item, reader, self._task.job.work), distinct)
-        # A bad item is reported when its turn comes to be encoded.
-        return islice((each for each in outcomes if not isinstance(each, BadItemError)), most)
+        for outcome in self._task.each(partial(_read_item, reader, self._task.job.work), distinct):
+            if isinstance(outcome, BadItemError):
+                self.met_bad_item = True  # it is reported when its turn comes to be encoded
+            else:
+                yield outcome
 
 
 def _lowest_digests(collection: Collection, medium: Medium) -> list[Item]:

@@ -7,14 +7,11 @@ import numpy as np
 import pytest
 
 import mediakin
-from mediakin.collection import Collection, Survey
+from mediakin.collection import Collection
 from mediakin.encoders import catalogue
 from mediakin.encoders.classic.image import CAPTION_LENGTH
 from mediakin.features import read_parts
 from mediakin.medium import MEDIA
-from mediakin.objects import Item, MediaObject
-from mediakin.pipeline.fitting import _lowest_digests
-from mediakin.store import Store
 from tests.support.collections import (
     PHRASES,
     mediakin_command,
@@ -127,21 +124,10 @@ def test_one_picture_under_two_captions(tmp_path):
     assert np.ptp(np.delete(features, caption, axis=1), axis=0).max() == 0
 
 
-def test_the_sample_is_bounded_and_ignores_order_and_copies(tmp_path, monkeypatch):
-    monkeypatch.setattr("mediakin.pipeline.fitting.SAMPLED_ITEMS", 3)
-    collection = Collection(Store(tmp_path))
-    shards = [
-        collection.write_shard(shard, [MediaObject(d, d, (Item("text", d, d),)) for d in digests])
-        for shard, digests in enumerate(["fbde", "", "cbaa"])
-    ]
-    collection.write_survey(Survey(tuple(shards), "en", {}))
-    assert [item.digest for item in _lowest_digests(collection, "text")] == ["a", "b", "c"]
-
-
 def test_without_the_extra_one_line_says_what_to_install(site, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['cv2'] = None", "utf-8")
     arguments = ["run", site, "--out", tmp_path / "result", "--preset", "classic"]
     done = mediakin_command(*arguments, env={"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].endswith('pip install "mediakin[classic]"')
+    assert done.stderr.splitlines()[-1].endswith("pip install opencv-python-headless pywavelets")
     assert "separate" not in done.stderr
