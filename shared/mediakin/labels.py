@@ -1,5 +1,6 @@
 """A user's labels: a table with the columns `id` and `label`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from mediakin.errors import MediakinError
@@ -7,30 +8,50 @@ from mediakin.tables import header_key, read_table
 
 ID_HEADERS = ("id",)
 LABEL_HEADERS = ("label", "class", "category")
+# Such a column lists labels, and is read where a row has no single one.
+LIST_HEADERS = ("labels", "topics")
+SEPARATOR = "|"
 
 
 def read_labels(path: Path) -> dict[str, str]:
-    """Labels by id. A row with an empty label is an object that has none."""
+    """One label by id. A row with an empty label is an object that has none."""
     labels: dict[str, str] = {}
+    for where, object_id, label in _entries(path, lists=False):
+        if (earlier := labels.setdefault(object_id, label)) != label:
+            raise MediakinError(f"{where} labels {object_id} {label!r}, after {earlier!r}.")
+    return labels
+
+
+def read_label_sets(path: Path) -> dict[str, set[str]]:
+    """An object's several labels are on several rows, or listed as `a|b`."""
+    labels: dict[str, set[str]] = {}
+    for _, object_id, label in _entries(path, lists=True):
+        labels.setdefault(object_id, set()).add(label)
+    return labels
+
+
+def _entries(path: Path, lists: bool) -> Iterator[tuple[str, str, str]]:
+    """Each label, after its place in the file and its object's id."""
+    empty = True
     with path.open("rb") as file:
         for row in read_table(file, path.name, _is_header):
             where = f"{path.name}, row {row.number},"
             if row.problem:
                 raise MediakinError(f"{where} {row.problem}.")
             cells = {header_key(header): cell for header, cell in row.cells.items()}
-            object_id, label = (
+            object_id, single, listed = (
                 next((cells[header] for header in headers if header in cells), None)
-                for headers in (ID_HEADERS, LABEL_HEADERS)
+                for headers in (ID_HEADERS, LABEL_HEADERS, LIST_HEADERS)
             )
             if object_id is None:
                 raise MediakinError(f"{path.name} needs a header row with `id` and `label`.")
-            if label and labels.setdefault(object_id, label) != label:
-                earlier = labels[object_id]
-                raise MediakinError(f"{where} labels {object_id} {label!r}, after {earlier!r}.")
-    if not labels:
+            several = map(str.strip, listed.split(SEPARATOR)) if lists and listed else ()
+            for label in [single] if single else filter(None, several):
+                empty = False
+                yield where, object_id, label
+    if empty:
         raise MediakinError(f"{path.name} holds no labels. It needs the columns `id` and `label`.")
-    return labels
 
 
 def _is_header(header: str) -> bool:
-    return header_key(header) in ID_HEADERS + LABEL_HEADERS
+    return header_key(header) in ID_HEADERS + LABEL_HEADERS + LIST_HEADERS

@@ -1,28 +1,33 @@
 """What a run fits, stored with its result so that later objects can be placed the same way."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Generic, cast
 
 import numpy as np
 
 from mediakin.arrayfile import read_model, write_model
 from mediakin.clustering.blocks import Floats, Ints
-from mediakin.clustering.partition import Partition
-from mediakin.clustering.space import SharedSpace
-from mediakin.clustering.votes import MediumClustering
 from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe
 from mediakin.features import Features, Slots, pooled
+from mediakin.matrices import Matrix
 from mediakin.medium import Medium
+from mediakin.methods.base import AnyMethod, Channel, Partition, S, Voter
+from mediakin.methods.catalogue import MethodName, load_method
+from mediakin.options import Options
 
 ABSENT = -1
+# Of two media that have nothing to do with each other, the earlier one is followed.
+PRECEDENCE = ("text", "image", "video", "audio")
 
 
 @dataclass(frozen=True)
-class Mapping:
+class Mapping(Generic[S]):
     """The mapper's part. `media` orders the space's weights, notes and agreement."""
 
     media: tuple[Medium, ...]
-    space: SharedSpace
+    space: S
 
 
 @dataclass(frozen=True)
@@ -38,23 +43,32 @@ class Model:
     def __init__(self, collection: Collection) -> None:
         self._store = collection.store / "model"
 
-    def write(self, name: str, part: MediumClustering | Mapping | Findings | Partition) -> None:
+    @cached_property
+    def method(self) -> AnyMethod:
+        """The method that fitted the parts, and so knows their types."""
+        return load_method(cast(MethodName, self._store.read_json("method.json", str)))
+
+    def adopt(self, method: MethodName) -> None:
+        self._store.write_json("method.json", method)
+
+    def write(self, name: str, part: Voter | Mapping[Any] | Findings | Partition) -> None:
         write_model(self._store, f"{name}.npz", part)
 
     def has(self, name: str) -> bool:
         return self._store.exists(f"{name}.npz")
 
-    def voter(self, medium: Medium) -> MediumClustering:
-        return read_model(self._store, f"{medium}.npz", MediumClustering)
+    def voter(self, medium: Medium) -> Voter:
+        return cast(Voter, read_model(self._store, f"{medium}.npz", self.method.voter_type))
 
-    def mapping(self) -> Mapping:
-        return read_model(self._store, "mapping.npz", Mapping)
+    def mapping(self) -> Mapping[Any]:
+        kind = Mapping[self.method.space_type]  # type: ignore[name-defined]
+        return read_model(self._store, "mapping.npz", kind)
 
     def findings(self) -> Findings:
         return read_model(self._store, "findings.npz", Findings)
 
     def partition(self) -> Partition:
-        return read_model(self._store, "partition.npz", Partition)
+        return cast(Partition, read_model(self._store, "partition.npz", self.method.partition_type))
 
 
 def medium_features(collection: Collection, medium: Medium, slots: Slots) -> Features:
@@ -75,3 +89,24 @@ def space_features(
         if describe(collection.survey.encoders["video"]).image_columns == images.shape[1]:
             np.copyto(images, videos[:, : images.shape[1]], where=np.isnan(images[:, :1]))
     return list(features.values())
+
+
+def channels(
+    collection: Collection, media: tuple[Medium, ...], slots: Slots, options: Options
+) -> list[Channel]:
+    """What a method is given of each medium."""
+    found = []
+    for medium, features in zip(media, space_features(collection, media, slots), strict=True):
+        encoder = describe(collection.survey.encoders[medium])
+        is_words = medium == "text" and encoder.sparse
+        terms = partial(_relative_frequencies, collection, slots) if is_words else None
+        weight = options.weights.get(medium)
+        found.append(Channel(features, encoder.standardise, weight, encoder.sparse, terms))
+    return found
+
+
+def _relative_frequencies(collection: Collection, slots: Slots) -> Matrix:
+    from mediakin.encoders.classic.terms import relative_frequencies  # loads the stemmers
+
+    texts = (member.text for member in collection.objects(slots.tolist()))
+    return relative_frequencies(texts, collection.survey.language)

@@ -9,8 +9,9 @@ import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
+from mediakin.methods.catalogue import METHODS, MethodName
 
-Preset = Literal["default", "best"]
+Preset = Literal["default", "best", "classic"]
 MAX_SEED = 2**32 - 1
 
 
@@ -19,6 +20,8 @@ class Options:
     k: int | None = None
     seed: int = 0
     preset: Preset = "default"
+    method: MethodName = "consensus"
+    threshold: float | None = None  # of similarity, for the star methods
     weights: dict[Medium, float] = field(default_factory=dict)
     cache: bool = True
 
@@ -49,6 +52,14 @@ class Options:
         for medium, weight in self.weights.items():
             if not 0 <= weight < math.inf:
                 raise MediakinError(f"The weight of {medium} must be 0 or more, not {weight}.")
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise MediakinError(f"The threshold must be from 0 to 1, not {self.threshold}.")
+        method = METHODS[self.method]
+        if getattr(self, method.refuses) is not None:
+            raise MediakinError(
+                f"The method {self.method} takes no {method.refuses}, only a {method.steered_by}. "
+                f"Leave {method.refuses} out, or choose another method."
+            )
 
 
 def checked_options(given: Mapping[str, object]) -> Options:

@@ -91,6 +91,10 @@ class Store:
             for entry in page
         )
 
+    def delete(self, key: str) -> None:
+        with suppress(FileNotFoundError):
+            obstore.delete(*self._locate(key))
+
     def clear(self) -> None:
         if self.folder is None:
             backend, prefix = self._locate("")

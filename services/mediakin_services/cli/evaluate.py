@@ -7,7 +7,15 @@ import click
 
 import mediakin
 
-TITLES = {"ari": "ARI", "ami": "AMI", "hubert_gamma": "Hubert's gamma"}
+TITLES = {
+    "ari": "ARI",
+    "ami": "AMI",
+    "hubert_gamma": "Hubert's gamma",
+    "hubert_gamma_raw": "Hubert's gamma, raw",
+    "macro_f": "Macro F",
+    "micro_f": "Micro F",
+    "xie_beni": "Xie-Beni",
+}
 
 
 @click.command()
@@ -21,7 +29,14 @@ def command(folder: Path, labels: str, as_json: bool) -> None:
         click.echo(json.dumps(scores))
         return
     for name, value in scores.items():
-        title = TITLES.get(name, name.replace("_", " ").capitalize())
-        click.echo(
-            f"{title:<24}{value:.3f}" if isinstance(value, float) else f"{title:<24}{value:,}"
-        )
+        click.echo(f"{title(name):<30}{shown(value)}")
+
+
+def title(name: str) -> str:
+    return TITLES.get(name, name.replace("_", " ").capitalize())
+
+
+def shown(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.3f}" if isinstance(value, float) else f"{value:,}"

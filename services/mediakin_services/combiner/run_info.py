@@ -23,7 +23,8 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
         if unit.stage == "encode":
             items.update(receipt.counts)
     seconds["combiner.combine"] = own_seconds
-    partition = Model(job.collection).partition()
+    model = Model(job.collection)
+    partition = model.partition()
     return RunInfo(
         mediakin_version=mediakin.__version__,
         sources=job.spec.sources,
@@ -33,10 +34,7 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
         skipped=skipped,
         language=job.collection.survey.language,
         media=_summaries(job),
-        quality={
-            "silhouette": _rounded(partition.silhouette),
-            "modularity": _rounded(partition.modularity),
-        },
+        quality={name: _rounded(value) for name, value in model.method.indices(partition).items()},
         items_encoded=items["encoded"],
         items_from_cache=items["cached"],
         seconds={stage: _rounded(value) for stage, value in seconds.items()},

@@ -4,7 +4,6 @@ import time
 
 from msgspec.structs import replace
 
-from mediakin.clustering.partition import fit_partition
 from mediakin.editing.edits import read_edits
 from mediakin.explorer.report import render_report
 from mediakin.model import Model
@@ -26,8 +25,8 @@ def combine(task: Task) -> None:
     started = time.perf_counter()
     job, options = task.job, task.job.spec.options
     if job.spec.fits:
-        partition = fit_partition(read_points(job.collection), options.k, options.seed)
-        Model(job.collection).write("partition", partition)
+        model = Model(job.collection)
+        model.write("partition", model.method.fit_partition(read_points(job.collection), options))
     hierarchy, labels = describe_levels(job.collection)
     skipped = _all_skipped(job)
     info = run_info(job, len(skipped), time.perf_counter() - started)

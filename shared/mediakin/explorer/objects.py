@@ -9,6 +9,7 @@ import numpy as np
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
 from mediakin.explorer.labels import Locations, shortened
 from mediakin.explorer.views import ItemView, ObjectView
+from mediakin.matrices import dense
 from mediakin.objects import Item
 from mediakin.result.reader import Result
 from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
@@ -33,8 +34,8 @@ def object_views(result: Result, rows: Iterable[int]) -> Iterator[ObjectView]:
             for position, item in enumerate(media_object.items)
             if item.medium in assignment.votes and not item.incidental
         }
-        shares = result.memberships[row]
-        largest = np.argsort(-shares, kind="stable")[:MEMBERSHIPS]
+        shares = dense(result.memberships[row : row + 1])[0]
+        largest = np.argsort(-shares, kind="stable")[: min(MEMBERSHIPS, np.count_nonzero(shares))]
         yield ObjectView(
             row=row,
             id=shortened(assignment.id),

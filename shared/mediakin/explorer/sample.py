@@ -8,16 +8,18 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from mediakin.matrices import dense
 from mediakin.medium import Medium
 from mediakin.result.reader import Result
 
 GALLERY_OBJECTS = 1200  # over all clusters
+GALLERIES = 400  # of the largest clusters
 LIST_OBJECTS = 96
 # A clip takes far longer to make than a thumbnail: so many per gallery, and so many in all.
 CLIPS: dict[Medium, tuple[int, int]] = {"audio": (4, 100), "video": (3, 36)}
 # An object is ambiguous when its second membership is at least this share of its first.
 AMBIGUOUS_RATIO = 0.5
-_BLOCK_ROWS = 8192
+_BLOCK_CELLS = 2**20
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,12 @@ class Sample:
 
 def _second_choices(result: Result) -> SecondChoices:
     ids = np.array([cluster.id for cluster in result.clusters])
-    clusters = np.empty(len(result.memberships), np.int64)
+    clusters = np.empty(result.memberships.shape[0], np.int64)
     ratios = np.empty(len(clusters), np.float32)
-    for start in range(0, len(clusters), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        block = np.array(result.memberships[rows])
+    step = max(1, _BLOCK_CELLS // len(ids))
+    for start in range(0, len(clusters), step):
+        rows = slice(start, start + step)
+        block = dense(result.memberships[rows]).copy()
         highest = block.max(axis=1)
         np.put_along_axis(block, block.argmax(axis=1, keepdims=True), 0, axis=1)
         clusters[rows] = ids[block.argmax(axis=1)]
@@ -65,6 +68,8 @@ def _galleries(result: Result) -> dict[int, list[int]]:
     members: dict[int, list[int]] = {cluster.id: [] for cluster in result.clusters}
     for row in sorted(range(len(assignments)), key=lambda row: -assignments[row].typicality):
         members[assignments[row].cluster].append(row)
+    for small in sorted(members, key=lambda cluster: -len(members[cluster]))[GALLERIES:]:
+        members[small] = []
     quota = _fair_quota([len(rows) for rows in members.values()], GALLERY_OBJECTS)
     for cluster in result.clusters:
         ranks = {object_id: rank for rank, object_id in enumerate(cluster.exemplars)}

@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
+from mediakin.methods.catalogue import METHODS
 from mediakin.options import Options, checked_options
 from mediakin.pipeline.job import Growth, Job
 from mediakin.result.folder import USER
@@ -17,7 +18,7 @@ from mediakin.result.records import RunInfo
 from mediakin.store import Store
 
 # The base's values of these hold for its additions. The others describe the new sources.
-MODEL_OPTIONS = ("k", "seed", "weights", "preset")
+MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
 BASE_FILES = ("run.json", "assignments.csv", "hierarchy.json", "skipped.csv")
 INHERITED_FOLDERS = ("data", USER)
 
@@ -25,12 +26,18 @@ INHERITED_FOLDERS = ("data", USER)
 def plan_growth(base: Store, given: Mapping[str, object], refit: bool) -> tuple[Options, Growth]:
     info = base.read_json("run.json", RunInfo)
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
-    options = checked_options(kept | dict(given))
+    method = checked_options({"method": given.get("method", info.options.method)}).method
+    options = checked_options(kept | {METHODS[method].refuses: None} | dict(given))
     if options.preset != info.options.preset:
         raise MediakinError("Another preset needs other features. Start a new run for it.")
     changed = [name for name in kept if getattr(options, name) != kept[name]]
     if changed and not refit:
         raise MediakinError(f"To change {changed[0]}, refit as well (--refit).")
+    if not refit and not METHODS[method].places_additions:
+        raise MediakinError(
+            f"The method {method} cannot place new objects, since each one may change the "
+            "clusters of the others. Refit as well (--refit)."
+        )
     own_files = ["run.json", *(f"{USER}/{key}" for key in (base / USER).keys())]  # noqa: SIM118
     digest = hashlib.sha256(b"".join(map(base.read, own_files))).hexdigest()
     return options, Growth(len(info.additions) + 1, refit, digest)

@@ -6,11 +6,9 @@ import numpy as np
 
 from mediakin.arrayfile import read_model, write_model
 from mediakin.clustering.blocks import Ints
-from mediakin.clustering.votes import fit_medium
-from mediakin.encoders.catalogue import describe
 from mediakin.features import Slots, slots_with
 from mediakin.medium import MEDIA, Medium, as_medium
-from mediakin.model import ABSENT, Model, medium_features
+from mediakin.model import ABSENT, Model, channels
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import Unit
@@ -34,12 +32,12 @@ def cluster(task: Task) -> None:
     collection, options = task.job.collection, task.job.spec.options
     medium = as_medium(task.unit.service)
     slots = slots_with(collection, medium)
-    features = medium_features(collection, medium, slots)
+    (channel,) = channels(collection, (medium,), slots, options)
     model = Model(collection)
+    model.adopt(options.method)
     if task.job.spec.fits or not model.has(medium):
-        standardise = describe(collection.survey.encoders[medium]).standardise
-        model.write(medium, fit_medium(features, options.k, options.seed, standardise))
-    ballot = Ballot(slots, model.voter(medium).labels(features))
+        model.write(medium, model.method.fit_voter(channel, options))
+    ballot = Ballot(slots, model.voter(medium).labels(channel.features))
     write_model(task.job.work, f"ballots/{medium}.npz", ballot)
 
 

@@ -1,24 +1,75 @@
-"""A result scored against known labels."""
+"""Clusterings of a result's objects, scored against known labels and against their features."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mediakin.clustering.metrics import score
+import numpy as np
+
+from mediakin.clustering.metrics import Scores, crisp, score, topic_scores
+from mediakin.clustering.validity import xie_beni
 from mediakin.errors import MediakinError
-from mediakin.result.records import Assignment
+from mediakin.labels import read_label_sets
+from mediakin.matrices import Matrix, is_sparse
+from mediakin.methods.joint import fit_joint_space
+from mediakin.model import channels
+from mediakin.options import Options
+
+if TYPE_CHECKING:
+    from mediakin.result.reader import Result
+
+Labels = Mapping[str, object] | str | PathLike[str]
+XIE_BENI_SAMPLE = 10_000
 
 
-def evaluate(assignments: list[Assignment], labels: Mapping[str, object]) -> dict[str, float]:
-    scored = [assignment for assignment in assignments if assignment.id in labels]
-    if not scored:
-        theirs = next(iter(labels), None)
-        raise MediakinError(
-            f"No labelled id is in the result: the labels have ids such as {theirs!r}, "
-            f"the result such as {assignments[0].id!r}."
+class Examiner:
+    """Xie-Beni is taken on the joint vector of all media, so that methods can be compared by it."""
+
+    def __init__(self, result: "Result", labels: Labels | None) -> None:
+        self._labels = None if labels is None else label_sets(labels)
+        self._ids = result.ids
+        if self._labels is not None and self._labels.keys().isdisjoint(self._ids):
+            raise MediakinError(
+                "No labelled id is in the result: the labels have ids such as "
+                f"{next(iter(self._labels), None)!r}, the result such as {self._ids[0]!r}."
+            )
+        self._sample = np.sort(
+            np.random.default_rng(0).permutation(len(self._ids))[:XIE_BENI_SAMPLE]
         )
-    truth = [str(labels[assignment.id]) for assignment in scored]
-    return asdict(score(truth, [assignment.cluster for assignment in scored])) | {
-        "objects_scored": len(scored),
-        "objects_without_label": len(assignments) - len(scored),
-        "labels_without_object": len(labels) - len(scored),
+        slots = result.slots[self._sample]
+        media = channels(result.collection, tuple(result.info.media), slots, Options())
+        media = [each for each in media if not np.isnan(each.features[:, 0]).all()]
+        self._points = fit_joint_space(media, 0).transform([each.features for each in media])
+
+    def scores(self, memberships: Matrix) -> dict[str, float | None]:
+        internal = {"xie_beni": xie_beni(self._points, memberships[self._sample])}
+        if self._labels is None:
+            return internal
+        rows = [row for row, object_id in enumerate(self._ids) if object_id in self._labels]
+        truth = [self._labels[self._ids[row]] for row in rows]
+        clusters = np.asarray(memberships.argmax(axis=1))[rows]
+        # Sparse memberships list the clusters that an object is in. Dense ones are all above 0.
+        members = memberships[rows] if is_sparse(memberships) else crisp(clusters)
+        single = [at for at, labels in enumerate(truth) if len(labels) == 1]
+        by_pairs: dict[str, float | None] = dict.fromkeys(field.name for field in fields(Scores))
+        if single:
+            by_pairs = asdict(score([min(truth[at]) for at in single], clusters[single]))
+        counts = {
+            "objects_scored": len(rows),
+            "objects_with_several_labels": len(rows) - len(single),
+            "objects_without_label": len(self._ids) - len(rows),
+            "labels_without_object": len(self._labels) - len(rows),
+        }
+        return by_pairs | asdict(topic_scores(truth, members)) | internal | counts
+
+
+def label_sets(labels: Labels) -> dict[str, set[str]]:
+    if not isinstance(labels, Mapping):
+        return read_label_sets(Path(labels))
+    sets = {
+        object_id: set(map(str, own if isinstance(own, list | tuple | set | frozenset) else [own]))
+        for object_id, own in labels.items()
     }
+    return {object_id: own for object_id, own in sets.items() if own}

@@ -13,6 +13,7 @@ from mediakin.result.records import FORMAT
 
 UNFINISHED = ".mediakin-unfinished"
 USER = "user"  # the result's folder for what its user made: edits, labels, feedback
+_MEMBERSHIPS = ("memberships.npy", "memberships.npz")  # a result has one or the other
 # What a file manager leaves in a folder that its user sees as empty.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -114,6 +115,9 @@ class OutputFolder:
             self._outgoing.mkdir(exist_ok=True)
             for entry in list(self._incoming.iterdir()):
                 target = self.path / entry.name
+                if entry.name in _MEMBERSHIPS:
+                    for earlier in _MEMBERSHIPS:
+                        (self.path / earlier).unlink(missing_ok=True)
                 if target.is_dir():
                     target.rename(self._outgoing / entry.name)
                 entry.replace(target)

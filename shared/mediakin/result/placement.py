@@ -10,6 +10,7 @@ from mediakin.clustering.blocks import Floats, Ints, Mask
 from mediakin.clustering.votes import correspondence
 from mediakin.collection import Collection
 from mediakin.features import Slots
+from mediakin.matrices import Matrix, dense, is_sparse, read_matrix
 from mediakin.medium import Medium
 from mediakin.model import ABSENT, Findings, Model
 
@@ -19,7 +20,7 @@ class Placement:
     """Each array has a row per object of the result."""
 
     slots: Slots
-    memberships: Floats
+    memberships: Matrix
     typicality: Floats
     fits_nowhere: Mask
     findings: Findings
@@ -27,11 +28,11 @@ class Placement:
     @cached_property
     def labels(self) -> Ints:
         """Columns of `memberships`."""
-        return self.memberships.argmax(axis=1)
+        return np.asarray(self.memberships.argmax(axis=1))
 
     @cached_property
     def confidence(self) -> Floats:
-        return np.asarray(self.memberships.max(axis=1))
+        return dense(self.memberships.max(axis=1)).ravel()
 
     @cached_property
     def has(self) -> dict[Medium, Mask]:
@@ -43,7 +44,7 @@ class Placement:
         votes = {}
         for medium, own in self.findings.own_clusters.items():
             has = self.has[medium]
-            stands_for = correspondence(own[has], int(own.max()) + 1, self.memberships[has])
+            stands_for = _correspondence(own[has], int(own.max()) + 1, self.memberships[has])
             votes[medium] = np.append(stands_for, ABSENT)[own]
         return votes
 
@@ -54,9 +55,18 @@ class Placement:
         return np.split(order, np.cumsum(sizes)[:-1])
 
 
-def read_points(collection: Collection) -> Floats:
-    """(objects, dimensions): the objects in the space that the media share."""
-    return read_array(collection.store, "points.npy")
+def _correspondence(own: Ints, own_k: int, memberships: Matrix) -> Ints:
+    if not is_sparse(memberships):
+        return correspondence(own, own_k, memberships)
+    from scipy.sparse import csr_array
+
+    members = csr_array((np.ones(len(own)), (own, np.arange(len(own)))), (own_k, len(own)))
+    return np.asarray((members @ memberships).argmax(axis=1))
+
+
+def read_points(collection: Collection) -> Matrix:
+    """(objects, dimensions): the objects in the space that the method clusters."""
+    return read_matrix(collection.store, "points")
 
 
 def place(collection: Collection, level: int) -> Placement:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from mediakin.arrayfile import write_array
 from mediakin.collection import Collection
 from mediakin.editing.edits import Entry
 from mediakin.editing.replay import Arrangement
+from mediakin.matrices import write_matrix
 from mediakin.model import Model
 from mediakin.result.describing import exemplars
 from mediakin.result.placement import Placement, place, read_points
@@ -26,7 +26,7 @@ def write_view(
         msgspec.structs.replace(cluster, exemplars=chosen)
         for cluster, chosen in zip(clusters, exemplars(collection, placement), strict=True)
     ]
-    write_array(target, "memberships.npy", placement.memberships)
+    write_matrix(target, "memberships", placement.memberships)
     write_assignments(target, collection, placement, clusters)
     write_readable(target, "clusters.json", clusters)
     write_readable(target, "run.json", _updated(info, placement, clusters))

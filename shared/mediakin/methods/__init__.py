@@ -1,0 +1,1 @@
+"""The clustering methods that `--method` chooses from. `catalogue` lists them."""

@@ -1,0 +1,47 @@
+"""Parameters and errors as scikit-learn's users expect them."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from mediakin.clustering.consensus import InvalidInputError
+from mediakin.errors import MediakinError
+
+RandomState = int | np.random.RandomState | None
+
+
+def seed_of(random_state: RandomState) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def cluster_count(n_clusters: object) -> int | None:
+    if n_clusters is None:
+        return None
+    if isinstance(n_clusters, Integral) and int(n_clusters) >= 1:
+        return int(n_clusters)
+    raise InvalidInputError(
+        f"n_clusters must be None or a whole number from 1, not {n_clusters!r}."
+    )
+
+
+def check_above(name: str, value: object, bound: float) -> None:
+    if value is not None and not (isinstance(value, Real) and bound < float(value) < np.inf):
+        raise InvalidInputError(f"{name} must be None or a number above {bound}, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+@contextmanager
+def as_value_errors() -> Iterator[None]:
+    try:
+        yield
+    except MediakinError as error:
+        raise InvalidInputError(*error.args) from None

@@ -1,0 +1,49 @@
+"""The joint vector: every medium's features side by side, each centred and of the same length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mediakin.clustering.blocks import Floats, in_blocks, unit
+from mediakin.clustering.components import Scaling, fit_scaling
+from mediakin.clustering.sampling import presence
+from mediakin.methods.base import Channel
+from mediakin.methods.weights import LAST_RESORT, asked_weights, notes_on
+
+SCALING_SAMPLE = 4000
+
+
+@dataclass(frozen=True)
+class JointSpace:
+    """Points have length 1. An absent medium counts as the average one."""
+
+    scalings: tuple[Scaling, ...]
+    weights: Floats
+    notes: tuple[str, ...]
+
+    @property
+    def agreement(self) -> Floats:
+        return np.full((len(self.weights),) * 2, np.nan)
+
+    def disagreement(self, media: Sequence[Floats]) -> Floats:
+        return np.full(len(media[0]), np.nan, np.float32)
+
+    def transform(self, media: Sequence[Floats]) -> Floats:
+        return in_blocks(lambda rows: self.place([x[rows] for x in media]), len(media[0]))
+
+    def place(self, block: Sequence[Floats]) -> Floats:
+        gains = np.sqrt(self.weights + LAST_RESORT).tolist()
+        parts = zip(self.scalings, block, gains, strict=True)
+        return unit(np.hstack([gain * unit(scaling(x)) for scaling, x, gain in parts]))
+
+
+def fit_joint_space(channels: Sequence[Channel], seed: int) -> JointSpace:
+    rng = np.random.default_rng(seed)
+    scalings = []
+    for channel in channels:
+        rows = rng.permutation(np.flatnonzero(presence(channel.features)))[:SCALING_SAMPLE]
+        scalings.append(fit_scaling(channel.features[np.sort(rows)], channel.standardise))
+    weights = asked_weights(channels)
+    notes = notes_on(channels, "joined with the others" if len(channels) > 1 else "counted in full")
+    return JointSpace(tuple(scalings), weights / weights.sum(), notes)
