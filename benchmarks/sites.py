@@ -1,13 +1,15 @@
 """Two real sites, crawled on loopback and clustered, beside trafilatura with MiniLM and k-means.
 
-Both cluster the same pages into as many clusters as there are labels, and are scored on the
-labelled ones: first the whole site, then a list of the labelled pages alone.
+Both cluster the same pages into the same number of clusters: the number of labels, or the number
+that mediakin finds. The scores are the mean ARI on the labelled pages.
 """
 
 import json
 import statistics
 import sys
 import tempfile
+from collections import defaultdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,65 +23,76 @@ from benchmarks.nginx import SITES, serving
 PEER = Path(__file__).with_name("peers") / "main_text.py"
 
 
+@dataclass(frozen=True)
+class Trial:
+    setting: str
+    seed: int
+    k: int
+    paths: list[str]  # of the pages' files
+    labels: list[int]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--site", choices=SITES, action="append", help="default: both")
-    parser.add_argument("--seeds", type=int, default=3, help="the mean ARI is shown")
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
-    print("| Site | Pages | Labelled pages found | mediakin | trafilatura, MiniLM, k-means |")
-    print("|---|---|---|---|---|")
-    met = [
-        compare(site, read_sections(arguments.corpora, site), arguments)
-        for site in arguments.site or SITES
-    ]
-    sys.exit(0 if all(met) else "mediakin was not ahead everywhere.")
+    if not arguments.peer_python:
+        parser.error("--peer-python is required")
+    print("| Site | Pages | Labelled | k | mediakin | trafilatura, MiniLM, k-means |")
+    print("|---|---|---|---|---|---|")
+    ahead = True
+    for site in arguments.site or SITES:
+        table = (arguments.corpora / "sites" / f"{site}.tsv").read_text(encoding="utf-8")
+        sections = dict(line.split("\t") for line in table.splitlines())
+        with tempfile.TemporaryDirectory() as scratch:
+            trials = run_mediakin(site, sections, arguments.seeds, Path(scratch))
+            asked = Path(scratch, "trials.json")
+            asked.write_text(json.dumps(list(map(asdict, trials))), encoding="utf-8")
+            peer = measure([arguments.peer_python, PEER, SITES[site], asked])
+        ahead &= report(site, sections, trials, json.loads(peer.output))
+    sys.exit(0 if ahead else "mediakin was not ahead everywhere.")
 
 
-def read_sections(corpora: Path, site: str) -> dict[str, str]:
-    lines = (corpora / "sites" / f"{site}.tsv").read_text(encoding="utf-8").splitlines()
-    return dict(line.split("\t") for line in lines)
-
-
-def compare(site: str, sections: dict[str, str], arguments) -> bool:
-    k, ahead = len(set(sections.values())), True
-    with serving(site) as (url, _), tempfile.TemporaryDirectory() as scratch:
-        listed = Path(scratch, "urls.txt")
+def run_mediakin(site: str, sections: dict[str, str], seeds: int, scratch: Path) -> list[Trial]:
+    trials = []
+    with serving(site) as (url, _):
+        listed = scratch / "urls.txt"
         listed.write_text("\n".join(url + path for path in sections), encoding="utf-8")
-        for name, source in {"whole": url, "labelled alone": listed}.items():
-            runs = [cluster(source, url, k, seed, scratch) for seed in range(arguments.seeds)]
-            paths = list(runs[0])
-            ours, theirs = mean_ari(runs, sections), float("nan")
-            if arguments.peer_python:
-                files = [SITES[site] / path for path in paths]
-                output = measure([arguments.peer_python, PEER, k, arguments.seeds, *files]).output
-                runs = [dict(zip(paths, labels, strict=True)) for labels in json.loads(output)]
-                theirs = mean_ari(runs, sections)
-            found = f"{len(sections.keys() & paths)} of {len(sections)}"
-            print(f"| {site}, {name} | {len(paths)} | {found} | {ours:.3f} | {theirs:.3f} |")
-            ahead &= not ours <= theirs
+        label_count = len(set(sections.values()))
+        settings = {
+            "whole, k given": (url, label_count),
+            "whole, k found": (url, None),
+            "labelled pages alone, k given": (listed, label_count),
+        }
+        options = {"delay": 0, "same_host_only": True, "allow_hosts": [url.split("/")[2]]}
+        for setting, (source, k) in settings.items():
+            for seed in range(seeds):
+                result = mediakin.run(source, scratch / "result", k=k, seed=seed, **options)
+                paths = [unquote(page.removeprefix(url)) for page in result.ids]
+                paths = [path if path.endswith(".html") else f"{path}index.html" for path in paths]
+                labels = result.labels.tolist()
+                trials.append(Trial(setting, seed, len(result.clusters), paths, labels))
+    return trials
+
+
+def report(site: str, sections: dict[str, str], trials: list[Trial], peer: list[list[int]]) -> bool:
+    rows = defaultdict(list)
+    for trial, peer_labels in zip(trials, peer, strict=True):
+        scored = [row for row, path in enumerate(trial.paths) if path in sections]
+        truth = [sections[trial.paths[row]] for row in scored]
+        scores = [
+            adjusted_rand_score(truth, [labels[row] for row in scored])
+            for labels in (trial.labels, peer_labels)
+        ]
+        rows[trial.setting].append((len(trial.paths), len(scored), trial.k, *scores))
+    ahead = True
+    for setting, values in rows.items():
+        pages, labelled, k, ours, theirs = map(statistics.mean, zip(*values, strict=True))
+        counts = f"{pages} | {labelled} of {len(sections)} | {k:.0f}"
+        print(f"| {site}, {setting} | {counts} | {ours:.3f} | {theirs:.3f} |", flush=True)
+        ahead &= ours > theirs
     return ahead
-
-
-def cluster(source: str | Path, url: str, k: int, seed: int, scratch: str) -> dict[str, int]:
-    """Each page's cluster, by the path of its file."""
-    result = mediakin.run(
-        source,
-        out=Path(scratch, "result"),
-        k=k,
-        seed=seed,
-        delay=0,
-        same_host_only=True,
-        allow_hosts=[url.split("/")[2]],
-    )
-    paths = [unquote(page.removeprefix(url)) for page in result.ids]
-    files = [path if path.endswith(".html") else f"{path}index.html" for path in paths]
-    return dict(zip(files, result.labels.tolist(), strict=True))
-
-
-def mean_ari(runs: list[dict[str, int]], sections: dict[str, str]) -> float:
-    paths = [path for path in runs[0] if path in sections]
-    truth = [sections[path] for path in paths]
-    return statistics.mean(adjusted_rand_score(truth, [run[p] for p in paths]) for run in runs)
 
 
 if __name__ == "__main__":

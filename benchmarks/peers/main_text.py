@@ -1,6 +1,8 @@
-"""Cluster HTML files by trafilatura's text, MiniLM and k-means. Prints each seed's labels as JSON.
+"""Cluster HTML files by trafilatura's text, MiniLM and k-means.
 
-usage: main_text.py K SEEDS FILE...
+usage: main_text.py FOLDER TRIALS
+
+TRIALS is a JSON list of `paths`, `k` and `seed`. Prints each trial's labels as JSON.
 """
 
 import json
@@ -11,9 +13,15 @@ import trafilatura
 from sentence_transformers import SentenceTransformer
 from sklearn.cluster import KMeans
 
-k, seeds = map(int, sys.argv[1:3])
-texts = [trafilatura.extract(Path(name).read_bytes()) or "" for name in sys.argv[3:]]
+trials = json.loads(Path(sys.argv[2]).read_bytes())
+paths = sorted({path for trial in trials for path in trial["paths"]})
+texts = [trafilatura.extract(Path(sys.argv[1], path).read_bytes()) or "" for path in paths]
 model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
-points = model.encode(texts, normalize_embeddings=True)
-runs = [KMeans(k, n_init=10, random_state=seed).fit_predict(points) for seed in range(seeds)]
-print(json.dumps([labels.tolist() for labels in runs]))
+points = dict(zip(paths, model.encode(texts, normalize_embeddings=True), strict=True))
+labels = [
+    KMeans(trial["k"], n_init=10, random_state=trial["seed"])
+    .fit_predict([points[path] for path in trial["paths"]])
+    .tolist()
+    for trial in trials
+]
+print(json.dumps(labels))

@@ -56,9 +56,9 @@ def test_no_robots_txt_allows_everything(tmp_path, robots):
 
 @pytest.mark.parametrize("robots", [Reply(status=500), "User-agent: *\nCrawl-delay: 86400"])
 def test_a_failing_or_impossible_robots_txt_allows_nothing(tmp_path, brief_backoff, robots):
-    with Site({"/robots.txt": robots, "/": page("home")}) as site:
-        with pytest.raises(MediakinError, match="robots.txt"):
-            crawl(tmp_path, site)
+    routes = {"/robots.txt": robots, "/": page("home")}
+    with Site(routes) as site, pytest.raises(MediakinError, match=r"robots\.txt"):
+        crawl(tmp_path, site)
     assert site.paths == []
 
 

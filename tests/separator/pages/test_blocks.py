@@ -84,6 +84,11 @@ def test_any_soup_of_tags_is_read(html):
     page_text(html.encode()).encode()
 
 
+def test_words_are_neither_glued_nor_split():
+    html = "<p><b>O</b>nce<br><i>Size</i><i>Large</i></p><pre><i>np</i><i>.sum</i></pre>"
+    assert [block.text for block, _ in blocks_of(html)] == ["Once Size Large", "np.sum"]
+
+
 def test_thousands_of_unclosed_tags_are_walked():
     assert len(blocks_of("<div>word" * 5000)) == 5000
 

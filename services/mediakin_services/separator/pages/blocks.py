@@ -88,7 +88,7 @@ def walk(
             element = _enter(markup, node, parent)
             if element.block is None:
                 yield from ((block, None) for block in run.close(parent))
-            elif element.tag in _SPACED:
+            elif element.tag in _SPACED or _touches_element(node, parent):
                 run.add(" ", "")
             for reference in media.get(node.mem_id, ()):
                 yield _media_block(element, reference), reference
@@ -128,6 +128,12 @@ def _enter(markup: Markup, node: LexborNode, parent: _Element) -> _Element:
         link,
         parent.mute or tag in _MUTE,
     )
+
+
+def _touches_element(node: LexborNode, parent: _Element) -> bool:
+    """Style sheets set `<span>Size</span><span>Large</span>` apart, but not highlighted code."""
+    is_code = "pre" in (parent.tag, (parent.block or parent).tag) or parent.tag == "code"
+    return not is_code and node.prev is not None and node.prev.is_element_node
 
 
 def _media_block(element: _Element, reference: Reference) -> Block:
