@@ -17,6 +17,7 @@ SHUFFLES = 24
 SIGNIFICANT = 3.5
 UNRELATED_BELOW = 0.025
 FULL_WEIGHT_FROM = 0.15
+AGREES = "agrees with the others"
 
 
 @dataclass(frozen=True)
@@ -79,26 +80,31 @@ def weigh(
 
     def automatic(medium: int) -> tuple[float, str]:
         if not usable[medium]:
-            return 0.0, "left out: the same on every object that has it"
+            return 0.0, "the same on every object that has it"
         if medium == leader:
-            alone = usable.sum() > 1 and related[medium].sum() == 1
-            return 1.0, "followed, as the media are unrelated" if alone else "counted in full"
+            return 1.0, _leader_note(usable, related[medium])
         others = followed & (np.arange(len(views)) != medium)
         if not related[medium, others].any():
-            return 0.0, "left out: unrelated to the other media"
+            return 0.0, "unrelated to the others"
         support = np.nan_to_num(agreements[medium, others], nan=1).max() / FULL_WEIGHT_FROM
         coverage = views[medium].coverage / views[leader].coverage
         weight = float(min(1, support) * min(1, coverage))
         if weight > 0.9:
-            return weight, "counted in full"
+            return weight, AGREES
         if support < coverage:
-            return weight, "counted less: only weakly related to the other media"
-        return weight, "counted less: many objects lack it"
+            return weight, "only weakly related to the others"
+        return weight, "many objects lack it"
 
     return [
-        automatic(medium) if weight is None else (weight, "weight set by you")
+        automatic(medium) if weight is None else (weight, "the weight that was asked for")
         for medium, weight in enumerate(asked)
     ]
+
+
+def _leader_note(usable: Mask, related: Mask) -> str:
+    if usable.sum() == 1:
+        return "the only medium to go by for its objects"
+    return AGREES if related.sum() > 1 else "followed, as the media are unrelated"
 
 
 def _leader(views: Sequence[View], camp: Ints, usable: Mask, asked: Sequence[float | None]) -> int:

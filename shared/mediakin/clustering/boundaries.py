@@ -1,12 +1,17 @@
 """From a hard clustering of the sample to the one function that gives any point its memberships."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax
 from mediakin.clustering.components import Linear, principal_axes
+
+if TYPE_CHECKING:
+    from mediakin.clustering.graph import Graph
+    from mediakin.clustering.search import Draft
 
 ROUNDS = 8
 SHRINKAGE = 0.1
@@ -14,6 +19,7 @@ TEMPERATURE = 0.3
 # However far apart the clusters are, the median object is no surer than this. Otherwise only an
 # object exactly half way between two of them would show it.
 MOST_CONFIDENT = 0.95
+ISLAND_SHARPNESS = 50
 CALIBRATION_ROWS = 1000
 SMALLEST = 1e-6
 
@@ -32,21 +38,22 @@ class Boundaries:
         return Boundaries(self.evidence.select(clusters, scale), self.offsets[clusters] * scale)
 
 
-def fit_boundaries(points: Floats, labels: Ints, support: Callable[[Floats], Floats]) -> Boundaries:
-    """The most refined boundaries that still leave some of the `points` in every cluster.
-
-    `support` gives each point the mean of some values over the points that should agree with it.
-    """
-    k = int(labels.max()) + 1
-    for boundaries in [*_refinements(points, labels, support)][::-1]:
+def fit_boundaries(points: Floats, draft: "Draft") -> Boundaries:
+    """The most refined boundaries that still leave some of the `points` in every cluster."""
+    k = int(draft.labels.max()) + 1
+    if draft.island_centres is None:
+        candidates = list(_refinements(points, draft.labels, draft.graph))
+    else:
+        # Islands need no refining, and a small one has too few points to learn faint directions.
+        scale = ISLAND_SHARPNESS / (lengths_of(draft.island_centres).max() + SMALLEST)
+        candidates = [Boundaries(Linear.of(scale * draft.island_centres), np.zeros(k, np.float32))]
+    for boundaries in reversed(candidates):
         if len(np.unique(boundaries.scores(points).argmax(axis=1))) == k:
             return _softened(boundaries, points[:CALIBRATION_ROWS])
-    return _around_members(points, labels)
+    return _around_members(points, draft.labels)
 
 
-def _refinements(
-    points: Floats, labels: Ints, support: Callable[[Floats], Floats]
-) -> Iterator[Boundaries]:
+def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Boundaries]:
     """Linear discriminants, each trained on what the last one and the neighbours said.
 
     k-means sees only the strongest directions. These also use the faint ones that tell clusters
@@ -64,7 +71,7 @@ def _refinements(
         lengths = lengths_of(sums) + SMALLEST
         priors = np.log(shares.mean(axis=0) + SMALLEST)
         scores = (white @ sums.T - own * shares) / lengths
-        scores = (scores + support(scores)) / 2
+        scores = (scores + graph.average(scores)) / 2
         sharpness = 1 / (TEMPERATURE * float(scores.std()) + SMALLEST)
         normals = sharpness * sums / lengths[:, None] @ whiten
         yield Boundaries(Linear.of(normals), priors - normals @ mean)

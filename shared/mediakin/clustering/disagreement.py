@@ -39,7 +39,9 @@ def fit_comparison(
     return Comparison(first, second, *maps, weight)
 
 
-def disagreement(comparisons: Sequence[Comparison], parts: Sequence[Floats], has: Mask) -> Floats:
+def mean_disagreement(
+    comparisons: Sequence[Comparison], parts: Sequence[Floats], has: Mask
+) -> Floats:
     total, weights = np.zeros((2, len(has)), np.float32)
     for pair in comparisons:
         weight = np.float32(pair.weight) * (has[:, pair.first] & has[:, pair.second])

@@ -19,10 +19,14 @@ MOST_ROUNDS = 8
 def find_islands(points: Floats, labels: Ints, rng: np.random.Generator) -> Ints:
     """Try new centres where points fit worst, keep those that stand apart, and repeat."""
     fruitless = 0
-    for _ in range(MOST_ROUNDS):
+    for turn in range(MOST_ROUNDS):
         centres = unit(cluster_sums(points, labels, int(labels.max()) + 1))
         misfit = np.maximum(1 - np.einsum("ij,ij->i", points, centres[labels]), 0)
-        seeds = np.unique(draw((misfit / (misfit.max() + TINY)) ** 6, len(centres) + 8, rng))
+        odds = (misfit / (misfit.max() + TINY)) ** 6
+        if turn % 2:
+            # Two close islands in one cluster fit it well, so every cluster gets its turn.
+            odds /= np.bincount(labels, odds)[labels] + TINY
+        seeds = np.unique(draw(odds, len(centres) + 8, rng))
         labels = _nearest(points, np.vstack([centres, points[seeds]]))
         for _ in range(2):
             labels = _nearest(points, unit(cluster_sums(points, labels, int(labels.max()) + 1)))

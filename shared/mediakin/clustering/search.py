@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, directions, one_hot, unit
+from mediakin.clustering.components import Linear
 from mediakin.clustering.graph import Graph, find_neighbours, link, modularity, regroup
 from mediakin.clustering.islands import find_islands
 from mediakin.clustering.kmeans import cluster_sums, cuts, draw, ranked_runs, settle
@@ -32,11 +33,8 @@ class Draft:
 
     labels: Ints
     graph: Graph
-    has_islands: bool
-
-    def support(self, values: Floats) -> Floats:
-        # Many neighbours of a small island's members lie in other clusters, and must not sway them.
-        return values if self.has_islands else self.graph.average(values)
+    # Where the clusters are islands: a point belongs to the row it has the largest product with.
+    island_centres: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,8 @@ class Cells:
 
 def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
     """A first clustering of distinct unit `points`."""
-    strong = _emphasised(points)
+    emphasis = _emphasis(points)
+    strong = directions(Linear.of(emphasis)(points))
     neighbours = find_neighbours(strong, MOST_NEIGHBOURS)
     count = k or _count_clusters(strong, neighbours, rng)
     size = len(points) / count
@@ -64,24 +63,25 @@ def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
     islands = find_islands(strong, labels, rng)
     found = int(islands.max()) + 1
     cost = modularity(graph.flow(labels)) - modularity(graph.flow(islands))
-    if k is None and found > count:
-        if cost < min(COST_PER_ISLAND * (found - count), COST_OF_ALL_ISLANDS):
-            return Draft(islands, graph, True)
-    elif k is not None and abs(found - k) <= NEARLY_K * k and cost < 0:
-        sums = cluster_sums(strong, islands, found)
-        centres = cluster_sums(sums, cuts(sums)[min(k, found)], k)
-        return Draft(settle(strong, unit(centres)), graph, True)
-    return Draft(labels, graph, False)
+    if k is None:
+        affordable = min(COST_PER_ISLAND * (found - count), COST_OF_ALL_ISLANDS)
+        better = found > count and cost < affordable
+    else:
+        better = abs(found - k) <= NEARLY_K * k and cost < 0
+    if not better:
+        return Draft(labels, graph)
+    count = k or found
+    sums = cluster_sums(strong, islands, found)
+    labels = settle(strong, unit(cluster_sums(sums, cuts(sums)[min(count, found)], count)))
+    return Draft(labels, graph, unit(cluster_sums(strong, labels, count)) @ emphasis)
 
 
-def _emphasised(points: Floats) -> Floats:
-    """The leading columns, each weighed again by its spread: what the media share dominates."""
+def _emphasis(points: Floats) -> Floats:
+    """A map to the leading columns, each weighed again by its spread: what is shared dominates."""
     # Media that never meet have columns of their own, where other objects hold zeros.
-    spread = np.sqrt(
-        np.square(points).sum(axis=0) / np.maximum(np.count_nonzero(points, axis=0), 1)
-    )
-    leading = np.argsort(-spread, kind="stable")[:STRONG_COLUMNS]
-    return directions(points[:, leading] * spread[leading].astype(np.float32))
+    users = np.maximum(np.count_nonzero(points, axis=0), 1)
+    spread = np.sqrt(np.square(points).sum(axis=0) / users, dtype=np.float32)
+    return np.diag(spread)[np.argsort(-spread, kind="stable")[:STRONG_COLUMNS]]
 
 
 def _gather(points: Floats, graph: Graph, steps: int, k: int, rng: np.random.Generator) -> Cells:

@@ -8,7 +8,7 @@ import numpy as np
 from mediakin.clustering.agreement import UNRELATED_BELOW, View, agreement, agreement_matrix, weigh
 from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks, serial_blas
 from mediakin.clustering.components import Projection, fit_projection
-from mediakin.clustering.disagreement import Comparison, disagreement, fit_comparison
+from mediakin.clustering.disagreement import Comparison, fit_comparison, mean_disagreement
 from mediakin.clustering.duplicates import originals
 from mediakin.clustering.family import Family, find_families, fit_family
 from mediakin.clustering.sampling import distinct_rows, presence
@@ -41,16 +41,13 @@ class SharedSpace:
         return in_blocks(lambda rows: self._place([x[rows] for x in media]), len(media[0]))
 
     def disagreement(self, media: Sequence[Floats]) -> Floats:
-        return np.full(len(media[0]), np.nan)
-
-    def disagreement(self, media: Sequence[Floats]) -> Floats:
         """Per object: 0 where its media say the same, about 0.5 where they are strangers.
 
         NaN for an object that has no two media known to be related.
         """
 
         def measure(rows: slice) -> Floats:
-            return disagreement(self.comparisons, *self._components([x[rows] for x in media]))
+            return mean_disagreement(self.comparisons, *self._components([x[rows] for x in media]))
 
         return in_blocks(measure, len(media[0]))
 
