@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mediakin.collection import Collection, Survey
 from mediakin.encoders.base import Encoded
-from mediakin.features import pooled, slots_with, write_batch
+from mediakin.features import pooled, read_parts, slots_with, write_batch
 from mediakin.objects import Item, MediaObject
 from mediakin.store import Store
 
@@ -45,3 +45,14 @@ def test_pooling_is_the_mean_of_an_objects_parts_by_length(shards):
         wanted = np.arange(0, len(parts), 2)
         np.testing.assert_allclose(pooled(collection, "video", wanted, 3), expected[::2], 1e-5)
         assert list(slots_with(collection, "video")) == [i for i, own in enumerate(parts) if own]
+
+
+def test_an_outline_counts_more_in_pooling_and_is_no_part_to_show(tmp_path):
+    collection = Collection(Store(tmp_path))
+    page = MediaObject("", "", (Item("text", "", ""), Item("text", "", "", emphasis=3)))
+    collection.write_survey(Survey((collection.write_shard(0, [page]),), "en", {}))
+    vectors, spans = np.eye(2, dtype="f4"), np.array([[0, 10]], "f4")
+    items = {(0, position): Encoded(vectors[[position]], spans) for position in (0, 1)}
+    write_batch(collection, "text", collection.batches("text")[0], items, {(0, 1): 3})
+    assert pooled(collection, "text", np.array([0]), 2).tolist() == [[0.25, 0.75]]
+    assert [parts.positions.tolist() for parts in read_parts(collection, "text")] == [[0]]

@@ -25,10 +25,15 @@ class Parts:
     positions: NDArray[np.int32]  # (parts,): the item, among the object's items
     spans: NDArray[np.float32]  # (parts, 2): the place in the item
     vectors: Features  # (parts, width)
+    emphases: NDArray[np.float32]  # (parts,): how many times its length each counts
 
 
 def write_batch(
-    collection: Collection, medium: Medium, name: str, items: Mapping[tuple[int, int], Encoded]
+    collection: Collection,
+    medium: Medium,
+    name: str,
+    items: Mapping[tuple[int, int], Encoded],
+    emphases: Mapping[tuple[int, int], int] = {},
 ) -> None:
     """Store the encoded items, which are keyed by slot and position."""
     owners = np.array([owner for owner, item in items.items() for _ in item.vectors], np.int64)
@@ -40,6 +45,7 @@ def write_batch(
         positions=owners[:, 1].astype(np.int32),
         spans=_stacked([item.spans for item in items.values()]),
         vectors=_stacked([item.vectors for item in items.values()]),
+        emphases=np.array([emphases.get(tuple(owner), 1) for owner in owners.tolist()], np.float32),
     )
     collection.store.write(f"features/{medium}/{name}.npz", arrays.getvalue())
 
@@ -51,14 +57,17 @@ def write_batch(
         collection.store.write(f"thumbnails/{medium}/{name}.zip", pack.getvalue())
 
 
-def read_parts(collection: Collection, medium: Medium) -> Iterator[Parts]:
-    """Batch by batch, leaving out those in which every item was skipped."""
+def read_parts(
+    collection: Collection, medium: Medium, *, outlines: bool = False
+) -> Iterator[Parts]:
+    """Batch by batch, without empty ones. An outline serves pooling, and is no place to show."""
     for name in collection.batches(medium):
         with (
             collection.store.open(f"features/{medium}/{name}.npz") as file,
             np.load(file) as stored,
         ):
-            parts = Parts(*(stored[column.name] for column in fields(Parts)))
+            wanted = slice(None) if outlines else stored["emphases"] == 1
+            parts = Parts(*(stored[column.name][wanted] for column in fields(Parts)))
         if len(parts.slots):
             yield parts
 
@@ -73,12 +82,12 @@ def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> 
     """(len(slots), width): each object's parts averaged by their length; NaN where it has none."""
     sums = disk_array(len(slots), width)
     lengths = np.zeros(len(slots))
-    for parts in read_parts(collection, medium):
+    for parts in read_parts(collection, medium, outlines=True):
         owners, starts = np.unique(parts.slots, return_index=True)
         rows = np.searchsorted(slots, owners).clip(max=len(slots) - 1)
         wanted = slots[rows] == owners
         rows = rows[wanted]
-        length = np.maximum(parts.spans[:, 1] - parts.spans[:, 0], np.float32(1))
+        length = np.maximum(parts.spans[:, 1] - parts.spans[:, 0], np.float32(1)) * parts.emphases
         sums[rows] += np.add.reduceat(parts.vectors * length[:, None], starts)[wanted]
         lengths[rows] += np.add.reduceat(length, starts)[wanted]
     sums /= np.where(lengths > 0, lengths, np.nan).astype(np.float32)[:, None]

@@ -21,6 +21,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     caption: str = ""  # its alt text and caption, which are also in the object's text
     # Comes with another item (a video's sound track), so it is no fault if it turns out silent.
     incidental: bool = False
+    emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
 
 
 class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,7 +36,8 @@ class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def text(self) -> str:
-        return "\n".join(item.text for item in self.items if item.medium == "text")
+        said_once = (item for item in self.items if item.emphasis == 1)
+        return "\n".join(item.text for item in said_once if item.medium == "text")
 
 
 class Skipped(msgspec.Struct, frozen=True):

@@ -39,7 +39,8 @@ def encode(task: Task) -> Counts:
             usable[slot, position] = _with_caption(outcome, item.caption, encoder, collection)
         elif not (item.incidental and isinstance(outcome, SilenceError)):
             task.skip(media_object.id, item.source, str(outcome))
-    write_batch(collection, medium, task.unit.part, usable)
+    emphases = {(slot, position): item.emphasis for slot, position, _, item in batch}
+    write_batch(collection, medium, task.unit.part, usable, emphases)
     return {"usable": len(usable), "encoded": len(encoded), "cached": len(cached)}
 
 

@@ -93,6 +93,12 @@ def test_a_heading_stands_in_for_a_title_that_every_page_has(tmp_path):
     assert [(found.title, found.text) for found in pages.values()] == [(n, n) for n in NAMES[:4]]
 
 
+def test_the_outline_counts_more_and_is_not_shown_twice(tmp_path):
+    pages, _ = read(tmp_path, {"a": "<title>Wren</title><h1>Wren</h1>Small.<h2>Song</h2>Loud."})
+    assert pages["a"].text == "Wren\nSmall.\nSong\nLoud."
+    assert [item.text for item in pages["a"].items if item.emphasis > 1] == ["Wren\nSong"]
+
+
 def test_one_page_under_two_urls_is_one_object_that_links_lead_to(tmp_path):
     story = f"<p>{FOOTER * 3}</p>"
     claim = '<link rel="canonical" href="/story">'

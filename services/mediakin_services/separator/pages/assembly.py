@@ -15,7 +15,7 @@ from mediakin_services.separator.files import named_medium
 from mediakin_services.separator.objects import NOTHING_USABLE
 from mediakin_services.separator.pages.boilerplate import Repeats, site_of
 from mediakin_services.separator.pages.records import Block, Page, Reading
-from mediakin_services.separator.pages.sections import sections
+from mediakin_services.separator.pages.sections import OUTLINE_EMPHASIS, outline, sections
 from mediakin_services.separator.records import Attachment
 from mediakin_services.separator.texts import text_item
 
@@ -57,8 +57,11 @@ class Assembler:
 
     def _own_part(self, reading: Reading) -> Reading:
         repeats = self._findings.repeats.get(site_of(reading), Repeats())
-        blocks = repeats.own_blocks(reading.blocks)
-        return replace(reading, title=repeats.own_title(reading.title, blocks), blocks=blocks)
+        content = repeats.without_frame(reading.blocks)
+        blocks = repeats.without_template(content)
+        title = repeats.own_title(reading.title, blocks)
+        # A template's headings stay in the outline, since they tell what kind of page this is.
+        return replace(reading, title=title, blocks=blocks, outline=outline(title, content))
 
     def _page_items(self, reading: Reading) -> list[Item]:
         page = reading.page
@@ -70,6 +73,9 @@ class Assembler:
             text_item(section.text, page.file.source, section.place)
             for section in sections(reading.title, reading.blocks)
         ]
+        if reading.outline:
+            item = text_item(reading.outline, page.file.source)
+            texts.append(replace(item, emphasis=OUTLINE_EMPHASIS))
         return [*texts, *media.values()]
 
     def _media_items(self, page: Page, block: Block) -> list[Item]:

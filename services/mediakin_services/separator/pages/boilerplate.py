@@ -48,25 +48,33 @@ class Repeats(msgspec.Struct):
         ]
         return "".join(parts[2 * own[0] : 2 * own[-1] + 1])
 
-    def own_blocks(self, blocks: list[Block]) -> list[Block]:
-        counted = [(block, self.counts.get(_key(block), 1)) for block in blocks]
-        kept = [(block, count) for block, count in counted if not self._is_frame(block, count)]
+    def without_frame(self, blocks: list[Block]) -> list[Block]:
+        kept = [block for block in blocks if not self._is_frame(block, self._count(block))]
+        if any(map(_amount, kept)):
+            return kept
         # Pages that are alike throughout are still their content.
-        kept = kept or [(block, count) for block, count in counted if not block.content]
+        return [block for block in blocks if not block.content]
 
-        weights: Counter[tuple[bool, bool]] = Counter()
-        for block, count in kept:
-            weight = not block.content.failure if block.content else len(block.text)
-            weights[bool(block.content), self._is_common(count)] += weight
-        has_enough = {
-            False: weights[False, False] >= weights[False, True],
-            True: weights[True, False] > 0,
-        }
+    def without_template(self, blocks: list[Block]) -> list[Block]:
+        """Common text goes if the page has more of its own, and common media if it has any."""
+        own_text = common_text = own_media = 0
+        for block in blocks:
+            is_common = self._is_common(self._count(block))
+            if block.content:
+                own_media += 0 if is_common else _amount(block)
+            elif is_common:
+                common_text += _amount(block)
+            else:
+                own_text += _amount(block)
         return [
             block
-            for block, count in kept
-            if not (self._is_common(count) and has_enough[bool(block.content)])
+            for block in blocks
+            if not self._is_common(self._count(block))
+            or (own_media == 0 if block.content else own_text < common_text)
         ]
+
+    def _count(self, block: Block) -> int:
+        return self.counts.get(_key(block), 1)
 
     def _is_frame(self, block: Block, count: int) -> bool:
         if block.is_link and count >= FEW_PAGES:
@@ -107,6 +115,11 @@ def site_of(reading: Reading) -> str:
     is_saved = reading.page.saved_files is not None
     url = reading.canonical if is_saved else reading.page.file.source
     return host_and_port(url).removeprefix("www.") if url.startswith(WEB_SCHEMES) else ""
+
+
+def _amount(block: Block) -> int:
+    """Of text in characters, or of media that can be read."""
+    return int(not block.content.failure) if block.content else len(block.text)
 
 
 def _key(block: Block) -> str:

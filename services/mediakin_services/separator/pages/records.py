@@ -43,3 +43,4 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
     title: str = ""
     canonical: str = ""
     blocks: list[Block] = []
+    outline: str = ""

@@ -8,6 +8,9 @@ from mediakin_services.separator.pages.records import Block
 # The text encoders sample each item, so the number of sections bounds what a page costs.
 MAX_SECTIONS = 3
 MIN_SECTION_LENGTH = 2000
+# Texts count by their length. With this, a typical outline counts nearly as much as the rest.
+OUTLINE_EMPHASIS = 8
+MAX_OUTLINE_LENGTH = 320
 
 
 class Section(NamedTuple):
@@ -34,6 +37,13 @@ def sections(title: str, blocks: list[Block]) -> Iterator[Section]:
         left -= len(block.text)
     if section:
         yield _joined(section)
+
+
+def outline(title: str, blocks: list[Block]) -> str:
+    """The title and the headings. Nothing for a title alone, which often says too little."""
+    headings = (block.text for block in blocks if block.is_heading)
+    lines = dict.fromkeys(filter(None, [title, *headings]))
+    return "\n".join(lines)[:MAX_OUTLINE_LENGTH] if len(lines) > 1 else ""
 
 
 def _joined(blocks: list[Block]) -> Section:
