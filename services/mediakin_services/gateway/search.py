@@ -60,7 +60,7 @@ def _search(gateway: Context, job_id: str, body: bytearray) -> SearchReply:
     if asked.n > MOST_HITS:
         raise MediakinError(f"n may be at most {MOST_HITS:,}.")
     with tempfile.TemporaryDirectory() as folder:
-        files = []
+        files: list[QueryFile] = []
         for sent in asked.files[: MOST_EXAMPLES + 1]:  # one too many is enough to be refused
             files.append(file := QueryFile(sent.name, Path(folder, str(len(files)))))
             file.path.write_bytes(sent.content)

@@ -24,7 +24,9 @@ TYPICAL_PER_CATEGORY = 12
 def fit_atlas(sample: Sample, edges: Edges, standardise: dict[Medium, bool], objects: int) -> Atlas:
     rows = {medium: sample.rows(medium) for medium in sample.features}
     lenses = {m: _lens(features, standardise[m]) for m, features in sample.features.items()}
-    points = {m: unit(scaling(sample.features[m])) @ lens for m, (scaling, lens) in lenses.items()}
+    points: dict[Medium, Floats] = {
+        m: unit(scaling(sample.features[m])) @ lens for m, (scaling, lens) in lenses.items()
+    }
     axes = _shared_axes(points, rows, edges, sample.families)
 
     alone = unit(np.concatenate([points[medium] @ axes[medium] for medium in points]))
@@ -53,6 +55,9 @@ def fit_atlas(sample: Sample, edges: Edges, standardise: dict[Medium, bool], obj
 
 
 def _lens(features: Floats, standardise: bool) -> tuple[Scaling, Floats]:
+    if (features == features[0]).all():  # centring would leave nothing to find the item by
+        origin = np.zeros_like(features[0])
+        return Scaling(origin, None), origin[:, None]
     projection = fit_projection(features, COMPONENTS, standardise)
     return projection.scaling, projection.components.axes.T * projection.components.gains
 
@@ -87,7 +92,8 @@ def _neighbours(points: Floats) -> tuple[Ints, Floats]:
 def _averaged(values: Floats, neighbours: Ints) -> Floats:
     """Over each node's neighbours, of which the nearest count most."""
     weights = 1 / np.sqrt(np.arange(1, neighbours.shape[1] + 1, dtype=np.float32))
-    return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values)) / weights.sum()
+    weights /= weights.sum()
+    return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values))
 
 
 def _typical_groups(points: Floats, categories: Ints) -> Floats:

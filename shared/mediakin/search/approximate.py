@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Any, Self
 
-import faiss
+import faiss as _faiss
 import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, Mask
 from mediakin.search.vectors import SCANNED
 from mediakin.store import Store
+
+faiss: Any = _faiss  # its stubs lack the callbacks and the keyword constructors
 
 KEY = "vectors.faiss"
 TRAINING_PER_LIST = 48
@@ -27,7 +29,7 @@ class ApproximateVectors:
         """An index of the groups' rows, one group after another."""
         count, width = sum(map(len, groups)), groups[0].shape[1]
         lists = round(math.sqrt(count))
-        index: Any = faiss.index_factory(width, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index = faiss.index_factory(width, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
         index.cp.niter = TRAINING_STEPS
         rng, share = np.random.default_rng(0), lists * TRAINING_PER_LIST / count
         sample = [group[rng.random(len(group)) < share] for group in groups]

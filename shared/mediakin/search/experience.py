@@ -48,8 +48,8 @@ class Experience:
             for key, weights in records.chosen.items():
                 _gain(self._chosen.setdefault(key, {}), weights)
         self.queries_of: dict[str, set[str]] = defaultdict(set)
-        for key, members in (*self._chosen.items(), *self._lists.items()):
-            for object_id in members:
+        for key in (*self._chosen, *self._lists):
+            for object_id in (*self._chosen.get(key, ()), *self._lists.get(key, ())):
                 self.queries_of[object_id].add(key)
 
     def answers(self, key: str) -> dict[str, float]:

@@ -47,10 +47,10 @@ class Searcher:
         targets = [scope.only] if scope.only else self._media
         liked = self._slots(query.like)
         reading = self._compass.reading(targets, with_files=bool(query.files))
-        given = [list(self._stored(slot, 1)) for slot in liked] + [
-            list(map(self._compass.example, sense(reading, example)))
-            for example in (*query.texts, *query.files)
-        ]
+        sensed = [sense(reading, text) for text in query.texts]
+        sensed += [sense(reading, file) for file in query.files]
+        given = [list(map(self._compass.example, media)) for media in sensed]
+        given += [list(self._stored(slot, 1)) for slot in liked]
         for alternatives in given:
             if not self._usable(alternatives, targets):
                 raise _unanswerable(alternatives[0].medium, targets)

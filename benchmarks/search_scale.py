@@ -1,0 +1,125 @@
+"""Speed and recall on a large result, whose features are blends of real ones."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mediakin.arrayfile import write_array
+from mediakin.clustering.blocks import unit
+from mediakin.collection import BATCH_ITEMS, SHARD_OBJECTS, Collection, Survey, batch_names
+from mediakin.encoders.base import Encoded
+from mediakin.features import read_parts, write_batch
+from mediakin.objects import Item, MediaObject
+from mediakin.result.reader import Result
+from mediakin.search.compass import Compass
+from mediakin.search.encoding import Sensed
+from mediakin.search.index import Index
+from mediakin.search.query import DEFAULT_LEVEL, Query, Scope
+from mediakin.search.searcher import Searcher
+from mediakin.store import Store
+from mediakin_services.indexer.building import build_index
+
+MEDIA = ("text", "image")
+QUERIES = 100  # of each kind
+KINDS = [("text", None), ("text", "image"), ("image", "image")]  # an example's medium, and --only
+
+
+class Blender:
+    """New objects, each a real one with some of two others. Its media are blended alike."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        features = [np.concatenate([result.features(m) for result in results]) for m in MEDIA]
+        whole = ~np.isnan(np.hstack(features)).any(axis=1)
+        self._real = {medium: rows[whole] for medium, rows in zip(MEDIA, features, strict=True)}
+        self._rng = np.random.default_rng(0)
+
+    def draw(self, count: int) -> dict[str, np.ndarray]:
+        rows = self._rng.integers(len(self._real["text"]), size=(count, 3))
+        shares = self._rng.uniform([1, 0, 0], [1, 0.8, 0.8], (count, 3)).astype(np.float32)
+        return {m: unit(np.einsum("ij,ijk->ik", shares, x[rows])) for m, x in self._real.items()}
+
+
+def scale(results: Sequence[Result], work: Path, items: int) -> bool:
+    blender, store = Blender(results), Store(work / f"blends-{items}")
+    if not store.exists("data/search/ids.json"):
+        _write_collection(Collection(store), blender, items // len(MEDIA), results[0])
+        started = time.process_time()
+        build_index(store, 0, None)
+        print(f"{items:,} items indexed in {time.process_time() - started:.0f} CPU s")
+
+    examples = Blender(results[::-1]).draw(QUERIES)
+    searcher = Searcher(store, "default")
+    exact = _exact_scores(Collection(store), examples)
+    passed = True
+    for (medium, only), scores in zip(KINDS, exact, strict=True):
+        seconds, busy, recalls = [], [], []
+        for features, truth in zip(examples[medium], scores, strict=True):
+            sensed = [Sensed(medium, features)]
+            started = time.perf_counter(), time.process_time()
+            hits = searcher.search(Query(("encoded",)), Scope(only=only), lambda *_, s=sensed: s)
+            seconds.append(time.perf_counter() - started[0])
+            busy.append(time.process_time() - started[1])
+            best = np.argpartition(truth, -10)[-10:]
+            recalls.append(np.isin(best, [int(hit.id) for hit in hits]).mean())
+        # The first query reads the index.
+        p95, busy_p95 = (np.percentile(times[1:], 95) * 1000 for times in (seconds, busy))
+        print(
+            f"{medium} to {only or 'any'}: p95 {p95:.1f} ms ({busy_p95:.1f} ms of CPU), "
+            f"recall@10 {np.mean(recalls):.3f}"
+        )
+        passed &= p95 < 25 and np.mean(recalls) >= 0.95
+    return passed
+
+
+def _write_collection(collection: Collection, blender: Blender, count: int, like: Result) -> None:
+    items = (Item("text", "", "", text="Some words. " * 10), Item("image", "picture.jpg", ""))
+    no_span = np.zeros((1, 2), np.float32)
+    shards = [
+        collection.write_shard(
+            start // SHARD_OBJECTS,
+            [MediaObject(str(n), "", items) for n in range(start, count)[:SHARD_OBJECTS]],
+        )
+        for start in range(0, count, SHARD_OBJECTS)
+    ]
+    encoders = {medium: like.collection.survey.encoders[medium] for medium in MEDIA}
+    collection.write_survey(Survey(tuple(shards), "en", encoders))
+    write_array(collection.store, "slots.npy", np.arange(count))
+    for shard, counts in enumerate(shards):
+        drawn = blender.draw(counts["objects"])
+        for position, medium in enumerate(MEDIA):
+            size = BATCH_ITEMS[medium]
+            for batch, name in enumerate(batch_names(shard, medium, counts[medium])):
+                rows = range(counts[medium])[batch * size :][:size]
+                encoded = {
+                    (shard * SHARD_OBJECTS + row, position): Encoded(drawn[medium][[row]], no_span)
+                    for row in rows
+                }
+                write_batch(collection, medium, name, encoded)
+
+
+def _exact_scores(collection: Collection, examples: dict[str, np.ndarray]) -> np.ndarray:
+    """(kinds, queries, objects), from every item's unquantised vector."""
+    atlas = Index(collection).atlas
+    compass = Compass(collection, atlas, "default")
+    scores = np.full((len(KINDS), QUERIES, collection.first_slots[-1]), -np.inf, np.float32)
+    for target in MEDIA:
+        aims = {
+            kind: np.vstack(
+                [
+                    compass.aims([compass.example(Sensed(medium, x))], [target], DEFAULT_LEVEL)[
+                        target
+                    ]
+                    for x in examples[medium]
+                ]
+            )
+            for kind, (medium, only) in enumerate(KINDS)
+            if only in (None, target)
+        }
+        for parts in read_parts(collection, target):
+            vectors = atlas.charts[target].vectors(parts.vectors)
+            for kind, aim in aims.items():
+                so_far = scores[kind, :, parts.slots[0] : parts.slots[-1] + 1]
+                np.maximum(so_far, aim @ vectors.T, out=so_far)
+    return scores

@@ -1,0 +1,146 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import mediakin
+from mediakin import MediakinError
+from tests.support.collections import mediakin_command, picture, write_manifest
+from tests.support.drawings import SUBJECTS, drawing
+from tests.support.media import sound_bytes, tone
+
+COOKING, FOOTBALL, ASTRONOMY = ({f"{n:03}" for n in range(s, s + 8)} for s in (0, 8, 16))
+
+
+def ids(hits):
+    return [hit.id for hit in hits]
+
+
+def test_an_exact_text_comes_first_and_its_topic_next(result):
+    hits = result.search("The striker scored after a penalty kick.", n=8)
+    assert hits[0].id == "009"
+    assert set(ids(hits)) == FOOTBALL
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+
+
+def test_a_hit_names_the_passage(result):
+    (hit,) = result.search("sailors saved from a shipwreck", n=1)
+    (member,) = result.collection.objects([result.slots[result.ids.index("long")]])
+    assert (hit.id, hit.medium, hit.position) == ("long", "text", 0)
+    assert hit.span[0] > 0
+    assert "lighthouse" in hit.excerpt
+    assert hit.excerpt == member.text[slice(*hit.span)]
+
+
+def test_words_find_a_picture_that_has_none(result):
+    hits = result.search("galaxies and planets", only="image", n=9)
+    assert set(ids(hits)) == ASTRONOMY | {"bare"}
+    assert {(hit.medium, hit.span) for hit in hits} == {("image", None)}
+
+
+def test_a_picture_finds_texts_and_the_shot_that_shows_it(result, tmp_path):
+    picture("football", 77).save(file := tmp_path / "query.png")
+    assert set(ids(result.search(files=file, only="text", n=8))) == FOOTBALL
+    (hit,) = result.search(files=file, only="video")
+    assert hit.id == "film"
+    assert 2 <= hit.span[0] < hit.span[1] <= 4
+
+
+def test_a_sound_and_a_video_find_their_like(result, inputs, tmp_path):
+    (file := tmp_path / "query.wav").write_bytes(sound_bytes(tone(450)))
+    assert ids(result.search(files=file)) == ["tone", "hiss"]
+    assert "film" in ids(result.search(files=inputs / "film.mp4", n=3))
+
+
+def test_liked_objects_are_examples_and_not_hits(result):
+    assert set(ids(result.search(like=["000", "001"], only="text", n=6))) == COOKING - {
+        "000",
+        "001",
+    }
+
+
+def test_a_second_example_settles_what_a_vague_one_means(result, inputs):
+    for file, topic in (("bare.png", ASTRONOMY | {"bare"}), ("008.png", FOOTBALL)):
+        assert set(ids(result.search("a star player", files=inputs / file, n=5))) <= topic
+
+
+def test_every_object_that_can_answer_is_ranked_once(result):
+    assert sorted(ids(result.search("anything", n=1000))) == sorted(
+        set(result.ids) - {"film", "tone", "hiss"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ({}, "Give an example"),
+        ({"text": " "}, "blank"),
+        ({"like": "nobody"}, "no object with the id 'nobody'"),
+        ({"files": "nowhere.png"}, "nowhere.png is not a file"),
+        ({"files": __file__}, "no picture, sound or video"),
+        ({"text": "a", "only": "smell"}, "'smell' is no medium"),
+        ({"text": "a", "level": "deep"}, "'deep' is no level"),
+        ({"text": "a", "n": 0}, "at least 1"),
+        ({"text": "a", "only": "audio"}, "tie text to audio. Search by audio"),
+        ({"like": [str(n) for n in range(101)]}, "may have 100 examples"),
+    ],
+)
+def test_a_query_that_cannot_be_answered_says_why(result, query, message):
+    with pytest.raises(MediakinError, match=message):
+        result.search(**query)
+
+
+def test_a_damaged_file_is_named(result, inputs, tmp_path):
+    (file := tmp_path / "cut.png").write_bytes((inputs / "bare.png").read_bytes()[:40])
+    with pytest.raises(MediakinError, match=r"Cannot search by .*cut\.png"):
+        result.search(files=file)
+
+
+def test_words_need_the_best_preset_to_find_bare_pictures(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for number, subject in enumerate(SUBJECTS):
+        drawing(subject).save(folder / f"{number}.png")
+    plain = mediakin.run(folder, tmp_path / "plain", workers=1)
+    with pytest.raises(MediakinError, match="--preset best"):
+        plain.search("a house")
+    with pytest.raises(MediakinError, match="has no text, only image"):
+        plain.search(like="0", only="text")
+    best = mediakin.run(folder, tmp_path / "best", preset="best", workers=1)
+    assert [best.search(subject)[0].id for subject in SUBJECTS] == ["0", "1", "2"]
+
+
+def test_an_addition_extends_the_index_and_keeps_the_feedback(copy, tmp_path):
+    copy.give_feedback("supper", saved="017")
+    picture("football", 60).save(tmp_path / "new.png")
+    rows = [{"id": "new", "images": ["new.png"]}, {"id": "000", "text": "A steam locomotive."}]
+    atlas = copy.store.read("data/search/atlas.npz")
+    folder = copy.store.folder
+    grown = mediakin.add(folder, write_manifest(tmp_path / "more.jsonl", rows), workers=1)
+
+    assert grown.store.read("data/search/atlas.npz") == atlas
+    assert "new" in ids(grown.search("a goal in the match", only="image", n=9))
+    assert grown.search("railway engines")[0].excerpt == "A steam locomotive."
+    assert "000" not in ids(grown.search("tomato sauce", only="image", n=100))
+    assert grown.search("supper")[0].id == "017"
+
+
+def test_the_command_prints_lines_or_json(copy):
+    folder = copy.store.folder
+    noted = mediakin_command("feedback", folder, "--like", "bare", "--saved", "hiss")
+    assert (noted.returncode, noted.stdout) == (0, "Noted.\n")
+    assert copy.store.exists("user/search/feedback.json")
+    hits = json.loads(mediakin_command("search", folder, "--like", "003", "-n", 2, "--json").stdout)
+    assert [(hit["id"], hit["score"]) for hit in hits] == [
+        (hit.id, hit.score) for hit in copy.search(like="003", n=2)
+    ]
+    lines = mediakin_command("search", folder, "--like", "tone").stdout.splitlines()
+    assert [line.split()[1:3] for line in lines] == [["hiss", "audio:"]]
+    assert lines[0].endswith("hiss.wav at 0.0-1.0 s")
+
+
+def test_a_query_loads_only_what_it_needs(result):
+    code = "import mediakin, sys; mediakin.load(sys.argv[1]).search('bread'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, result.store.folder], text=True)
+    assert "onnxruntime" in loaded.split()
+    assert not {"faiss", "av", "sklearn", "numba"} & set(loaded.split())
