@@ -15,7 +15,7 @@ from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.status import Attempt
 from mediakin_services.runtime.app import celery_app
 from mediakin_services.runtime.dispatcher import MAX_LOST_WORKERS, Dispatcher
-from mediakin_services.runtime.ledger import Ledger
+from mediakin_services.runtime.ledger import Ledger, backlog_key
 from mediakin_services.runtime.messages import Offer, Report, Ticket
 from tests.support.services import Redis
 
@@ -71,6 +71,15 @@ def test_a_unit_is_not_sent_again_while_it_waits_or_runs(bench):
     assert bench.redis.llen("separator") == 0
 
 
+def test_a_message_is_json_and_holds_only_ids(bench):
+    job_id = bench.submit()
+    bench.beat()
+    message = json.loads(bench.redis.rpop("separator"))
+
+    assert message["content-type"] == "application/json"
+    assert json.loads(b64decode(message["body"]))[:2] == [[job_id, 1, str(LIST), False], {}]
+
+
 def test_lost_messages_never_count_against_a_unit(bench):
     job_id = bench.submit()
     for _ in range(2 * MAX_LOST_WORKERS):
@@ -102,6 +111,8 @@ def test_a_small_job_does_not_queue_behind_a_large_one(bench):
     bench.beat()
     [load] = [load for load in bench.dispatcher.overview().loads if load.service == "separator"]
     assert load.waiting == 501
+    bench.ledger.publish(bench.dispatcher.overview())
+    assert bench.redis.llen(backlog_key("separator")) == 501
 
     order = []
     for _ in range(3):
@@ -109,4 +120,4 @@ def test_a_small_job_does_not_queue_behind_a_large_one(bench):
         order.append(ticket.attempt.job_id)
         bench.dispatcher.receive(Report(ticket, "done", Receipt(0, {"shards": 1})))
         bench.beat()
-    assert order == [large, large, small]
+    assert order == [large, small, large]

@@ -1,5 +1,5 @@
 from tests.support.gateway import Gateway
-from tests.support.services import Services, assert_same_clusters, s3_server
+from tests.support.services import Services, assert_same_clusters, s3_server, wait_for_end
 from tests.support.waiting import wait_until
 
 
@@ -43,3 +43,20 @@ def test_a_job_on_s3_gives_the_clusters_of_a_local_run(manifest, expected, tmp_p
     ):
         assert_same_clusters(services.result(services.submit(manifest, k=3, cache=False)), expected)
     assert not services.gateway.store.exists()
+
+
+def test_a_half_busy_worker_outlives_redis_again_and_again(services, manifest):
+    """It is then both holding a message and waiting for one, which Celery handles apart."""
+    services.faults.hold("receipts/separator.list_sources")
+    with services.worker("separator", processes=2) as worker:
+        for outage in range(1, 4):
+            job_id = services.submit(manifest, k=3)
+            child = services.faults.next_held()
+            services.redis.kill()
+            try:
+                wait_until(lambda: worker.output().count("Waiting for Redis") >= outage, 30)  # noqa: B023
+                services.gateway.client.cancel(job_id)
+                wait_for_end([child])
+            finally:
+                services.redis.start()
+    assert "Traceback" not in worker.output()

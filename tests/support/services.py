@@ -129,8 +129,10 @@ class Services(ExitStack):
         self.gateway = Gateway(folder, own | self.faults.env | (env or {}))
 
     def __enter__(self):
-        self.enter_context(self.redis)
-        self.enter_context(self.gateway)
+        with ExitStack() as started:
+            started.enter_context(self.redis)
+            started.enter_context(self.gateway)
+            self.push(started.pop_all())
         return self
 
     def worker(self, *services, processes=1, env=None):

@@ -16,14 +16,14 @@ def celery_app(broker_url: str) -> Celery:
             "socket_connect_timeout": SOCKET_SECONDS,
             "socket_timeout": 3 * SOCKET_SECONDS,
             "max_retries": 0,
+            "ack_emulation": False,  # leases recover a lost unit in seconds, this in an hour
         },
         accept_content=["json"],
         task_serializer="json",
         task_ignore_result=True,
         # What could not be sent is sent again by the dispatcher, which must not be kept waiting.
         task_publish_retry=False,
-        # Together these make a worker take a message only when it has a process free. Recovery
-        # does not depend on them: Celery would take an hour to redeliver.
+        # Together these make a worker take a message only when it has a process free.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
         worker_enable_prefetch_count_reduction=False,

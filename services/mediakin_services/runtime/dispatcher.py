@@ -16,6 +16,7 @@ from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.scheduler import Scheduler, Turn
 from mediakin_services.runtime import logs
 from mediakin_services.runtime.app import TASK
+from mediakin_services.runtime.capacity import Capacity
 from mediakin_services.runtime.ledger import Ledger
 from mediakin_services.runtime.messages import Overview, Report, Ticket
 
@@ -34,10 +35,10 @@ class _Sent:
 
 
 class Dispatcher:
-    """Keeps each queue just longer than its workers can take at once.
+    """Sends a unit only when a process is free for it.
 
-    The rest waits in the scheduler, which takes from the jobs in turn. So a small job never queues
-    behind all the units of a large one.
+    The rest wait in the scheduler, which favours the job with the fewest out. With even one spare
+    message in a queue, a small job would lose its process to a large one after every unit.
     """
 
     def __init__(
@@ -50,13 +51,12 @@ class Dispatcher:
         self._metrics = metrics
         self._patience = patience  # seconds for which a unit may be missing
         self._sent: dict[Ticket, _Sent] = {}
-        self._processes: Counter[str] = Counter()
+        self._capacity = Capacity()
 
     def send(self) -> None:
-        room = Counter({service: count + 1 for service, count in self._processes.items()})
-        room -= self._sent_by_service()
-        while turn := self.scheduler.take(+room):
-            room[turn.unit.service] -= 1
+        sent = self._sent_by_service()
+        while turn := self.scheduler.take(self._capacity.free_services(sent)):
+            sent[turn.unit.service] += 1
             task_id = str(uuid.uuid4())
             # Noted first: if sending fails, `reconcile` finds the unit missing.
             self._sent[Ticket(turn.attempt, turn.unit)] = _Sent(task_id)
@@ -82,9 +82,7 @@ class Dispatcher:
 
     def reconcile(self) -> None:
         """Count the workers, and take back the units that are neither in a queue nor leased."""
-        self._processes = Counter()
-        for offer in self._ledger.offers():
-            self._processes.update(dict.fromkeys(offer.services, offer.processes))
+        self._capacity = Capacity(self._ledger.offers())
         # In the order that a unit goes through them, so that it cannot slip between the two.
         queued = self._ledger.queued(self._sent_by_service())
         leased = self._ledger.leased(self._sent)
@@ -109,7 +107,7 @@ class Dispatcher:
         waiting += sent - running
         return Overview(
             [
-                ServiceLoad(name, self._processes[name], waiting[name], running[name])
+                ServiceLoad(name, self._capacity.processes[name], waiting[name], running[name])
                 for name in SERVICES
             ],
             {job_id: self.scheduler.progress(job_id) for job_id in job_ids},

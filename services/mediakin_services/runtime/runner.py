@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 
 from mediakin.pipeline.process import ChildProcess, ProcessDiedError
 from mediakin.pipeline.task import run_unit
-from mediakin_services.jobs.registry import Registry, UnknownJobError
+from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.scheduler import failure_message
+from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.storage import STORE_ERRORS
 from mediakin_services.runtime.messages import Report, Ticket
 from mediakin_services.runtime.settings import RuntimeSettings

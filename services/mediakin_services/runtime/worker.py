@@ -14,6 +14,7 @@ from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
+from kombu.transport.virtual import QoS
 from redis import RedisError
 
 from mediakin.pipeline.units import Unit
@@ -50,6 +51,11 @@ class Worker:
 
     def serve(self) -> int:
         """Take units until a signal says to stop. Returns the exit status."""
+        # Kombu would put a running unit's message back when Redis is lost, on the connection that
+        # it has just closed, and the error would end the worker.
+        QoS.restore_at_shutdown = False
+        # It advises root to use an option that this command does not have.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         signals.setup_logging.connect(lambda **_: logs.configure(), weak=False)
         signals.worker_ready.connect(self._on_ready)
         signals.worker_shutting_down.connect(self._on_shutting_down)
@@ -71,9 +77,9 @@ class Worker:
             redirect_stdouts=False,
             quiet=True,
         )
-        # Celery's advice on running as root, and on a default that leases make right as it is.
-        for category in (SecurityWarning, CPendingDeprecationWarning):
-            warnings.filterwarnings("ignore", category=category)
+        # It is about cancelling units when Redis is lost, and they should go on. Celery has just
+        # asked for it to be shown, so this cannot come earlier.
+        warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
         worker.start()
         self._beat()  # withdraws the offer
         return worker.exitcode or 0
