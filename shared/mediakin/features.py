@@ -45,7 +45,7 @@ def write_batch(
         positions=owners[:, 1].astype(np.int32),
         spans=_stacked([item.spans for item in items.values()]),
         vectors=_stacked([item.vectors for item in items.values()]),
-        emphases=np.array([emphases.get(tuple(owner), 1) for owner in owners.tolist()], np.float32),
+        emphases=np.array([emphases.get((slot, at), 1) for slot, at in owners], np.float32),
     )
     collection.store.write(f"features/{medium}/{name}.npz", arrays.getvalue())
 
