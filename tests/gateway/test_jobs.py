@@ -17,8 +17,8 @@ def test_a_finished_job_shows_its_options_and_stages(gateway, finished):
     assert {"separator", "text", "image", "combiner"} <= {row["service"] for row in job["stages"]}
     assert all(row["done"] == row["total"] for row in job["stages"])
     assert job in gateway.get("/api/jobs").json()["items"]
-    wait_until(lambda: not (gateway.store / "jobs" / job["id"] / "work").exists())
-    assert f"job={job['id']} unit=combiner.report.all done" in gateway.log.read_text("utf-8")
+    done = f"job={job['id']} unit=combiner.report.all done"
+    wait_until(lambda: done in gateway.log.read_text("utf-8"))
     for action in ("cancel", "retry"):
         assert gateway.post(f"{finished}/{action}").status_code == 409
 

@@ -58,14 +58,15 @@ def test_a_late_writer_touches_neither_a_retry_nor_a_deleted_job(registry):
 
 
 @pytest.mark.parametrize("state", ["succeeded", "failed", "cancelled"])
-def test_only_success_frees_the_uploads_and_the_work(registry, state):
+def test_success_frees_the_copy_of_the_base_and_keeps_the_uploads(registry, state):
     status = submit(registry)
     job = registry.job(status.id)
-    for store in (job.uploads, job.work, job.result):
+    for store in (job.uploads, job.base, job.result):
         store.write("file", b"content")
     registry.end(status, state, [])
     assert job.result.exists("file")
-    assert job.uploads.exists("file") == job.work.exists("file") == (state != "succeeded")
+    assert job.uploads.exists("file")
+    assert job.base.exists("file") == (state != "succeeded")
 
 
 def test_a_finished_job_is_neither_cancelled_nor_retried(registry):

@@ -5,7 +5,16 @@ from typing import Any
 from fastapi import FastAPI
 
 import mediakin
-from mediakin_services.gateway import browser, files, jobs, operations, results, search, submit
+from mediakin_services.gateway import (
+    browser,
+    export,
+    files,
+    jobs,
+    operations,
+    results,
+    search,
+    submit,
+)
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.guard import Guard
 from mediakin_services.gateway.problems import explain_failures
@@ -30,7 +39,7 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for module in (submit, jobs, results, search, files, operations, browser):
+    for module in (submit, jobs, results, search, files, export, operations, browser):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Annotated, cast
@@ -9,6 +10,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Path, Request
 
 from mediakin.client.messages import JobStatus, Limits
+from mediakin.originals import Originals
 from mediakin.result.reader import Result
 from mediakin_services.gateway.encoders import QueryEncoders
 from mediakin_services.gateway.guard import Credentials
@@ -48,6 +50,16 @@ class Context:
         if state != "succeeded":
             raise WrongStateError(f"Job {job_id} has no result: its state is {state}.")
         return self._open(job_id)
+
+    def originals(self, job_id: str) -> Originals:
+        """An addition's earlier items lie with the jobs that it grew from, until those go."""
+        stores = []
+        with suppress(FileNotFoundError):
+            while job_id:
+                job = self.registry.job(job_id)
+                stores.append(job.work)
+                job_id = job.spec.growth.base_job if job.spec.growth else ""
+        return Originals(stores)
 
 
 async def _context(request: Request) -> Context:

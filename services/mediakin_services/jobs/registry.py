@@ -109,7 +109,7 @@ class Registry:
     def release(self, ended: JobStatus) -> None:
         """Tidy up after an attempt whose end is recorded."""
         if ended.state == "succeeded":
-            remove(self.job(ended.id).work)
+            remove(self.job(ended.id).base)
         remove(self._marker(ended))
 
     def cancel(self, job_id: str, stages: Iterable[StageProgress] = ()) -> None:

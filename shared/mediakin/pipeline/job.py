@@ -57,7 +57,7 @@ class JobSpec(msgspec.Struct, frozen=True):
 class Job:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.work = store / "work"  # of no use once the job has succeeded
+        self.work = store / "work"  # what units pass on, and files uploaded or fetched
         self.uploads = self.work / "uploads"
         self.base = self.work / "base"  # a copy of the result that the job adds to
         self.result = store / "result"  # exactly the folder that the user gets

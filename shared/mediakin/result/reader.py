@@ -35,6 +35,7 @@ from mediakin.spreadsheet import read_csv
 from mediakin.store import Store
 
 if TYPE_CHECKING:
+    from mediakin.export.folders import Exported
     from mediakin.search.searcher import Searcher
 
 
@@ -174,6 +175,12 @@ class Result:
     def import_lists(self, table: str | PathLike[str]) -> ImportedLists:
         """Learn from another search engine's results: `query`, `id`, maybe `rank` and `label`."""
         return self.searcher.import_lists(Path(table).expanduser())
+
+    def export(self, out: str | PathLike[str], *, links: bool = False) -> "Exported":
+        """Write a table if `out` ends in .csv, .jsonl or .parquet, else a folder per cluster."""
+        from mediakin.export import export
+
+        return export(self, Path(out).expanduser(), links=links)
 
     # Each of these rewrites the result's files, and returns it read anew.
 

@@ -1,0 +1,51 @@
+"""A finished job's result, for other programs."""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
+from zipstream import ZipStream
+
+from mediakin.originals import Originals
+from mediakin.result.reader import Result
+from mediakin_services.gateway.context import Gateway, JobId
+from mediakin_services.gateway.schema import returns
+
+router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "parquet": "application/vnd.apache.parquet",
+    "zip": "application/zip",
+}
+
+
+@router.get("/export/{kind}", **returns("*/*"))
+def export(
+    gateway: Gateway, job_id: JobId, kind: Literal["csv", "jsonl", "parquet", "zip"]
+) -> Response:
+    """The assignments as a table, or a zip with a folder per cluster."""
+    from mediakin.export import write_table
+
+    result = gateway.result(job_id)
+    headers = {"Content-Disposition": f'attachment; filename="clusters-{job_id}.{kind}"'}
+    if kind == "zip":
+        chunks = _folders(result, gateway.originals(job_id))
+        return StreamingResponse(chunks, headers=headers, media_type=MEDIA_TYPES[kind])
+    table = io.BytesIO()
+    write_table(result, kind, table)
+    return Response(table.getvalue(), headers=headers, media_type=MEDIA_TYPES[kind])
+
+
+def _folders(result: Result, originals: Originals) -> Iterator[bytes]:
+    from mediakin.export.folders import cluster_files
+
+    stream = ZipStream()
+    for file in cluster_files(result, originals):
+        stream.add(iter(partial(file.content.read, 1 << 20), b""), file.name)
+        yield from stream.all_files()
+    yield from stream.footer()

@@ -1,0 +1,23 @@
+"""A result, with its edits, in forms that other programs read."""
+
+from pathlib import Path
+from typing import get_args
+
+from mediakin.errors import MediakinError
+from mediakin.export.folders import Exported, write_folders
+from mediakin.export.tables import TableFormat, write_table
+from mediakin.result.reader import Result
+from mediakin.store import Store
+
+__all__ = ["export", "write_table"]
+
+
+def export(result: Result, out: Path, *, links: bool) -> Exported:
+    formats = {f".{name}": name for name in get_args(TableFormat)}
+    if out.suffix.lower() not in formats:
+        return write_folders(result, out, links=links)
+    if out.exists():
+        raise MediakinError(f"{out} exists. Name a new file.")
+    with Store(out.parent).writing(out.name) as file:
+        write_table(result, formats[out.suffix.lower()], file)
+    return Exported(files=1, previews=0)

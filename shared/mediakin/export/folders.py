@@ -1,0 +1,102 @@
+"""A folder per cluster, with each object's files. The originals are only ever read."""
+
+import io
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from pathvalidate import sanitize_filename
+
+from mediakin.errors import MediakinError
+from mediakin.objects import MediaObject
+from mediakin.originals import Originals
+from mediakin.result.reader import Result
+from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
+
+NAME_BYTES = 100
+_MEDIA_SUFFIX = re.compile(r"\.(?!pdf|html?|php|aspx?|jsp|cgi)[a-z0-9]{2,4}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ClusterFile:
+    name: str  # the cluster's folder and the file, with a slash between them
+    content: BinaryIO  # open until the next file is asked for
+    path: str = ""  # the original, if that is a file of its own on this machine
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: int
+    previews: int  # of those, thumbnails that stand in for an original that cannot be had
+
+
+def cluster_files(result: Result, originals: Originals) -> Iterator[ClusterFile]:
+    """The files of one object share a stem."""
+    folders = {cluster.id: _safe(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
+    members = objects_with_thumbnails(result.collection, result.slots.tolist(), most=1000)
+    taken: set[str] = set()
+    for label, (member, thumbnails) in zip(result.labels.tolist(), members, strict=True):
+        stem = _unused(f"{folders[label]}/{_safe(member.id)}", "", taken)
+        for file in _files(member, thumbnails, originals):
+            with file.content:
+                yield ClusterFile(_unused(stem, file.name, taken), file.content, file.path)
+
+
+def write_folders(result: Result, out: Path, *, links: bool = False) -> Exported:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise MediakinError(f"{out} is not empty. Name a new folder.")
+    files = previews = 0
+    for file in cluster_files(result, Originals([result.store])):
+        target = out / file.name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if links and file.path:
+            target.symlink_to(file.path)
+        else:
+            with target.open("xb") as copy:
+                shutil.copyfileobj(file.content, copy)
+        files += 1
+        previews += file.name.endswith(".preview.jpg")
+    return Exported(files, previews)
+
+
+def _files(
+    member: MediaObject, thumbnails: Thumbnails, originals: Originals
+) -> Iterator[ClusterFile]:
+    """Named by their endings alone."""
+    if member.text:
+        yield ClusterFile(".txt", io.BytesIO(member.text.encode()))
+    seen = set()
+    for position, item in enumerate(member.items):
+        if item.medium == "text" or item.digest in seen:
+            continue
+        seen.add(item.digest)  # a video and its sound are one file
+        if original := originals.open(item):
+            yield ClusterFile(_ending(item.source, original), original, item.path)
+        elif position in thumbnails:
+            yield ClusterFile(".preview.jpg", io.BytesIO(thumbnails[position]))
+
+
+def _ending(source: str, file: BinaryIO) -> str:
+    """The source's, unless the item came out of a document or from a URL such as `photo.php`."""
+    suffix = PurePosixPath(source.partition("?")[0]).suffix
+    if _MEDIA_SUFFIX.fullmatch(suffix):
+        return suffix
+    head = file.read(4)
+    file.seek(0)
+    return ".jpg" if head.startswith(b"\xff\xd8") else ".png" if head == b"\x89PNG" else ".bin"
+
+
+def _safe(name: str) -> str:
+    return str(sanitize_filename(name, "_", max_len=NAME_BYTES)).strip(". ") or "_"
+
+
+def _unused(stem: str, ending: str, taken: set[str]) -> str:
+    """Also on disks that ignore case."""
+    names = (f"{stem}{number}{ending}" for number in chain([""], (f" ({n})" for n in count(2))))
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name

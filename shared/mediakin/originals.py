@@ -1,0 +1,34 @@
+"""The files that a result's items were made from, where they can still be had."""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import BinaryIO, cast
+
+from obstore.exceptions import BaseError as StoreError
+
+from mediakin.errors import BadItemError
+from mediakin.objects import Item
+from mediakin.pipeline.job import open_item
+from mediakin.store import Store
+
+
+class Originals:
+    def __init__(self, stores: Sequence[Store]) -> None:
+        """`stores` may hold what was uploaded, unpacked or fetched."""
+        self._stores = stores
+
+    def open(self, item: Item) -> BinaryIO | None:
+        """Only the very content that was clustered: a path may have come to mean another file."""
+        for store in self._stores:
+            with suppress(OSError, BadItemError, StoreError):
+                file = open_item(item, store)
+                if (
+                    hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+                    == item.digest
+                ):
+                    file.seek(0)
+                    return file
+                file.close()
+        return None
