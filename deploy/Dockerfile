@@ -7,7 +7,7 @@ COPY shared shared
 COPY services services
 RUN --mount=type=cache,target=/root/.cache/pip \
     python -m venv /opt/mediakin \
-    && /opt/mediakin/bin/pip install --constraint requirements.txt .
+    && /opt/mediakin/bin/pip install --constraint requirements.txt ".[all]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/mediakin /opt/mediakin
