@@ -19,15 +19,27 @@ def folder(tmp_path_factory):
 def test_the_command_prints_scores_and_what_it_could_not_match(folder, tmp_path):
     (tmp_path / "labels.csv").write_text(CLEAN.replace("000,cooking", "000,") + "999,other\n")
     ran = mediakin_command("evaluate", folder, tmp_path / "labels.csv", "--json")
-    assert json.loads(ran.stdout) == pytest.approx(
-        dict.fromkeys(["ari", "ami", "hubert_gamma", "purity"], 1)
-        | {"objects_scored": 11, "objects_without_label": 1, "labels_without_object": 1}
-    )
+    scores = json.loads(ran.stdout)
+    perfect = ["ari", "ami", "hubert_gamma", "purity", "macro_f", "micro_f"]
+    counts = {"objects_scored": 11, "objects_without_label": 1, "labels_without_object": 1}
+    expected = dict.fromkeys(perfect, 1) | counts | {"hubert_gamma_raw": (3 + 6 + 6) / 55}
+    assert {name: scores[name] for name in expected} == pytest.approx(expected)
+    assert 0 < scores["xie_beni"] < 1
 
 
 def test_a_wrong_label_lowers_purity(folder):
     labels = {row["id"]: row["topic"] for row in ROWS} | {"000": "football"}
     assert mediakin.load(folder).evaluate(labels)["purity"] == pytest.approx(11 / 12)
+
+
+def test_an_object_with_several_labels_is_right_by_any_of_them(folder):
+    labels = {row["id"]: [row["topic"], f"own {row['id']}"] for row in ROWS}
+    scores = mediakin.load(folder).evaluate(labels)
+    assert (scores["micro_f"], scores["ari"], scores["objects_with_several_labels"]) == (
+        1,
+        None,
+        12,
+    )
 
 
 def test_labels_saved_by_a_spreadsheet_score_the_same(folder, tmp_path):
@@ -43,7 +55,6 @@ def test_labels_saved_by_a_spreadsheet_score_the_same(folder, tmp_path):
         ("id,label\n7,a\n8,b\n", "ids such as '7'"),
         ("name,topic\n000,a\n", "`id` and `label`"),
         ("id,label\n", "no labels"),
-        (CLEAN + "000,football\n", "row 14"),
     ],
 )
 def test_unusable_labels_are_explained(folder, tmp_path, content, named):

@@ -49,7 +49,7 @@ def memberships(squares: Floats, fuzzifier: float) -> Floats:
 
 
 def step(points: Floats, norms: Floats, centres: Floats, fuzzifier: float) -> Floats:
-    """The next centres. `points` are float32 around the origin, and `norms` their squared lengths."""
+    """The next centres. `points` are centred float32, and `norms` their squared lengths."""
     doubled, offsets = -2 * centres, np.einsum("ij,ij->i", centres, centres)[:, None]
     floor = np.float32(1e-7 * norms.mean() + 1e-30)
 
