@@ -18,6 +18,7 @@ from mediakin.store import Store
 SHARD_OBJECTS = 512
 # About a second of work each: long enough to hide a unit's overhead, short enough to spread evenly.
 BATCH_ITEMS: dict[Medium, int] = {"text": 128, "image": 64, "audio": 32, "video": 8}
+_OBJECT = msgspec.json.Decoder(MediaObject)
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -70,8 +71,10 @@ class Collection:
         """The objects in `slots`, or all. Rising slots read each shard once."""
         wanted = range(self.first_slots[-1]) if slots is None else slots
         for shard, shard_slots in groupby(wanted, self.shard_of):
-            objects = self.shard(shard)
-            yield from (objects[slot - self.first_slots[shard]] for slot in shard_slots)
+            # Only the wanted ones are built, since a search hit needs one of a shard's hundreds.
+            entries = self.store.read_json(f"objects/{shard:05}.json", list[msgspec.Raw])
+            for slot in shard_slots:
+                yield _OBJECT.decode(entries[slot - self.first_slots[shard]])
 
     def batches(self, medium: Medium) -> list[str]:
         return [

@@ -19,6 +19,7 @@ NODES_PER_NEIGHBOUR = 35
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 2, 50
 SMOOTHING_STEPS = 3
 TYPICAL_PER_CATEGORY = 12
+BLOCK = 128  # nodes, whose neighbours' rows then fit in the processor's cache
 
 
 def fit_atlas(sample: Sample, edges: Edges, standardise: dict[Medium, bool], objects: int) -> Atlas:
@@ -85,15 +86,19 @@ def _shared_axes(
 
 def _neighbours(points: Floats) -> tuple[Ints, Floats]:
     count = int(np.clip(len(points) // NODES_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
-    found = in_blocks(lambda rows: largest(points[rows] @ points.T, count), len(points))
-    return found, np.einsum("ij,ikj->ik", points, points[found])
+    found = in_blocks(lambda rows: largest(points[rows] @ points.T, count), len(points), BLOCK)
+
+    def similarities(rows: slice) -> Floats:
+        return np.asarray(np.einsum("ij,ikj->ik", points[rows], points[found[rows]]))
+
+    return found, in_blocks(similarities, len(points), BLOCK)
 
 
 def _averaged(values: Floats, neighbours: Ints) -> Floats:
     """Over each node's neighbours, of which the nearest count most."""
     weights = 1 / np.sqrt(np.arange(1, neighbours.shape[1] + 1, dtype=np.float32))
     weights /= weights.sum()
-    return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values))
+    return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values), BLOCK)
 
 
 def _typical_groups(points: Floats, categories: Ints) -> Floats:
