@@ -105,6 +105,10 @@ services:
     <<: *worker
     command: [mediakin, worker, indexer, --workers, "${MEDIAKIN_PROCESSES:-2}"]
 
+  classifier:
+    <<: *worker
+    command: [mediakin, worker, classifier, --workers, "${MEDIAKIN_PROCESSES:-2}"]
+
   flower:
     <<: *mediakin
     profiles: [monitoring]

@@ -26,3 +26,4 @@ resources:
   - workers/mapper
   - workers/combiner
   - workers/indexer
+  - workers/classifier

@@ -1,6 +1,7 @@
 """A user's labels: a table with the columns `id` and `label`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from os import PathLike
 from pathlib import Path
 
 from mediakin.errors import MediakinError
@@ -11,6 +12,19 @@ LABEL_HEADERS = ("label", "class", "category")
 # Such a column lists labels, and is read where a row has no single one.
 LIST_HEADERS = ("labels", "topics")
 SEPARATOR = "|"
+
+GivenLabels = Mapping[str, object] | str | PathLike[str]
+
+
+def as_labels(given: GivenLabels) -> dict[str, str]:
+    """Labels by id, from a table or a mapping. None, NaN and blank text stand for no label."""
+    if not isinstance(given, Mapping):
+        return read_labels(Path(given).expanduser())
+    return {
+        str(object_id): text
+        for object_id, label in given.items()
+        if label is not None and label == label and (text := str(label).strip())
+    }
 
 
 def read_labels(path: Path) -> dict[str, str]:

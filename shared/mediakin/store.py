@@ -31,6 +31,11 @@ class Store:
     def __truediv__(self, name: str) -> "Store":
         return Store(self._root, f"{self._prefix}{name}/")
 
+    def beside(self, name: str) -> "Store":
+        """The store of that name under the same parent."""
+        parent = self._prefix.rstrip("/").rpartition("/")[0]
+        return Store(self._root, f"{parent}/{name}/".lstrip("/"))
+
     def read(self, key: str) -> bytes:
         """Raises FileNotFoundError, as `open` does, when there is no such key."""
         return bytes(obstore.get(*self._locate(key)).buffer())

@@ -10,6 +10,7 @@ import mediakin
 from mediakin.errors import MediakinError
 from mediakin_services.cli import (
     add,
+    classify,
     compare,
     demo,
     edit,
@@ -45,6 +46,7 @@ for module in (
     compare,
     search,
     feedback,
+    classify,
     serve,
     submit,
     worker,

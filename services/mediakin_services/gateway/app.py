@@ -7,6 +7,7 @@ from fastapi import FastAPI
 import mediakin
 from mediakin_services.gateway import (
     browser,
+    classify,
     export,
     files,
     jobs,
@@ -39,7 +40,7 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for module in (submit, jobs, results, search, files, export, operations, browser):
+    for module in (submit, jobs, results, search, classify, files, export, operations, browser):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

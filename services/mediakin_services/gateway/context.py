@@ -46,9 +46,11 @@ class Context:
         return replace(status, stages=stages, waiting_for=tuple(self.executor.waiting_for(job_id)))
 
     def result(self, job_id: str) -> Result:
-        state = self.registry.status(job_id).state
-        if state != "succeeded":
-            raise WrongStateError(f"Job {job_id} has no result: its state is {state}.")
+        status = self.registry.status(job_id)
+        if status.classifies:
+            raise WrongStateError(f"Job {job_id} is a training. Ask job {status.classifies}.")
+        if status.state != "succeeded":
+            raise WrongStateError(f"Job {job_id} has no result: its state is {status.state}.")
         return self._open(job_id)
 
     def originals(self, job_id: str) -> Originals:

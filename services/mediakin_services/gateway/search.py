@@ -2,13 +2,10 @@
 
 import tempfile
 from pathlib import Path
-from typing import Any, TypeVar
 
-import msgspec
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from mediakin.client.messages import MEGABYTE
 from mediakin.errors import MediakinError
 from mediakin.search.messages import (
     MAX_QUERY_MEGABYTES,
@@ -20,35 +17,27 @@ from mediakin.search.messages import (
     SearchRequest,
 )
 from mediakin.search.query import MOST_EXAMPLES, Query, QueryFile, several
+from mediakin_services.gateway.bodies import decoded, read_body, takes
 from mediakin_services.gateway.context import Context, Gateway, JobId
-from mediakin_services.gateway.schema import reply, returns, schema_of
+from mediakin_services.gateway.schema import reply, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}/search", tags=["search"])
 
-Message = TypeVar("Message")
 
-
-def _takes(kind: type | str) -> dict[str, Any]:
-    content = (
-        {kind: {}} if isinstance(kind, str) else {"application/json": {"schema": schema_of(kind)}}
-    )
-    return {"requestBody": {"required": True, "content": content}}
-
-
-@router.post("", openapi_extra=_takes(SearchRequest), **returns(SearchReply))
+@router.post("", openapi_extra=takes(SearchRequest), **returns(SearchReply))
 async def search(request: Request, gateway: Gateway, job_id: JobId) -> Response:
     """Find objects by any mix of texts, files and objects."""
     return reply(await run_in_threadpool(_search, gateway, job_id, await _body(request)))
 
 
-@router.post("/feedback", openapi_extra=_takes(Feedback), **returns(None, 204))
+@router.post("/feedback", openapi_extra=takes(Feedback), **returns(None, 204))
 async def give_feedback(request: Request, gateway: Gateway, job_id: JobId) -> Response:
     """Note which hits of a query were opened or saved."""
     await run_in_threadpool(_give_feedback, gateway, job_id, await _body(request))
     return Response(status_code=204)
 
 
-@router.post("/lists", openapi_extra=_takes("text/csv"), **returns(ImportedLists))
+@router.post("/lists", openapi_extra=takes("text/csv"), **returns(ImportedLists))
 async def import_lists(request: Request, gateway: Gateway, job_id: JobId) -> Response:
     """Import another search engine's ranked lists, sent as a table."""
     return reply(await run_in_threadpool(_import_lists, gateway, job_id, await _body(request)))
@@ -56,7 +45,7 @@ async def import_lists(request: Request, gateway: Gateway, job_id: JobId) -> Res
 
 def _search(gateway: Context, job_id: str, body: bytearray) -> SearchReply:
     searcher = gateway.result(job_id).searcher
-    asked = _decoded(body, SearchRequest)
+    asked = decoded(body, SearchRequest)
     if asked.n > MOST_HITS:
         raise MediakinError(f"n may be at most {MOST_HITS:,}.")
     with tempfile.TemporaryDirectory() as folder:
@@ -70,7 +59,7 @@ def _search(gateway: Context, job_id: str, body: bytearray) -> SearchReply:
 
 def _give_feedback(gateway: Context, job_id: str, body: bytearray) -> None:
     searcher = gateway.result(job_id).searcher
-    feedback = _decoded(body, Feedback)
+    feedback = decoded(body, Feedback)
     searcher.give_feedback(feedback.query, feedback.opened, feedback.saved)
 
 
@@ -82,21 +71,4 @@ def _import_lists(gateway: Context, job_id: str, body: bytearray) -> ImportedLis
 
 
 async def _body(request: Request) -> bytearray:
-    limit = MAX_QUERY_MEGABYTES * MEGABYTE
-    if int(request.headers.get("Content-Length", 0)) > limit:
-        raise HTTPException(413, TOO_LARGE)
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise HTTPException(413, TOO_LARGE)
-    return body
-
-
-def _decoded(body: bytearray, kind: type[Message]) -> Message:
-    try:
-        return msgspec.json.decode(body, type=kind)
-    except msgspec.ValidationError as error:
-        raise MediakinError(f"The request is wrong: {str(error).replace('$.', '')}.") from error
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise HTTPException(400, f"The request is not JSON: {error}.") from error
+    return await read_body(request, MAX_QUERY_MEGABYTES, TOO_LARGE)

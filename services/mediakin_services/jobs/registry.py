@@ -63,6 +63,7 @@ class Registry:
             sources=spec.sources,
             options=spec.options,
             created=datetime.now(UTC),
+            classifies=spec.training.job_id if spec.training else None,
         )
         self._enqueue(status)
         remove(self._litter / job_id)

@@ -39,6 +39,7 @@ class _Run:
     job: Job
     receipts: dict[Unit, Receipt]
     started: bool
+    training: bool
     stages: list[StageProgress] = field(default_factory=list)
     # By service. The inner dictionaries are ordered sets.
     waiting: dict[str, dict[Unit, None]] = field(default_factory=dict)
@@ -175,10 +176,11 @@ class Scheduler:
             return None
         job = self._registry.job(attempt.job_id)
         try:
-            run = _Run(job, dict(job.receipts()), started=status.state == "running")
+            receipts = dict(job.receipts())
         except msgspec.DecodeError:
             self._registry.end(status, "failed", [], DAMAGED)
             return None
+        run = _Run(job, receipts, status.state == "running", status.classifies is not None)
         _plan(run)
         with self._lock:
             self._runs[attempt] = run
@@ -205,7 +207,7 @@ class Scheduler:
 
 def _plan(run: _Run) -> None:
     try:
-        step = plan(run.receipts)
+        step = plan(run.receipts, training=run.training)
     except Exception as error:
         _fail(run, error, "planning")
         return

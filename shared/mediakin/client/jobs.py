@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from mediakin.client.classify import RemoteClassification
 from mediakin.client.connection import Connection
 from mediakin.client.form import Form
 from mediakin.client.messages import JobStatus, Limits, Page
@@ -119,6 +120,10 @@ class Client:
     def searcher(self, job_id: str) -> RemoteSearch:
         """A finished job's `search`, `give_feedback` and `import_lists`, as a `Result` has them."""
         return RemoteSearch(self._gateway, _path(job_id))
+
+    def classification(self, job_id: str) -> RemoteClassification:
+        """A finished job's labels, training on them, and its report and predictions."""
+        return RemoteClassification(self._gateway, _path(job_id))
 
     def download(self, job_id: str, out: Source, *, overwrite: bool = False) -> "Result":
         """Put the whole result in `out`. An earlier result there stays whole until that is done."""

@@ -31,6 +31,8 @@ class JobStatus:
     stages: tuple[StageProgress, ...] = ()
     # Services that the job needs now, and that have no worker.
     waiting_for: tuple[str, ...] = ()
+    # For a training, the job whose result it learns from.
+    classifies: str | None = None
 
     @property
     def active(self) -> bool:

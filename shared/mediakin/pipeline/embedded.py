@@ -10,7 +10,7 @@ from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.growth import copy_base
 from mediakin.pipeline.job import Access, Job, JobSpec
-from mediakin.pipeline.local import ProgressCallback, core_count, execute
+from mediakin.pipeline.local import ProgressCallback, execute, worker_count
 from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin.result.folder import OutputFolder
 from mediakin.store import Store
@@ -33,8 +33,7 @@ def run_in(
     folder: OutputFolder, spec: JobSpec, workers: int | None, on_progress: ProgressCallback
 ) -> None:
     """Run or resume the job in a folder that is claimed, and publish its result there."""
-    if workers is not None and workers < 1:
-        raise MediakinError(f"workers must be at least 1, not {workers}.")
+    processes = worker_count(workers)
     job = Job(Store(folder.workspace))
     if not _can_resume(job, spec):
         job.store.clear()
@@ -42,7 +41,7 @@ def run_in(
             copy_base(Store(folder.path), job)
         job = Job.create(job.store, spec)
     try:
-        execute(job, workers or core_count(), on_progress)
+        execute(job, processes, on_progress)
     except MediakinError:
         # The user will mend something first, and this attempt's skips would then be stale.
         job.store.clear()

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from mediakin.classification.records import Settings
 from mediakin.collection import Collection
 from mediakin.errors import BadItemError
 from mediakin.medium import Medium
@@ -39,12 +40,21 @@ class Growth(msgspec.Struct, frozen=True):
     base_job: str = ""  # at a gateway, the job whose result it is
 
 
+class Training(msgspec.Struct, frozen=True):
+    """Marks a job that makes no result, but learns from the labels of an earlier one."""
+
+    settings: Settings
+    folder: str | None  # of that result, if all workers see it there
+    job_id: str = ""  # at a gateway, the job whose result it is
+
+
 class JobSpec(msgspec.Struct, frozen=True):
     # Each is an absolute path, a URL, or `upload:` for the files in the job's `uploads` store.
     sources: tuple[str, ...]
     options: Options = msgspec.field(default_factory=Options)
     access: Access = Access()
     growth: Growth | None = None
+    training: Training | None = None
     # Folders with a user's own ONNX encoders. Not an option, since no client may name one.
     encoders: dict[Medium, str] = {}
 

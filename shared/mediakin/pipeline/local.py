@@ -23,6 +23,12 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def worker_count(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise MediakinError(f"workers must be at least 1, not {asked}.")
+    return asked or core_count()
+
+
 class ProcessPool:
     """Child processes, started on demand, of which one can die without harming the others."""
 
@@ -62,7 +68,7 @@ def execute(job: Job, workers: int, on_progress: ProgressCallback = lambda _: No
     """Run the job's unfinished units. Whatever is done by the time of an error stays done."""
     receipts = dict(job.receipts())
     with closing(ProcessPool(workers)) as pool:
-        while (step := plan(receipts)).ready:
+        while (step := plan(receipts, training=job.spec.training is not None)).ready:
             on_progress(stages := step.stages)
             for unit, receipt in _run_all(pool, job, step.ready):
                 receipts[unit] = receipt

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from mediakin.collection import batch_names
 from mediakin.medium import MEDIA
+from mediakin.pipeline.classifying import classifying_steps
 from mediakin.pipeline.ingest import SURVEY, ingest_steps, separate_units
 from mediakin.pipeline.units import Receipt, Unit
 
-SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner", "indexer")
+SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner", "indexer", "classifier")
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class Plan:
     stages: list[StageProgress]  # those reached so far, in order
 
 
-def plan(receipts: Mapping[Unit, Receipt]) -> Plan:
+def plan(receipts: Mapping[Unit, Receipt], *, training: bool = False) -> Plan:
     done: Counter[tuple[str, str]] = Counter()
     total: Counter[tuple[str, str]] = Counter()
     ready: list[Unit] = []
-    for step in _steps(receipts):
+    for step in classifying_steps(receipts) if training else _steps(receipts):
         total.update(unit[:2] for unit in step)
         done.update(unit[:2] for unit in step if unit in receipts)
         if ready := [unit for unit in step if unit not in receipts]:

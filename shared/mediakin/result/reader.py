@@ -35,7 +35,11 @@ from mediakin.spreadsheet import read_csv
 from mediakin.store import Store
 
 if TYPE_CHECKING:
+    from mediakin.classification.records import Method
+    from mediakin.classification.stored import Classification
     from mediakin.export.folders import Exported
+    from mediakin.labels import GivenLabels
+    from mediakin.pipeline.local import ProgressCallback
     from mediakin.search.searcher import Searcher
 
 
@@ -181,6 +185,30 @@ class Result:
         from mediakin.export import export
 
         return export(self, Path(out).expanduser(), links=links)
+
+    @property
+    def classification(self) -> "Classification":
+        """The stored labels, and the last training's report and predictions."""
+        from mediakin.classification.stored import Classification
+
+        return Classification(self.store)
+
+    def classify(
+        self,
+        labels: "GivenLabels | None" = None,
+        *,
+        method: "Method | None" = None,
+        size: int | None = None,
+        workers: int | None = None,
+        on_progress: "ProgressCallback" = lambda _: None,
+    ) -> "Classification":
+        """Learn from labels, by id or in a table, and predict every other object.
+
+        They replace the stored labels. Without them, the last training is repeated.
+        """
+        from mediakin.classification.training import train_here
+
+        return train_here(Result(self.store), labels, method, size, workers, on_progress)
 
     # Each of these rewrites the result's files, and returns it read anew.
 

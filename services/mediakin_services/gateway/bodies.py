@@ -1,0 +1,41 @@
+"""Request bodies that are read whole: bounded, and checked by msgspec."""
+
+from typing import Any, TypeVar
+
+import msgspec
+from fastapi import HTTPException, Request
+
+from mediakin.client.messages import MEGABYTE
+from mediakin.errors import MediakinError
+from mediakin_services.gateway.schema import schema_of
+
+Message = TypeVar("Message")
+
+
+def takes(kind: object) -> dict[str, Any]:
+    """For a route's `openapi_extra`. `kind` is a message's type, or a media type."""
+    content = (
+        {kind: {}} if isinstance(kind, str) else {"application/json": {"schema": schema_of(kind)}}
+    )
+    return {"requestBody": {"required": True, "content": content}}
+
+
+async def read_body(request: Request, megabytes: int, too_large: str) -> bytearray:
+    limit = megabytes * MEGABYTE
+    if int(request.headers.get("Content-Length", 0)) > limit:
+        raise HTTPException(413, too_large)
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise HTTPException(413, too_large)
+    return body
+
+
+def decoded(body: bytearray, kind: type[Message]) -> Message:
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except msgspec.ValidationError as error:
+        raise MediakinError(f"The request is wrong: {str(error).replace('$.', '')}.") from error
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise HTTPException(400, f"The request is not JSON: {error}.") from error

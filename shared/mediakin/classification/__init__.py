@@ -1,0 +1,1 @@
+"""Labels for every object, from labels for some."""

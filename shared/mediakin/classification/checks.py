@@ -1,0 +1,59 @@
+"""Whether labels can be learnt from, and what the user should know of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from mediakin.classification.records import MOST_CLASSES, MOST_EXAMPLES, Settings
+from mediakin.errors import MediakinError
+
+_NAMED = 5
+
+
+def check_labels(labels: Mapping[str, str], ids: Sequence[str], how: Settings) -> list[str]:
+    """Raise if nothing can be learnt. Otherwise return notes on what is left out or doubtful."""
+    if not labels:
+        raise MediakinError("This result has no labels yet. Give some (--labels).")
+    known = set(ids)
+    unknown = [object_id for object_id in labels if object_id not in known]
+    sizes = Counter(label for object_id, label in labels.items() if object_id in known)
+    single = sorted(label for label, size in sizes.items() if size == 1)
+    if not sizes:
+        raise MediakinError(
+            f"No labelled id is in the result: the labels have ids such as {unknown[0]!r}, "
+            f"the result such as {ids[0]!r}."
+        )
+    if len(sizes) == 1:
+        others = f" These ids are not in it: {_some(unknown)}." if unknown else ""
+        raise MediakinError(
+            f"Every labelled object of the result is {next(iter(sizes))!r}. "
+            f"Label some of at least one other class.{others}"
+        )
+    if len(sizes) > MOST_CLASSES:
+        raise MediakinError(
+            f"The labels have {len(sizes):,} classes, and the limit is {MOST_CLASSES}. "
+            "Check that the column `label` holds classes, or merge some."
+        )
+    if len(single) == len(sizes) and how.method != "blend":
+        raise MediakinError(
+            f"Every class has only one example, so {how.method} has nothing to select by. "
+            "Label a second of each, or use the method blend."
+        )
+
+    notes = []
+    if unknown:
+        notes.append(f"Labels are unused while their ids are not in the result: {_some(unknown)}.")
+    if single:
+        notes.append(
+            f"A class with only one example is predicted, but cannot be cross-validated: "
+            f"{_some(single)}. Label a few more."
+        )
+    if sizes.total() > MOST_EXAMPLES:
+        notes.append(
+            f"Each member learns from a sample of {MOST_EXAMPLES:,} labels. All are checked."
+        )
+    return notes
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return ", ".join(map(repr, names[:_NAMED])) + more

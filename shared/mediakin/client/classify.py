@@ -1,0 +1,69 @@
+"""Classifying a job's objects where they lie."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+import msgspec
+
+from mediakin.classification.records import (
+    MAX_LABELS_MEGABYTES,
+    TOO_MANY_LABELS,
+    Method,
+    Prediction,
+    Report,
+    TrainingRequest,
+)
+from mediakin.client.connection import Connection
+from mediakin.client.messages import MEGABYTE, JobStatus, Page
+from mediakin.errors import MediakinError
+from mediakin.labels import GivenLabels, as_labels
+
+T = TypeVar("T")
+_PAGE = 1000
+
+
+class RemoteClassification:
+    def __init__(self, gateway: Connection, job_path: str) -> None:
+        self._gateway = gateway
+        self._path = job_path
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self._gateway.get(f"{self._path}/labels", dict[str, str])
+
+    def update_labels(self, changes: Mapping[str, str | None]) -> dict[str, str]:
+        return self._send("PATCH", "/labels", dict(changes), dict[str, str])
+
+    def train(
+        self,
+        labels: GivenLabels | None = None,
+        *,
+        method: Method | None = None,
+        size: int | None = None,
+    ) -> JobStatus:
+        """Start what `Result.classify` does, as a job to `wait` for."""
+        asked = TrainingRequest(None if labels is None else as_labels(labels), method, size)
+        return self._send("POST", "/classification", asked, JobStatus)
+
+    @property
+    def report(self) -> Report:
+        return self._gateway.get(f"{self._path}/classification", Report)
+
+    @property
+    def predictions(self) -> list[Prediction]:
+        found: list[Prediction] = []
+        while True:
+            route = f"{self._path}/predictions?offset={len(found)}&limit={_PAGE}"
+            page = self._gateway.get(route, Page[Prediction])
+            found += page.items
+            if len(found) >= page.total:
+                return found
+
+    def _send(self, verb: str, route: str, message: object, kind: type[T]) -> T:
+        body, headers = msgspec.json.encode(message), {"Content-Type": "application/json"}
+        if len(body) > MAX_LABELS_MEGABYTES * MEGABYTE:
+            raise MediakinError(TOO_MANY_LABELS)
+        response = self._gateway.persist(
+            lambda: self._gateway.request(verb, self._path + route, data=body, headers=headers)
+        )
+        return self._gateway.decode(response, kind)
