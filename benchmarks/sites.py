@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from sklearn.metrics import adjusted_rand_score
 
 import mediakin
-from benchmarks.corpora import argument_parser
+from benchmarks.corpora import argument_parser, read_sections
 from benchmarks.measure import measure
 from benchmarks.nginx import SITES, serving
 
@@ -43,8 +43,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     ahead = True
     for site in arguments.site or SITES:
-        table = (arguments.corpora / "sites" / f"{site}.tsv").read_text(encoding="utf-8")
-        sections = dict(line.split("\t") for line in table.splitlines())
+        sections = read_sections(arguments.corpora, site)
         with tempfile.TemporaryDirectory() as scratch:
             trials = run_mediakin(site, sections, arguments.seeds, Path(scratch))
             asked = Path(scratch, "trials.json")

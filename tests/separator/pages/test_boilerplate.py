@@ -1,5 +1,8 @@
 import base64
 
+from mediakin.web.seeds import FileRef
+from mediakin_services.separator.pages.boilerplate import count_repeats
+from mediakin_services.separator.pages.records import Block, Content, Page, Reading
 from tests.support.media import image_bytes, scene, sound_bytes, tone
 from tests.support.site import Site, crawl, page, paths_of, reasons_of
 
@@ -140,3 +143,14 @@ def test_items_have_their_places_captions_and_content(tmp_path):
     contents = [picture(0), picture(2), files["/song"], picture(1)]
     assert [result.content(item) for item in media] == contents
     assert result.reasons.keys() == {"error.png", "birds (inline)"}
+
+
+def test_a_stock_picture_does_not_stand_for_a_page_that_has_its_own():
+    def reading(number):
+        names = ["stock"] * (number < 12) + [f"own {number}"]
+        blocks = [Block("", "", content=Content(FileRef(name), name)) for name in names]
+        return Reading(Page(str(number), FileRef("http://a.test/")), blocks=blocks)
+
+    readings = list(map(reading, range(1000)))
+    ordered = count_repeats(readings)["a.test"].shared_media_last(readings[0].blocks)
+    assert [block.content.digest for block in ordered] == ["own 0", "stock"]

@@ -58,7 +58,7 @@ class Assembler:
     def _own_part(self, reading: Reading) -> Reading:
         repeats = self._findings.repeats.get(site_of(reading), Repeats())
         content = repeats.without_frame(reading.blocks)
-        blocks = repeats.without_template(content)
+        blocks = repeats.shared_media_last(repeats.without_template(content))
         title = repeats.own_title(reading.title, blocks)
         # A template's headings stay in the outline, since they tell what kind of page this is.
         return replace(reading, title=title, blocks=blocks, outline=outline(title, content))

@@ -73,6 +73,12 @@ class Repeats(msgspec.Struct):
             or (own_media == 0 if block.content else own_text < common_text)
         ]
 
+    def shared_media_last(self, blocks: list[Block]) -> list[Block]:
+        """An object is shown by its first picture, which should not be a stock one."""
+        return sorted(
+            blocks, key=lambda block: bool(block.content) and self._count(block) >= COMMON_PAGES
+        )
+
     def _count(self, block: Block) -> int:
         return self.counts.get(_key(block), 1)
 
