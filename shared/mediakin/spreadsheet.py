@@ -31,9 +31,16 @@ def write_csv(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[obj
 
 def read_csv(content: bytes) -> list[dict[str, str]]:
     """Read back what `write_csv` wrote. Tables that people made go through `mediakin.tables`."""
-    csv.field_size_limit(2**31 - 1)
-    header, *rows = (
-        [unguard(cell) for cell in row]
-        for row in csv.reader(io.StringIO(content.decode(), newline=""))
-    )
+    header, *rows = _rows(content)
     return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def read_columns(content: bytes) -> dict[str, tuple[str, ...]]:
+    """The same by column, which is several times quicker for a long table."""
+    return {column[0]: column[1:] for column in zip(*_rows(content), strict=True)}
+
+
+def _rows(content: bytes) -> Iterable[list[str]]:
+    csv.field_size_limit(2**31 - 1)
+    rows = csv.reader(io.StringIO(content.decode(), newline=""))
+    return (list(map(unguard, row)) if "'" in "".join(row) else row for row in rows)

@@ -88,6 +88,13 @@ class Store:
             return False
         return True
 
+    def version(self, key: str) -> str | None:
+        """Differs after each write. None if there is no such key."""
+        try:
+            return obstore.head(*self._locate(key))["e_tag"]
+        except FileNotFoundError:
+            return None
+
     def keys(self) -> list[str]:
         backend, prefix = self._locate("")
         return sorted(

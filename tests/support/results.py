@@ -5,6 +5,7 @@ import numpy as np
 from mediakin.arrayfile import write_array
 from mediakin.collection import SHARD_OBJECTS, Collection, Survey
 from mediakin.encoders.base import Encoded
+from mediakin.explorer.layout import lay_out, write_layout
 from mediakin.features import write_batch
 from mediakin.model import Findings
 from mediakin.objects import Item, MediaObject, Skipped
@@ -54,6 +55,11 @@ def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
     write_array(collection.store, "slots.npy", placement.slots)
     write_array(store, "memberships.npy", memberships)
     store.write_json("clusters.json", clusters)
+    store.write_json("hierarchy.json", [clusters])
+    rng = np.random.default_rng(0)
+    points = (rng.normal(size=(k, 16))[labels] + rng.normal(size=(count, 16)) / 3).astype("f4")
+    write_array(collection.store, "points.npy", points)
+    write_layout(collection, lay_out(points, [labels], 0))
     write_assignments(store, collection, placement, clusters)
     write_skipped(
         store,

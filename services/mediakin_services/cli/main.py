@@ -23,6 +23,7 @@ from mediakin_services.cli import (
     serve,
     submit,
     up,
+    view,
     worker,
 )
 
@@ -38,6 +39,7 @@ def cli() -> None:
 for module in (
     demo,
     run,
+    view,
     add,
     level,
     edit,

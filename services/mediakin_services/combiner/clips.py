@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from mediakin.errors import BadItemError
-from mediakin.explorer.clips import clip_key, clip_store
+from mediakin.explorer.clips import clip_key, clip_store, cut_clip
+from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.sample import CLIPS, Sample
 from mediakin.features import read_parts
-from mediakin.media.previews import sound_clip, video_clip
 from mediakin.medium import Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import open_item
@@ -25,7 +25,7 @@ def store_clips(task: Task, result: Result) -> None:
         return
     store = clip_store(result)
     stored = set(store.keys())
-    playable = Sample(result).playable
+    playable = Sample(Exploration(result)).playable
     excerpts = {
         clip_key(item): (item, start)
         for medium in media
@@ -58,4 +58,4 @@ def _excerpts(result: Result, rows: list[int], medium: Medium) -> Iterator[tuple
 def _cut(work: Store, excerpt: tuple[Item, float]) -> bytes:
     item, start = excerpt
     with open_item(item, work) as file:
-        return (video_clip if item.medium == "video" else sound_clip)(file, start).data
+        return cut_clip(file, item, start)

@@ -5,6 +5,7 @@ import time
 from msgspec.structs import replace
 
 from mediakin.editing.edits import read_edits
+from mediakin.explorer.layout import store_layout
 from mediakin.explorer.report import render_report
 from mediakin.model import Model
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
@@ -48,6 +49,7 @@ def combine(task: Task) -> None:
 
 def report(task: Task) -> None:
     result = Result(task.job.result)
+    store_layout(result.collection)
     store_clips(task, result)
     task.job.result.write("report.html", render_report(result).encode())
 

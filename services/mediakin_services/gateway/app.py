@@ -8,6 +8,8 @@ import mediakin
 from mediakin_services.gateway import (
     browser,
     classify,
+    edits,
+    explorer,
     export,
     files,
     jobs,
@@ -15,6 +17,7 @@ from mediakin_services.gateway import (
     results,
     search,
     submit,
+    webapp,
 )
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.guard import Guard
@@ -40,7 +43,8 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    for module in (submit, jobs, results, search, classify, files, export, operations, browser):
+    api = (submit, jobs, results, edits, search, classify, files, export, operations, browser)
+    for module in (*api, explorer, webapp):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

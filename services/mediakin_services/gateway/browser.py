@@ -1,10 +1,10 @@
-"""The pages for a browser, and its way of signing in."""
+"""The API's docs for a browser, and its way of signing in."""
 
 from pathlib import Path
 from typing import TypedDict
 
 from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from mediakin_services.gateway.context import Gateway
@@ -26,11 +26,6 @@ def mount_static(app: FastAPI) -> None:
     # fastapi-offline is a kept-up copy of Swagger UI's files.
     files = StaticFiles(directory=_STATIC, packages=[("fastapi_offline", "static")])
     app.mount(PUBLIC_PREFIX.rstrip("/"), files)
-
-
-@router.get("/", include_in_schema=False)
-async def home() -> Response:
-    return RedirectResponse("docs")
 
 
 @router.get("/docs", include_in_schema=False)

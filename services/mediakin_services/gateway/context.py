@@ -4,22 +4,22 @@ import re
 import threading
 from contextlib import suppress
 from dataclasses import fields, replace
-from functools import lru_cache
 from typing import Annotated, cast
 
 from fastapi import Depends, Path, Request
 
 from mediakin.client.messages import JobStatus, Limits
+from mediakin.explorer.exploration import Exploration
 from mediakin.originals import Originals
 from mediakin.result.reader import Result
 from mediakin_services.gateway.encoders import QueryEncoders
 from mediakin_services.gateway.guard import Credentials
+from mediakin_services.gateway.open_results import OpenResults
+from mediakin_services.gateway.playback import Playback
 from mediakin_services.jobs.executor import Executor
 from mediakin_services.jobs.registry import Registry, WrongStateError
 from mediakin_services.jobs.settings import ServiceSettings
 from mediakin_services.jobs.states import ID_PATTERN, UnknownJobError
-
-_OPEN_RESULTS = 4
 
 
 class Context:
@@ -34,8 +34,9 @@ class Context:
         self.admitting = threading.Lock()  # held from counting the active jobs to adding one
         self.encoders = QueryEncoders()
         self.closing = threading.Event()
-        # A result reads each file once, so later pages of it cost little.
-        self._open = lru_cache(_OPEN_RESULTS)(lambda job_id: Result(registry.job(job_id).result))
+        self.editing = threading.Lock()  # edits queue here, where a folder would refuse the second
+        self.playback = Playback()
+        self._open = OpenResults(registry)
 
     def status(self, job_id: str) -> JobStatus:
         # Asked first: the executor forgets a job once its end, with its stages, is in the store.
@@ -51,7 +52,10 @@ class Context:
             raise WrongStateError(f"Job {job_id} is a training. Ask job {status.classifies}.")
         if status.state != "succeeded":
             raise WrongStateError(f"Job {job_id} has no result: its state is {status.state}.")
-        return self._open(job_id)
+        return self._open.result(job_id)
+
+    def exploration(self, job_id: str) -> Exploration:
+        return self._open.exploration(self.result(job_id))
 
     def originals(self, job_id: str) -> Originals:
         """An addition's earlier items lie with the jobs that it grew from, until those go."""

@@ -16,6 +16,7 @@ def data_folder() -> Path:
 class ServiceSettings(msgspec.Struct, frozen=True):
     store: str = msgspec.field(default_factory=lambda: str(data_folder() / "store"))
     broker_url: str | None = None
+    flower_url: Annotated[str, msgspec.Meta(pattern="^https?://")] | None = None
     token: str | None = None
     input_root: Path | None = None
     # For workers that cannot see the input root.

@@ -18,10 +18,10 @@ def collection_title(sources: Sequence[str]) -> str:
     first = sources[0]
     if first.startswith(_WEB):
         name = urlsplit(first).hostname or ""
-    elif first.startswith("upload:"):
+    elif first == "upload:":
         name = "Uploaded files"
     else:
-        path = PureWindowsPath(first)  # splits at both kinds of slash
+        path = PureWindowsPath(first.removeprefix("upload:"))  # splits at both kinds of slash
         name = path.parent.name if path.name == "objects.jsonl" else path.name
     name = shortened(name, 80) or "Collection"
     return name if len(sources) == 1 else f"{name} and {len(sources) - 1} more"

@@ -3,34 +3,19 @@
 import base64
 import hashlib
 from html import escape
-from importlib.resources import files
 from string import Template
 
 import msgspec
 
+from mediakin.explorer.assets import explorer_script, explorer_style, static_text
 from mediakin.explorer.snapshot import take_snapshot
 from mediakin.result.reader import Result
-
-STYLES = ("base.css", "overview.css", "objects.css")
-# Joined into one module, so each file sees the names that the others declare.
-SCRIPTS = (
-    "dom.js",
-    "words.js",
-    "clusters.js",
-    "previews.js",
-    "details.js",
-    "gallery.js",
-    "overview.js",
-    "pages.js",
-    "explorer.js",
-    "embedded.js",
-)
 
 
 def render_report(result: Result) -> str:
     snapshot = take_snapshot(result)
-    style, script = _joined(*STYLES), _joined(*SCRIPTS)
-    return Template(_joined("report.html")).substitute(
+    style, script = explorer_style(), explorer_script() + static_text("embedded.js")
+    return Template(static_text("report.html")).substitute(
         title=escape(snapshot.overview.title),
         style=style,
         style_hash=_hash(style),
@@ -42,11 +27,6 @@ def render_report(result: Result) -> str:
         # With no "<" in it, nothing in the data can end its element or open a comment.
         snapshot=msgspec.json.encode(snapshot).decode().replace("<", "\\u003c"),
     )
-
-
-def _joined(*names: str) -> str:
-    folder = files("mediakin.explorer") / "static"
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(content: str) -> str:

@@ -1,66 +1,57 @@
 """Gathering a bounded picture of a result."""
 
-from collections import Counter, defaultdict
 from itertools import chain
 
-from mediakin.explorer.labels import Locations, collection_title, shortened
-from mediakin.explorer.objects import object_views
-from mediakin.explorer.sample import Sample, SecondChoices
-from mediakin.explorer.views import ClusterView, Overview, Snapshot
-from mediakin.medium import Medium
-from mediakin.objects import Skipped
+import numpy as np
+from msgspec.structs import replace
+
+from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
+from mediakin.explorer.exploration import Exploration
+from mediakin.explorer.labels import shortened
+from mediakin.explorer.objects import data_url, object_views, skipped_views
+from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
+from mediakin.explorer.sample import Sample
+from mediakin.explorer.views import Snapshot
+from mediakin.objects import Item
 from mediakin.result.reader import Result
 
 SKIPPED_INPUTS = 500
-_CARD_OBJECTS = 12
-_NEIGHBOURS = 3
+MAP_OBJECTS = 20_000
+CLIP_BYTES = 8_000_000
 
 
 def take_snapshot(result: Result) -> Snapshot:
-    sample = Sample(result)
+    explored = Exploration(result)
+    sample = Sample(explored)
     playable = set(chain(*sample.playable.values()))
-    located = Locations(result.info.sources)
-    overview = Overview(
-        title=collection_title(result.info.sources),
-        objects=result.info.objects,
-        clusters=_cluster_views(result, sample.second_choices),
-        media=result.info.media,
-        k_given=result.info.options.k is not None,
-        totals=sample.totals | {"skipped": len(result.skipped)},
-        version=result.info.mediakin_version,
-    )
+    views = object_views(explored, sample.rows, _InlinedClips(result).url)
+    mapped = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
     return Snapshot(
-        overview=overview,
-        objects=list(object_views(result, sample.rows)),
+        overview=overview(explored),
+        map=map_records(explored, np.union1d(mapped, sample.rows)),
+        objects=[replace(view, id=shortened(view.id)) for view in views],
+        neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
         previews={
-            cluster: [row for at, row in enumerate(rows) if at < _CARD_OBJECTS or row in playable]
+            cluster: [row for at, row in enumerate(rows) if at < CARD_OBJECTS or row in playable]
             for cluster, rows in sample.members.items()
         },
         lists=sample.lists,
-        skipped=[
-            Skipped(shortened(entry.id), located(entry.source), shortened(entry.reason))
-            for entry in result.skipped[:SKIPPED_INPUTS]
-        ],
+        skipped=skipped_views(result.skipped[:SKIPPED_INPUTS], result.info.sources),
     )
 
 
-def _cluster_views(result: Result, seconds: SecondChoices) -> list[ClusterView]:
-    media: dict[int, Counter[Medium]] = defaultdict(Counter)
-    leanings: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-    choices = zip(seconds.clusters.tolist(), seconds.ratios.tolist(), strict=True)
-    for assignment, (second, ratio) in zip(result.assignments, choices, strict=True):
-        media[assignment.cluster].update(assignment.votes.keys())
-        if ratio:
-            leanings[assignment.cluster][second] += ratio
-    return [
-        ClusterView(
-            cluster.id,
-            cluster.name,
-            cluster.size,
-            cluster.terms,
-            media[cluster.id],
-            [other for other, _ in Counter(leanings[cluster.id]).most_common(_NEIGHBOURS)],
-        )
-        for cluster in result.clusters
-    ]
+class _InlinedClips:
+    """Hands out stored clips within a budget, which many copies of one recording could exceed."""
+
+    def __init__(self, result: Result) -> None:
+        self._store = clip_store(result)
+        self._keys = set(self._store.keys())
+        self._bytes_left = CLIP_BYTES
+
+    def url(self, _row: int, _position: int, item: Item) -> str:
+        if clip_key(item) not in self._keys or self._bytes_left <= 0:
+            return ""
+        clip = self._store.read(clip_key(item))
+        self._bytes_left -= len(clip)
+        return data_url(CLIP_TYPES[item.medium], clip)

@@ -26,6 +26,9 @@ class ObjectView(msgspec.Struct, frozen=True):
     typicality: float
     memberships: list[tuple[int, float]]  # cluster and share, the largest few, largest first
     votes: dict[Medium, int]
+    disagreement: float | None
+    original: int  # the first row among its near-duplicates
+    fits_nowhere: bool
     items: list[ItemView]
     item_counts: dict[Medium, int]
     fields: list[tuple[str, str]]
@@ -40,13 +43,27 @@ class ClusterView(msgspec.Struct, frozen=True):
     neighbours: list[int]  # the clusters that are most often its objects' second choice
 
 
+class Region(msgspec.Struct, frozen=True):
+    """A cluster of any level, and its middle on the map."""
+
+    id: int
+    name: str
+    size: int
+    parent: int | None
+    x: float
+    y: float
+
+
 class Overview(msgspec.Struct, frozen=True):
     title: str
     objects: int
     clusters: list[ClusterView]
     media: dict[Medium, MediumSummary]
+    levels: list[list[Region]]  # from coarse to fine
+    level: int  # the one that `clusters` shows
+    spacing: float  # between objects on the map
     k_given: bool
-    totals: dict[str, int]  # of each list: "ambiguous", "skipped"
+    totals: dict[str, int]  # of each list, and of "skipped"
     version: str
 
 
@@ -54,7 +71,9 @@ class Snapshot(msgspec.Struct, frozen=True):
     """All that a report can show, with no server to ask for more."""
 
     overview: Overview
+    map: bytes
     objects: list[ObjectView]
+    neighbours: list[list[int]]  # for each of `objects`
     members: dict[int, list[int]]  # rows by cluster, exemplars first
     previews: dict[int, list[int]]  # the few of those that the cluster's card draws on
     lists: dict[str, list[int]]

@@ -96,8 +96,12 @@ class Result:
                 row["duplicate_of"] or None,
                 row["fits_nowhere"] == "1",
             )
-            for row in read_csv(self._holder("assignments.csv").read("assignments.csv"))
+            for row in read_csv(self.assignments_table)
         ]
+
+    @property
+    def assignments_table(self) -> bytes:
+        return self._holder("assignments.csv").read("assignments.csv")
 
     @cached_property
     def ids(self) -> list[str]:

@@ -6,7 +6,7 @@ const PAGE_KEY = "mediakin-page-key";
 export async function signIn() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return true;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
   const response = await fetch("api/session", {
     method: "POST",
     headers: { Authorization: `Bearer ${token}` },

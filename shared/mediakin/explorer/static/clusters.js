@@ -2,8 +2,12 @@
 
 const GOLDEN_ANGLE = 137.508; // keeps the hues of nearby ids far apart
 
+function hueOf(id) {
+  return (255 + id * GOLDEN_ANGLE) % 360;
+}
+
 function tint(cluster) {
-  return { "--hue": (255 + cluster.id * GOLDEN_ANGLE) % 360 };
+  return { "--hue": hueOf(cluster.id) };
 }
 
 function clusterAddress(cluster) {

@@ -8,8 +8,14 @@ function openDetails(explorer, objects, index) {
   const position = el("span.quiet", { "aria-live": "polite" });
   const step = (by) => {
     index = (index + by + objects.length) % objects.length;
-    fill(position, `${number(index + 1)} of ${number(objects.length)} shown`);
-    fill(content, objectContent(objects[index]), objectFacts(explorer, objects[index]));
+    fill(position, objects.length > 1 && `${number(index + 1)} of ${number(objects.length)} shown`);
+    const object = objects[index];
+    const openOthers = (...others) => {
+      dialog.close();
+      openDetails(explorer, ...others);
+    };
+    const nearest = neighbourStrip(explorer, object, openOthers);
+    fill(content, objectContent(object), objectFacts(explorer, object), nearest);
     content.scrollTo(0, 0);
   };
   const close = iconButton("close", "Close", () => dialog.close());
@@ -31,8 +37,8 @@ function openDetails(explorer, objects, index) {
     el(
       "header",
       {},
-      iconButton("previous", "Previous object", () => step(-1)),
-      iconButton("next", "Next object", () => step(1)),
+      objects.length > 1 && iconButton("previous", "Previous object", () => step(-1)),
+      objects.length > 1 && iconButton("next", "Next object", () => step(1)),
       position,
       close,
     ),
@@ -43,6 +49,24 @@ function openDetails(explorer, objects, index) {
   document.body.append(dialog);
   dialog.showModal();
   close.focus();
+}
+
+function neighbourStrip(explorer, object, open) {
+  const section = el("section.nearest");
+  explorer.source.neighbours(object.row).then((others) => {
+    const entries = others.map((other, at) => {
+      const cover = coverOf(other);
+      const button = el(
+        "button.tinted",
+        { ...tint(explorer.cluster(other.cluster)), onclick: () => open(others, at) },
+        cover && picture(cover),
+        userText("span", wording(other).heading),
+      );
+      return el("li", {}, button);
+    });
+    if (others.length) fill(section, el("h3", {}, "Nearest objects"), el("ul", {}, entries));
+  });
+  return section;
 }
 
 function objectContent(object) {
@@ -72,7 +96,7 @@ function missingPreviews(object) {
     .map(([medium, noun]) => [(object.item_counts[medium] ?? 0) - shown(medium).length, noun])
     .filter(([count]) => count > 0)
     .map(([count, noun]) => counted(count, noun));
-  return missing.length > 0 && el("p.quiet", {}, `Left out of this report: ${listed(missing)}.`);
+  return missing.length > 0 && el("p.quiet", {}, `Not shown here: ${listed(missing)}.`);
 }
 
 function objectFacts(explorer, object) {
@@ -99,6 +123,9 @@ function objectFacts(explorer, object) {
       .filter((item) => item.source !== object.source)
       .map((item) => [MEDIA[item.medium], sourceLink(item.source)]),
     ["Typicality", percent(object.typicality)],
+    object.disagreement !== null && ["Disagreement", object.disagreement.toFixed(2)],
+    object.original !== object.row && ["Copy", "It is a near-duplicate of an earlier object."],
+    object.fits_nowhere && ["Fit", "It is far from every cluster."],
     ...object.fields,
   ];
   return el(
@@ -114,5 +141,6 @@ function objectFacts(explorer, object) {
       {},
       facts.filter(Boolean).map(([name, value]) => [userText("dt", name), userText("dd", value)]),
     ),
+    explorer.objectTools(object),
   );
 }

@@ -28,6 +28,26 @@ function userText(selector, text) {
   return el(selector, { dir: "auto" }, text);
 }
 
+/** A message in which `backticks` mark commands. */
+function withCode(message) {
+  if (typeof message !== "string") return message;
+  return message.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
+}
+
+/** Put off work for an element until it is about to be seen. */
+function whenVisible(element, work) {
+  const watcher = new IntersectionObserver((changes) => {
+    if (!changes.some((change) => change.isIntersecting)) return;
+    watcher.disconnect();
+    work();
+  });
+  watcher.observe(element);
+}
+
+function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /** A source, as a link if it is a web address and never otherwise. */
 function sourceLink(source) {
   return /^https?:\/\//i.test(source)
@@ -55,6 +75,9 @@ const ICONS = {
   pause: "M7 5h3v14H7zM14 5h3v14h-3z",
   previous: "M15 5l-7 7 7 7",
   next: "M9 5l7 7-7 7",
+  plus: "M12 5v14M5 12h14",
+  minus: "M5 12h14",
+  fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   close: "M6 6l12 12M18 6L6 18",
 };
 
@@ -63,7 +86,7 @@ function icon(name) {
 }
 
 function iconButton(name, label, onclick) {
-  return el("button.round", { "aria-label": label, title: label, onclick }, icon(name));
+  return el("button.round", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
 }
 
 function meter(share, attributes = {}) {

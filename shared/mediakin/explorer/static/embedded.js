@@ -3,14 +3,28 @@
 class EmbeddedSource {
   #snapshot;
   #objects;
+  #neighbours;
 
   constructor(snapshot) {
     this.#snapshot = snapshot;
     this.#objects = new Map(snapshot.objects.map((object) => [object.row, object]));
+    this.#neighbours = new Map(snapshot.objects.map(({ row }, at) => [row, snapshot.neighbours[at]]));
   }
 
   async overview() {
     return this.#snapshot.overview;
+  }
+
+  async map() {
+    return Uint8Array.from(atob(this.#snapshot.map), (letter) => letter.charCodeAt(0)).buffer;
+  }
+
+  async objects(rows) {
+    return this.#at(rows).filter(Boolean);
+  }
+
+  async neighbours(row) {
+    return this.#at(this.#neighbours.get(row));
   }
 
   async exemplars(cluster) {
@@ -43,4 +57,4 @@ class EmbeddedSource {
 }
 
 const snapshot = JSON.parse(document.getElementById("snapshot").textContent);
-await Explorer.start(new EmbeddedSource(snapshot), document.body);
+await new Explorer(new EmbeddedSource(snapshot)).start(document.body);

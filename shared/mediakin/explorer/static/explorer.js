@@ -1,80 +1,98 @@
 // The frame around the pages, and moving between them.
 
-const PAGES = new Map([
-  ["", overviewPage],
-  ["cluster", clusterPage],
-  ["ambiguous", ambiguousPage],
-  ["skipped", skippedPage],
-]);
-const TABS = { "": "Clusters", ambiguous: "Ambiguous", skipped: "Skipped" };
-
 /**
  * Explores whatever `source` serves. Its methods resolve to the types in views.py:
  *   overview()                        the Overview
+ *   map()                             an ArrayBuffer for `Points`
+ *   objects(rows)                     those of the objects that it has
+ *   neighbours(row)                   the objects nearest to that one
  *   exemplars(cluster)                the objects for that cluster's card
  *   members(cluster, offset, limit)   a page of objects: {items, total, more}
  *   list(name, offset, limit)         likewise, for a list that the overview's totals name
  *   skipped()                         a page of skipped inputs
  */
 class Explorer {
+  /** By address: the tab under which a page lies, and the function that makes it. */
+  pages = new Map([
+    ["", ["Map", mapPage]],
+    ["clusters", ["Clusters", overviewPage]],
+    ["cluster", ["Clusters", clusterPage]],
+    ["hierarchy", ["Hierarchy", hierarchyPage]],
+    ["review", ["Review", reviewPage]],
+  ]);
+  home = "#";
+  scheme = matchMedia("(prefers-color-scheme: dark)");
   #clusters;
   #main = el("main", { tabindex: "-1" });
   #nav = el("nav", { "aria-label": "Pages" });
   #scrolled = new Map();
   #address = null;
+  #latest;
 
-  static async start(source, root) {
-    const explorer = new Explorer(source, await source.overview());
-    await explorer.#mount(root);
-  }
-
-  constructor(source, overview) {
+  constructor(source) {
     this.source = source;
-    this.overview = overview;
-    this.#clusters = new Map(overview.clusters.map((cluster) => [cluster.id, cluster]));
   }
+
+  // Where the web app adds what needs a server.
+  headerTools() {}
+  levelTools() {}
+  clusterTools(cluster) {}
+  objectTools(object) {}
+  picker(object) {}
 
   cluster(id) {
     return this.#clusters.get(id);
   }
 
-  async #mount(root) {
-    const logo = el("span.logo", {}, el("i"), el("i"), el("i"));
-    root.append(
-      el("header.top", {}, el("a.brand", { href: "#" }, logo, el("span", {}, "mediakin")), this.#nav),
+  async start(root) {
+    await this.#load();
+    fill(
+      root,
+      topBar(this.home, this.#nav, this.headerTools()),
       this.#main,
       el("footer.quiet", {}, `Made with mediakin ${this.overview.version}`),
     );
     history.scrollRestoration = "manual";
     root.addEventListener("play", ({ target }) => pauseAllBut(target), { capture: true });
     addEventListener("hashchange", async () => {
-      await this.#show();
-      this.#main.focus({ preventScroll: true });
+      await this.show();
+      if (!this.#main.contains(document.activeElement)) this.#main.focus({ preventScroll: true });
     });
-    await this.#show();
+    await this.show();
   }
 
-  async #show() {
+  /** Read the result anew, after it has changed. */
+  async refresh() {
+    await this.#load();
+    await this.show();
+    this.#main.focus({ preventScroll: true });
+  }
+
+  async #load() {
+    this.overview = await this.source.overview();
+    this.#clusters = new Map(this.overview.clusters.map((cluster) => [cluster.id, cluster]));
+  }
+
+  async show() {
     this.#scrolled.set(this.#address, scrollY);
-    const address = (this.#address = location.hash.slice(1));
+    const address = location.hash.slice(1);
+    const returning = address === this.#address || address === "clusters";
+    this.#address = address;
     const [name, argument] = address.split("/");
-    const content = await (PAGES.get(name) ?? missingPage)(this, argument);
-    if (address !== this.#address) return;
-    document.querySelector("dialog")?.close();
-    fill(this.#nav, this.#tabs(name === "cluster" ? "" : name));
-    fill(this.#main, content);
-    scrollTo(0, address === "" ? (this.#scrolled.get(address) ?? 0) : 0);
+    const [tab, page] = this.pages.get(name) ?? [null, missingPage];
+    fill(this.#nav, this.#tabs(tab));
+    this.#nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    this.#main.ariaBusy = "true";
+    const pending = (this.#latest = (async () => page(this, argument))().catch(failedPage));
+    const content = await pending;
+    if (pending !== this.#latest) return;
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    fill(this.#main, content).ariaBusy = "false";
+    scrollTo(0, returning ? (this.#scrolled.get(address) ?? 0) : 0);
   }
 
   #tabs(current) {
-    const totals = { "": this.overview.clusters.length, ...this.overview.totals };
-    return Object.entries(TABS).map(([name, label]) =>
-      el(
-        "a",
-        { href: `#${name}`, "aria-current": name === current && "page" },
-        label,
-        el("span.count", {}, number(totals[name])),
-      ),
-    );
+    const firsts = distinct([...this.pages], ([, [tab]]) => tab);
+    return firsts.map(([name, [tab]]) => tabLink(name, tab, tab === current));
   }
 }

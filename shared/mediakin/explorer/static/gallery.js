@@ -4,9 +4,9 @@ const GALLERY_PAGE = 96;
 
 /**
  * `load(offset, limit)` resolves to `{items, total, more}`.
- * `footnote(object)` gives what to say under each object, if anything.
+ * `footnote(object)` gives what to say under each object, if anything, and `onopen` hears of a click.
  */
-async function gallery(explorer, load, footnote = () => null) {
+async function gallery(explorer, load, footnote = () => null, onopen = () => {}) {
   const objects = [];
   const grid = el("ul.gallery");
   const footer = el("p.gallery-end");
@@ -14,16 +14,23 @@ async function gallery(explorer, load, footnote = () => null) {
     const { items, total, more } = await load(objects.length, GALLERY_PAGE);
     const tiles = items.map((object) => {
       const index = objects.push(object) - 1;
-      return tile(explorer, object, footnote(object), () => openDetails(explorer, objects, index));
+      return tile(explorer, object, footnote(object), () => {
+        openDetails(explorer, objects, index);
+        onopen(object);
+      });
     });
     grid.append(...tiles);
-    const onclick = async () => (await extend())[0].querySelector("button").focus();
+    const onclick = async ({ target }) => {
+      target.disabled = true; // a second click would add the same page again
+      const [first] = await extend().finally(() => (target.disabled = false));
+      first?.querySelector(".caption").focus();
+    };
     fill(
       footer,
       objects.some(lacksClip) && "To stay small, this report plays only some of these. ",
       objects.length < total && `Showing ${number(objects.length)} of ${number(total)}. `,
       more && el("button.pill", { onclick }, "Show more"),
-      !more && objects.length < total && "Every object is listed in assignments.csv.",
+      !more && objects.length < total && withCode("`mediakin view` shows them all."),
     );
     return tiles;
   }
@@ -46,6 +53,7 @@ function tile(explorer, object, footnote, open) {
     "li.tile.tinted",
     tint(explorer.cluster(object.cluster)),
     frame,
+    explorer.picker(object),
     el(
       "button.caption",
       { onclick: open },

@@ -1,4 +1,4 @@
-// The first page: what was found, a card for each cluster, and how much each medium counted.
+// What was found: a card for each cluster, and how much each medium counted.
 
 const CARDS_PAGE = 60;
 const FILTER_FROM = 13; // fewer clusters than this are quicker to read than to search

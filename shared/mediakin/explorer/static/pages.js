@@ -1,7 +1,22 @@
-// A cluster's page, and the lists of objects and inputs that deserve a second look.
+// A cluster's page, and the parts that all pages share.
 
-function intro(heading, lead) {
-  return el("header.intro", {}, el("h1", {}, heading), el("p.lead", {}, lead));
+function topBar(home, ...parts) {
+  const logo = el("span.logo", {}, el("i"), el("i"), el("i"));
+  return el("header.top", {}, el("a.brand", { href: home }, logo, el("span", {}, "mediakin")), parts);
+}
+
+function tabLink(address, label, isCurrent, count) {
+  const badge = count !== undefined && el("span.count", {}, number(count));
+  return el("a", { href: `#${address}`, "aria-current": isCurrent && "page" }, label, badge);
+}
+
+function intro(heading, lead, ...rest) {
+  return el("header.intro", {}, userText("h1", heading), el("p.lead", {}, withCode(lead)), rest);
+}
+
+function table(headings, rows) {
+  const head = el("tr", {}, headings.map((heading) => el("th", {}, heading)));
+  return el("table.panel", {}, el("thead", {}, head), el("tbody", {}, rows));
 }
 
 async function clusterPage(explorer, id) {
@@ -13,7 +28,7 @@ async function clusterPage(explorer, id) {
     el(
       "header.intro.tinted",
       tint(cluster),
-      el("a.eyebrow", { href: "#" }, icon("previous"), "All clusters"),
+      el("a.eyebrow", { href: "#clusters" }, icon("previous"), "All clusters"),
       el("h1", {}, clusterLabel(cluster)),
       el(
         "p.lead",
@@ -23,57 +38,17 @@ async function clusterPage(explorer, id) {
       ),
       termList(cluster.terms),
       neighbours.length > 0 && el("p.neighbours", {}, el("span.quiet", {}, "Closest to"), neighbours),
+      explorer.clusterTools(cluster),
     ),
     await gallery(explorer, (offset, limit) => explorer.source.members(cluster.id, offset, limit)),
   ];
 }
 
-async function ambiguousPage(explorer) {
-  const total = explorer.overview.totals.ambiguous;
-  if (!total) return intro("No ambiguous objects", "Every object clearly belongs to one cluster.");
-  const rivals = (object) =>
-    el(
-      "div.rivals",
-      {},
-      object.memberships.slice(0, 2).map(([id]) => clusterLabel(explorer.cluster(id))),
-    );
-  const load = (offset, limit) => explorer.source.list("ambiguous", offset, limit);
-  return [
-    intro(
-      counted(total, "ambiguous object"),
-      "Each belongs at least half as much to a second cluster. The closest calls come first.",
-    ),
-    await gallery(explorer, load, rivals),
-  ];
-}
-
-async function skippedPage(explorer) {
-  const { items, total } = await explorer.source.skipped();
-  if (!total) return intro("Nothing was skipped", "Every input could be read.");
-  const rows = items.map(({ id, source, reason }) =>
-    el(
-      "tr",
-      {},
-      el("td", {}, sourceLink(source), id && id !== source && userText("div.quiet", `in ${id}`)),
-      userText("td", reason),
-    ),
-  );
-  return [
-    intro(
-      counted(total, "skipped input"),
-      "These could not be used. An object that lost one item keeps its others.",
-    ),
-    el(
-      "table.panel",
-      {},
-      el("thead", {}, el("tr", {}, el("th", {}, "Input"), el("th", {}, "Reason"))),
-      el("tbody", {}, rows),
-    ),
-    items.length < total &&
-      el("p.gallery-end", {}, `Showing the first ${number(items.length)}. All are in skipped.csv.`),
-  ];
-}
-
 function missingPage() {
-  return intro("There is no such page", el("a", { href: "#" }, "Go to the clusters."));
+  return intro("There is no such page", el("a", { href: "#clusters" }, "Go to the clusters."));
+}
+
+function failedPage(error) {
+  const again = el("button.pill", { onclick: () => location.reload() }, "Try again");
+  return intro("This page could not be shown", error.message, el("div.tools", {}, again));
 }

@@ -47,6 +47,10 @@ function playButton(selector, media, label, ...children) {
       button.style.setProperty("--played", media.currentTime / media.duration || 0);
     });
   }
+  media.addEventListener("error", () => {
+    const why = "Cannot be played: its file has moved, or is damaged";
+    Object.assign(button, { disabled: true, title: why, ariaLabel: why, ariaPressed: "false" });
+  });
   return button;
 }
 
@@ -81,7 +85,7 @@ function waveform(url) {
     fill(holder, svg);
   };
   // A browser that cannot decode the clip gets a flat line.
-  loudness(url).then(draw, () => draw(Array(WAVEFORM_BARS).fill(0)));
+  whenVisible(holder, () => loudness(url).then(draw, () => draw(Array(WAVEFORM_BARS).fill(0))));
   return holder;
 }
 

@@ -1,0 +1,130 @@
+"""What the web app's explorer reads. These routes change with the app, and are no part of the API."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from mediakin.client.messages import Page
+from mediakin.editing.edits import read_edits
+from mediakin.explorer.exploration import Exploration
+from mediakin.explorer.objects import object_views, skipped_views
+from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
+from mediakin.explorer.views import ObjectView
+from mediakin.objects import Item
+from mediakin_services.gateway.bodies import decoded, read_body
+from mediakin_services.gateway.context import Gateway, JobId
+from mediakin_services.gateway.schema import MAX_PAGE, Paging, reply
+
+router = APIRouter(prefix="/api/jobs/{job_id}/explorer", include_in_schema=False)
+
+
+class _Lookup(msgspec.Struct, forbid_unknown_fields=True):
+    rows: Annotated[list[int], msgspec.Meta(max_length=MAX_PAGE)] = []
+    ids: Annotated[list[str], msgspec.Meta(max_length=MAX_PAGE)] = []
+
+
+def _exploration(gateway: Gateway, job_id: JobId) -> Exploration:
+    return gateway.exploration(job_id)
+
+
+Explored = Annotated[Exploration, Depends(_exploration)]
+
+
+@router.get("/overview")
+def whole(explored: Explored) -> Response:
+    result = explored.result
+    progress = {"edits": len(read_edits(result.store)), "trained": result.classification.trained}
+    return reply(msgspec.structs.asdict(overview(explored)) | progress)
+
+
+@router.get("/map")
+def map_(explored: Explored) -> Response:
+    records = map_records(explored, np.arange(len(explored.ids)))
+    return Response(records, media_type="application/octet-stream")
+
+
+@router.post("/objects")
+async def look_up(request: Request, explored: Explored, job_id: JobId) -> Response:
+    """Those of the rows and ids that the result has."""
+    asked = decoded(await read_body(request, 10, "Ask for fewer objects."), _Lookup)
+    named = [explored.rows_by_id.get(object_id, -1) for object_id in asked.ids]
+    rows = [row for row in (*asked.rows, *named) if 0 <= row < len(explored.ids)]
+    return reply(await run_in_threadpool(_views, explored, job_id, rows))
+
+
+@router.get("/objects/{row}/neighbours")
+def neighbours(explored: Explored, job_id: JobId, row: int) -> Response:
+    _check_row(explored, row)
+    [nearest] = explored.neighbours([row], among=np.arange(len(explored.ids)))
+    return reply(_views(explored, job_id, nearest))
+
+
+@router.get("/objects/{row}/clips/{position}")
+def clip(gateway: Gateway, explored: Explored, job_id: JobId, row: int, position: int) -> Response:
+    _check_row(explored, row)
+    result = explored.result
+    [member] = result.collection.objects([int(result.slots[row])])
+    if not 0 <= position < len(member.items):
+        raise HTTPException(404, f"The object has no item {position}.")
+    return gateway.playback.clip(result, gateway.originals(job_id), member.items[position])
+
+
+@router.get("/clusters/{cluster}/exemplars")
+def exemplars(explored: Explored, job_id: JobId, cluster: int) -> Response:
+    return reply(_views(explored, job_id, _members(explored, cluster)[:CARD_OBJECTS]))
+
+
+@router.get("/clusters/{cluster}/members")
+def members(explored: Explored, job_id: JobId, cluster: int, paging: Paging) -> Response:
+    return _page(explored, job_id, paging.of(_members(explored, cluster)))
+
+
+@router.get("/ids")
+def ids(explored: Explored) -> Response:
+    """By cluster, the most telling first."""
+    rows = explored.members
+    return reply({cluster: [explored.ids[row] for row in rows[cluster]] for cluster in rows})
+
+
+@router.get("/lists/{name}")
+def listed(explored: Explored, job_id: JobId, name: str, paging: Paging) -> Response:
+    if name not in explored.lists:
+        raise HTTPException(404, f"There is no list {name!r}.")
+    return _page(explored, job_id, paging.of(explored.lists[name]))
+
+
+@router.get("/skipped")
+def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
+    """Also of a job that is under way or has failed."""
+    status = gateway.status(job_id)
+    holder = gateway.result(job_id) if status.state == "succeeded" else None
+    page = paging.of(holder.skipped if holder else gateway.registry.job(job_id).skipped())
+    return reply(Page(page.total, page.offset, skipped_views(page.items, status.sources)))
+
+
+def _check_row(explored: Exploration, row: int) -> None:
+    if not 0 <= row < len(explored.ids):
+        raise HTTPException(404, f"There is no object in row {row}. Reload the page.")
+
+
+def _members(explored: Exploration, cluster: int) -> list[int]:
+    if cluster not in explored.members:
+        raise HTTPException(404, f"There is no cluster {cluster} any more. Reload the page.")
+    return explored.members[cluster]
+
+
+def _page(explored: Exploration, job_id: str, rows: Page[int]) -> Response:
+    return reply(Page(rows.total, rows.offset, _views(explored, job_id, rows.items)))
+
+
+def _views(explored: Exploration, job_id: str, rows: Sequence[int]) -> list[ObjectView]:
+    return object_views(explored, rows, partial(_clip_url, job_id))
+
+
+def _clip_url(job_id: str, row: int, position: int, _item: Item) -> str:
+    return f"api/jobs/{job_id}/explorer/objects/{row}/clips/{position}"

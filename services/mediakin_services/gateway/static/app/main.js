@@ -1,0 +1,29 @@
+// Which page an address stands for: the home page, a job under way, or its result.
+
+async function openApp(main) {
+  if (!(await signIn())) throw new Refusal(401);
+  const { viewed, flower } = await api("GET", "app");
+  const asked = new URLSearchParams(location.search);
+  const id = viewed ?? asked.get("job") ?? asked.get("add_to");
+  if (!id) return fill(main, homePage());
+  const job = await api("GET", `jobs/${encodeURIComponent(id)}`);
+  if (!viewed && asked.has("add_to")) return fill(main, additionPage(job));
+  if (job.state !== "succeeded") await watch(main, job, flower);
+  fill(main, el("p.intro.lead", { role: "status" }, "Opening the clusters…"));
+  await new Workbench(job.id, Boolean(viewed)).start(document.body);
+}
+
+// Whatever fails with no page or form to say so is told in a notice.
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  notify(event.reason.message);
+});
+// The printed link, pasted over this page, changes only the fragment.
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+
+const main = document.querySelector("main");
+const links = el("nav", {}, el("a", { href: "./" }, "Jobs"), el("a", { href: "docs" }, "API"));
+document.body.prepend(topBar("./", links));
+await openApp(main).catch((error) =>
+  fill(main, error.status === 401 ? intro("Sign in", error.message) : failedPage(error)),
+);

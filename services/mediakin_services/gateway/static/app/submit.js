@@ -1,0 +1,67 @@
+// Starting a job, or adding to the result of an earlier one.
+
+function submitForm(addTo) {
+  const upload = new UploadField();
+  const progress = el("span.quiet", { "aria-live": "polite" });
+
+  async function submit({ urls, manifest, ...options }) {
+    const listed = urls.split("\n").map((line) => line.trim()).filter(Boolean);
+    const sources = [...listed, ...upload.sources(manifest)];
+    if (!sources.length && !options.refit) throw new Error("Paste a URL, or choose some files.");
+    const job = { sources, ...(addTo ? { add_to: addTo, refit: "refit" in options } : typed(options)) };
+    const { id } = upload.files.size
+      ? await sendFiles(job, upload.files, (share) => fill(progress, `Uploading: ${percent(share)}`))
+          .finally(() => fill(progress))
+      : await api("POST", "jobs", job);
+    location.assign(jobAddress(id));
+  }
+
+  const urls = el("textarea", { name: "urls", rows: 2, placeholder: "https://example.org/", spellcheck: "false" });
+  return waitingForm(
+    "form.submit.panel",
+    submit,
+    upload.element,
+    field("Or sites and sitemaps", urls, "One on each line. Links are followed within each site."),
+    addTo ? refitOption() : runOptions(),
+    el("div.tools", {}, el("button.pill.primary", {}, addTo ? "Add" : "Find clusters"), progress),
+  );
+}
+
+function runOptions() {
+  const count = (name, placeholder) => el("input", { name, type: "number", min: 1, placeholder });
+  const presets = [
+    ["default", "Default"],
+    ["best", "Best"],
+    ["classic", "Classic"],
+  ];
+  return el(
+    "div.options",
+    {},
+    field("Clusters", count("k", "Automatic"), "Found from the data if left empty."),
+    field("Encoders", choice("preset", presets), "Best is slower. Classic needs no model."),
+    field("Most pages", count("max_pages", "10,000"), "Where a crawl stops."),
+  );
+}
+
+function refitOption() {
+  const words = "Cluster everything again. Otherwise new objects join the clusters as they are.";
+  return el("label", {}, el("input", { type: "checkbox", name: "refit" }), " ", words);
+}
+
+function typed({ preset, ...counts }) {
+  const given = Object.entries(counts).filter(([, value]) => value !== "");
+  return { preset, ...Object.fromEntries(given.map(([name, value]) => [name, Number(value)])) };
+}
+
+async function sendFiles(job, files, onprogress) {
+  // A browser reports a refusal in mid-upload as a lost connection, so the limits are checked here.
+  const { max_upload_megabytes: mostMegabytes, max_upload_files: mostFiles } = await api("GET", "limits");
+  if (files.size > mostFiles || totalBytes(files.values()) > mostMegabytes * 1e6) {
+    const limits = `${counted(mostFiles, "file")} and ${number(mostMegabytes)} MB`;
+    throw new Error(`This gateway takes up to ${limits} at once. Send fewer, and add the rest later.`);
+  }
+  const form = new FormData();
+  form.append("job", JSON.stringify(job));
+  for (const [path, file] of files) form.append("files", file, path);
+  return postForm("jobs", form, onprogress);
+}

@@ -1,0 +1,111 @@
+"""A result's objects as columns, and the orders in which the explorer lists them."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mediakin.clustering.blocks import Floats, Ints
+from mediakin.explorer.layout import narrowed, read_layout
+from mediakin.matrices import dense
+from mediakin.medium import MEDIA, Medium
+from mediakin.model import ABSENT
+from mediakin.result.placement import read_points
+from mediakin.result.reader import Result
+from mediakin.spreadsheet import read_columns
+
+# An object is ambiguous when its second membership is at least this share of its first.
+AMBIGUOUS_RATIO = 0.5
+DISAGREEING = 0.4  # media that have nothing to do with each other score about 0.5
+NEIGHBOURS = 6
+_BLOCK_CELLS = 2**20
+
+
+class Exploration:
+    """Objects are known by their rows. Columns are far quicker to read than `assignments`."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.clusters = {cluster.id: cluster for cluster in result.clusters}
+        table = read_columns(result.assignments_table)
+        self.ids = table["id"]
+        self.rows_by_id = {object_id: row for row, object_id in enumerate(self.ids)}
+        self.labels = np.array(table["cluster"], np.int64)
+        self.typicality = np.array(table["typicality"], float)
+        self.votes: dict[Medium, Ints] = {
+            medium: np.array([vote or ABSENT for vote in table[f"{medium}_vote"]], np.int64)
+            for medium in MEDIA
+            if f"{medium}_vote" in table
+        }
+        self.disagreement = np.array([score or "nan" for score in table["disagreement"]], float)
+        self.originals = np.array(
+            [self.rows_by_id.get(first, row) for row, first in enumerate(table["duplicate_of"])]
+        )
+        self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
+        self.second_choices, self.second_ratios = _second_choices(result)
+        self.layout = read_layout(result.collection)
+
+    def votes_of(self, row: int) -> dict[Medium, int]:
+        return {medium: int(own[row]) for medium, own in self.votes.items() if own[row] != ABSENT}
+
+    @cached_property
+    def members(self) -> dict[int, list[int]]:
+        """Rows by cluster: its exemplars, then from the most typical to the least."""
+        ranks = 1 - self.typicality
+        for cluster in self.clusters.values():
+            exemplars = [self.rows_by_id[object_id] for object_id in cluster.exemplars]
+            ranks[exemplars] = np.arange(-len(exemplars), 0)
+        order = np.lexsort((ranks, self.labels))
+        ids = np.array(list(self.clusters))
+        starts, ends = np.searchsorted(self.labels[order], [ids, ids + 1])
+        return {
+            cluster: order[start:end].tolist()
+            for cluster, start, end in zip(self.clusters, starts, ends, strict=True)
+        }
+
+    @cached_property
+    def lists(self) -> dict[str, list[int]]:
+        """The rows that deserve a second look, the most striking first."""
+        copies = np.bincount(self.originals)[self.originals]
+        by_group = np.lexsort((self.originals, -copies))
+        return {
+            "ambiguous": _highest_first(self.second_ratios, AMBIGUOUS_RATIO),
+            "disagreeing": _highest_first(self.disagreement, DISAGREEING),
+            "duplicates": by_group[: np.count_nonzero(copies > 1)].tolist(),
+            "outliers": np.flatnonzero(self.fits_nowhere).tolist(),
+        }
+
+    def neighbours(self, rows: list[int], among: Ints) -> list[list[int]]:
+        """For each row, the others that are nearest in the clustered space, the nearest first."""
+        distances = -self._points[rows] @ self._points[among].T
+        nearest = np.argpartition(distances, min(NEIGHBOURS, len(among) - 1))[:, : NEIGHBOURS + 1]
+        order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1, kind="stable")
+        ranked = among[np.take_along_axis(nearest, order, axis=1)].tolist()
+        return [
+            [other for other in others if other != row][:NEIGHBOURS]
+            for row, others in zip(rows, ranked, strict=True)
+        ]
+
+    @cached_property
+    def _points(self) -> Floats:
+        return narrowed(read_points(self.result.collection))
+
+
+def _highest_first(scores: Floats, least: float) -> list[int]:
+    rows = np.flatnonzero(scores >= least)
+    return list(rows[np.argsort(-scores[rows], kind="stable")].tolist())
+
+
+def _second_choices(result: Result) -> tuple[Ints, Floats]:
+    """Each object's second cluster, and that membership over its highest."""
+    ids = np.array([cluster.id for cluster in result.clusters])
+    clusters = np.empty(result.memberships.shape[0], np.int64)
+    ratios = np.empty(len(clusters), np.float32)
+    step = max(1, _BLOCK_CELLS // len(ids))
+    for start in range(0, len(clusters), step):
+        rows = slice(start, start + step)
+        block = dense(result.memberships[rows]).copy()
+        highest = block.max(axis=1)
+        np.put_along_axis(block, block.argmax(axis=1, keepdims=True), 0, axis=1)
+        clusters[rows] = ids[block.argmax(axis=1)]
+        ratios[rows] = block.max(axis=1) / highest
+    return clusters, ratios

@@ -1,0 +1,79 @@
+"""What the explorer is told of a whole result: its clusters, its levels and its map."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from mediakin.clustering.blocks import Ints
+from mediakin.explorer.exploration import Exploration
+from mediakin.explorer.labels import collection_title
+from mediakin.explorer.views import ClusterView, Overview, Region
+from mediakin.model import ABSENT
+
+CARD_OBJECTS = 12
+_CLOSEST_CLUSTERS = 3
+_MAP_RECORD = np.dtype([("position", "<u2", 2), ("row", "<u4"), ("cluster", "<u4")])
+
+
+def overview(explored: Exploration) -> Overview:
+    info = explored.result.info
+    return Overview(
+        title=collection_title(info.sources),
+        objects=info.objects,
+        clusters=_cluster_views(explored),
+        media=info.media,
+        levels=[_regions(explored, level) for level in range(len(explored.result.hierarchy))],
+        level=info.level,
+        spacing=explored.layout.spacing,
+        k_given=info.options.k is not None,
+        totals={name: len(rows) for name, rows in explored.lists.items()}
+        | {"skipped": info.skipped},
+        version=info.mediakin_version,
+    )
+
+
+def map_records(explored: Exploration, rows: Ints) -> bytes:
+    """Twelve bytes for each of the rows, as points.js reads them."""
+    records = np.empty(len(rows), _MAP_RECORD)
+    records["position"] = explored.layout.positions[rows]
+    records["row"], records["cluster"] = rows, explored.labels[rows]
+    return records.tobytes()
+
+
+def _cluster_views(explored: Exploration) -> list[ClusterView]:
+    having = {
+        medium: Counter(explored.labels[votes != ABSENT].tolist())
+        for medium, votes in explored.votes.items()
+    }
+    leanings: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+    choices = (explored.labels, explored.second_choices, explored.second_ratios)
+    for first, second, ratio in zip(*(column.tolist() for column in choices), strict=True):
+        if ratio:
+            leanings[first][second] += ratio
+    return [
+        ClusterView(
+            cluster.id,
+            cluster.name,
+            cluster.size,
+            cluster.terms,
+            {medium: counts[cluster.id] for medium, counts in having.items() if counts[cluster.id]},
+            [other for other, _ in Counter(leanings[cluster.id]).most_common(_CLOSEST_CLUSTERS)],
+        )
+        for cluster in explored.clusters.values()
+    ]
+
+
+def _regions(explored: Exploration, level: int) -> list[Region]:
+    """The level that is shown is given with its edits, and the others as the model found them."""
+    result, layout = explored.result, explored.layout
+    if level == result.info.level:
+        clusters = [cluster for cluster in result.clusters if cluster.size]
+        # A median stays on the larger island when two were merged.
+        centres = [np.median(layout.positions[explored.members[c.id]], axis=0) for c in clusters]
+    else:
+        clusters, centres = result.hierarchy[level], list(layout.centres[level])
+    return [
+        Region(cluster.id, cluster.name, cluster.size, cluster.parent, round(x), round(y))
+        for cluster, (x, y) in zip(clusters, centres, strict=False)  # the last may be empty
+        if cluster.size
+    ]

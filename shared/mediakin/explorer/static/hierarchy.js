@@ -1,0 +1,54 @@
+// How the clusters nest, from the coarsest level to the finest.
+
+const TREE_BRANCHES = 200; // under one parent
+
+function hierarchyPage(explorer) {
+  const { levels, level: shown } = explorer.overview;
+  if (levels.length < 2) {
+    return intro("One level", "These clusters have no coarser or finer level.");
+  }
+  const ids = levels.map((regions) => new Set(regions.map(({ id }) => id)));
+  // An edit can leave a cluster without a parent, and it then stands at the top.
+  const hasParent = (region, level) => ids[level - 1]?.has(region.parent);
+  const children = levels.map((regions) => Map.groupBy(regions, ({ parent }) => parent));
+  const roots = levels
+    .slice(0, shown + 1)
+    .flatMap((regions, level) => regions.filter((r) => !hasParent(r, level)).map((r) => [r, level]));
+  const largest = Math.max(...roots.map(([{ size }]) => size));
+
+  function branches(entries, colour) {
+    const sorted = entries.toSorted(([a], [b]) => b.size - a.size);
+    const rest = sorted.length - TREE_BRANCHES;
+    return [
+      sorted.slice(0, TREE_BRANCHES).map(([region, level]) => branch(region, level, colour)),
+      rest > 0 && el("li.quiet", {}, `And ${number(rest)} smaller ones, in hierarchy.json.`),
+    ];
+  }
+
+  function branch(region, level, inherited) {
+    const below = (children[level + 1]?.get(region.id) ?? []).map((child) => [child, level + 1]);
+    const colour = level === shown ? tint(region) : inherited;
+    const row = el(
+      `${below.length ? "summary" : "div"}.branch${colour ? ".tinted" : ""}`,
+      colour,
+      below.length ? icon("next") : el("span"),
+      level === shown ? clusterLink(region) : userText("span", region.name),
+      el("span.amount.quiet", {}, number(region.size)),
+      meter(region.size / largest),
+    );
+    if (!below.length) return el("li", {}, row);
+    const list = el("ul");
+    const ontoggle = () => list.firstChild ?? fill(list, branches(below, colour));
+    return el("li", {}, el("details", { open: level < shown || (level === 0 && roots.length < 30), ontoggle }, row, list));
+  }
+
+  const sizes = listed(levels.map(({ length }) => number(length)));
+  return [
+    intro(
+      `${levels.length} levels of detail`,
+      `They have ${sizes} clusters. The other pages show the one with ${number(levels[shown].length)}.`,
+      explorer.levelTools(),
+    ),
+    el("ul.tree.panel", {}, branches(roots)),
+  ];
+}

@@ -1,0 +1,146 @@
+// Drawing the map: land, then each object as a pixel, a dot or its picture, as there is room.
+
+const MOST_DOTS = 4000; // beyond this, writing pixels is far quicker than filling circles
+const PICTURES_FROM = 24; // pixels between objects
+const LAND_SIDE = 640;
+
+class Painter {
+  /** The cluster that stands out, if any. */
+  focus = null;
+  /** Small square canvases, by row. */
+  pictures = new Map();
+  #colours = new Map();
+  #frame;
+  #packed;
+  #land;
+
+  constructor(canvas, points, camera) {
+    Object.assign(this, { canvas, points, camera, context: canvas.getContext("2d") });
+    this.recolour();
+  }
+
+  /** Take up the page's light or dark colours. */
+  recolour() {
+    const dark = matchMedia("(prefers-color-scheme: dark)").matches;
+    const probe = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    const ofHue = memoised((hue) => {
+      probe.fillStyle = dark ? `oklch(0.75 0.13 ${hue})` : `oklch(0.63 0.15 ${hue})`;
+      probe.fillRect(0, 0, 1, 1);
+      const { data } = probe.getImageData(0, 0, 1, 1);
+      return { css: `rgb(${data.slice(0, 3).join(" ")})`, packed: new Uint32Array(data.buffer)[0] };
+    });
+    for (const id of new Set(this.points.cluster)) this.#colours.set(id, ofHue(Math.round(hueOf(id))));
+    this.#packed = this.points.cluster.map((id) => this.#colours.get(id).packed);
+    this.#land = this.#drawLand();
+  }
+
+  /** Returns the indices of the points that have room for a picture. */
+  paint() {
+    const { canvas, context, camera, points } = this;
+    const ratio = Math.min(devicePixelRatio, 2);
+    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * ratio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const gap = camera.spacing * camera.scale;
+    const corners = [camera.toMap(-gap, -gap), camera.toMap(camera.width + gap, camera.height + gap)];
+    const shown = points.within(...corners.flat());
+
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    context.clearRect(0, 0, camera.width, camera.height);
+    if (shown.length > MOST_DOTS) this.#writePixels(shown, ratio, gap);
+    else for (const at of shown) this.#drawObject(at, gap);
+
+    const { bitmap, unit, margin } = this.#land;
+    const extent = [bitmap.width, bitmap.height].map((side) => side * unit * camera.scale);
+    context.save();
+    Object.assign(context, { globalAlpha: 0.17, globalCompositeOperation: "destination-over" });
+    context.drawImage(bitmap, ...camera.toScreen(-margin, -margin), ...extent);
+    context.restore();
+    return gap >= PICTURES_FROM ? shown : [];
+  }
+
+  #isFaded(at) {
+    return this.focus !== null && this.points.cluster[at] !== this.focus;
+  }
+
+  #drawObject(at, gap) {
+    const { context, points } = this;
+    const [x, y] = this.camera.toScreen(points.x[at], points.y[at]);
+    const picture = gap >= PICTURES_FROM && this.pictures.get(points.row[at]);
+    context.globalAlpha = this.#isFaded(at) ? 0.2 : 1;
+    context.fillStyle = this.#colours.get(points.cluster[at]).css;
+    context.beginPath();
+    if (picture) {
+      const half = gap * 0.35;
+      context.roundRect(x - half - 1.5, y - half - 1.5, 2 * half + 3, 2 * half + 3, 3);
+      context.fill();
+      context.drawImage(picture, x - half, y - half, 2 * half, 2 * half);
+    } else {
+      context.arc(x, y, clamp(gap * 0.26, 1, 7), 0, 2 * Math.PI);
+      context.fill();
+    }
+    context.globalAlpha = 1;
+  }
+
+  #writePixels(shown, ratio, gap) {
+    const { width, height } = this.canvas;
+    if (this.#frame?.width !== width || this.#frame.height !== height) {
+      this.#frame = new ImageData(width, height);
+    }
+    const pixels = new Uint32Array(this.#frame.data.buffer).fill(0);
+    const side = clamp(Math.round(gap * ratio * 0.5), 1, 8);
+    const [left, top] = this.camera.toScreen(0, 0).map((offset) => offset * ratio - side / 2);
+    const [scale, { x, y }, packed] = [this.camera.scale * ratio, this.points, this.#packed];
+    for (const at of shown) {
+      const column = Math.round(left + x[at] * scale);
+      const line = Math.round(top + y[at] * scale);
+      if (column < 0 || line < 0 || column + side > width || line + side > height) continue;
+      const colour = this.#isFaded(at) ? packed[at] & 0x33ffffff : packed[at];
+      for (let down = 0; down < side; down++) {
+        // Without its corners, a square passes for a dot.
+        const inset = side > 3 && (down === 0 || down === side - 1) ? 1 : 0;
+        const start = (line + down) * width + column;
+        for (let right = inset; right < side - inset; right++) pixels[start + right] = colour;
+      }
+    }
+    this.context.putImageData(this.#frame, 0, 0);
+  }
+
+  /** A soft ground in each cluster's colour, drawn once and then only stretched. */
+  #drawLand() {
+    const { points, camera } = this;
+    const step = Math.ceil(points.length / MOST_DOTS);
+    const radius = camera.spacing * (step > 1 ? Math.sqrt(step) * 0.9 : 1.25);
+    const margin = 2 * radius;
+    const unit = (Math.max(points.width, points.height) + 2 * margin) / LAND_SIDE;
+    const sides = [points.width, points.height].map((side) => Math.ceil((side + 2 * margin) / unit));
+    const [sharp, soft] = [0, 1].map(() => new OffscreenCanvas(...sides).getContext("2d"));
+    for (let at = 0; at < points.length; at += step) {
+      sharp.fillStyle = this.#colours.get(points.cluster[at]).css;
+      sharp.beginPath();
+      sharp.arc((points.x[at] + margin) / unit, (points.y[at] + margin) / unit, radius / unit, 0, 7);
+      sharp.fill();
+    }
+    soft.filter = `blur(${radius / unit / 2.5}px)`;
+    soft.drawImage(sharp.canvas, 0, 0);
+    return { bitmap: soft.canvas.transferToImageBitmap(), unit, margin };
+  }
+}
+
+/** A thumbnail as a square for the map: a photo is cropped, and a drawing is kept whole. */
+async function mapPicture(url) {
+  const image = el("img", { src: url });
+  await image.decode();
+  const side = 112;
+  const context = new OffscreenCanvas(side, side).getContext("2d");
+  const scale = side / (isOnWhite(image) ? Math.max : Math.min)(image.width, image.height);
+  const [width, height] = [image.width * scale, image.height * scale];
+  context.fillStyle = "white";
+  context.fillRect(0, 0, side, side);
+  context.drawImage(image, (side - width) / 2, (side - height) / 2, width, height);
+  return context.canvas.transferToImageBitmap();
+}
+
+function memoised(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+}

@@ -1,0 +1,40 @@
+// The objects on the map, as columns.
+
+const POINT_BYTES = 12;
+
+class Points {
+  /** `records` is an ArrayBuffer from `map_records` in overview.py. */
+  constructor(records) {
+    const view = new DataView(records);
+    this.length = records.byteLength / POINT_BYTES;
+    [this.x, this.y] = [new Uint16Array(this.length), new Uint16Array(this.length)];
+    [this.row, this.cluster] = [new Uint32Array(this.length), new Uint32Array(this.length)];
+    [this.width, this.height] = [1, 1];
+    for (let at = 0; at < this.length; at++) {
+      this.x[at] = view.getUint16(at * POINT_BYTES, true);
+      this.y[at] = view.getUint16(at * POINT_BYTES + 2, true);
+      this.row[at] = view.getUint32(at * POINT_BYTES + 4, true);
+      this.cluster[at] = view.getUint32(at * POINT_BYTES + 8, true);
+      this.width = Math.max(this.width, this.x[at]);
+      this.height = Math.max(this.height, this.y[at]);
+    }
+  }
+
+  /** The indices of the points in a rectangle. */
+  within(left, top, right, bottom) {
+    const { x, y } = this;
+    const found = new Uint32Array(this.length);
+    let count = 0;
+    for (let at = 0; at < this.length; at++) {
+      if (x[at] >= left && x[at] <= right && y[at] >= top && y[at] <= bottom) found[count++] = at;
+    }
+    return found.subarray(0, count);
+  }
+
+  /** The index of the nearest point, if there is one within `reach`. */
+  nearest(x, y, reach) {
+    const distance = (at) => Math.hypot(this.x[at] - x, this.y[at] - y);
+    const near = this.within(x - reach, y - reach, x + reach, y + reach);
+    return near.length ? near.reduce((a, b) => (distance(b) < distance(a) ? b : a)) : undefined;
+  }
+}

@@ -1,0 +1,81 @@
+// The objects and inputs that deserve a second look.
+
+const REVIEWS = {
+  ambiguous: {
+    tab: "Ambiguous",
+    heading: (total) => counted(total, "ambiguous object"),
+    lead: "Each belongs at least half as much to a second cluster. The closest calls come first.",
+    none: ["No ambiguous objects", "Every object clearly belongs to one cluster."],
+    notes: (explorer, object) =>
+      object.memberships.slice(0, 2).map(([id]) => clusterLabel(explorer.cluster(id))),
+  },
+  disagreeing: {
+    tab: "Disagreeing",
+    heading: (total) => `${counted(total, "object")} whose media disagree`,
+    lead: "Their media fit each other badly, like a wrong photo on a listing. The worst come first.",
+    none: ["No disagreeing media", "Where an object has several related media, they fit each other."],
+    notes: (explorer, object) =>
+      byMedium(object.votes).map(([medium, id]) =>
+        el("span.vote", { title: MEDIA[medium] }, icon(medium), clusterLabel(explorer.cluster(id))),
+      ),
+  },
+  duplicates: {
+    tab: "Near-duplicates",
+    heading: (total) => `${counted(total, "object")} with a near-duplicate`,
+    lead: "Each is followed by its copies. The largest groups come first.",
+    none: ["No near-duplicates", "No two objects are almost the same."],
+    notes: (_, { row, original }) =>
+      row === original ? el("span", {}, "The first") : el("span.flag", {}, "Copy"),
+  },
+  outliers: {
+    tab: "Fit nowhere",
+    heading: (total) => `${counted(total, "object")} far from every cluster`,
+    lead: "Each is still given to the nearest. If they share a topic, `mediakin add --refit` can find it.",
+    none: ["Every object fits", "None is far from all of the clusters."],
+    notes: (explorer, object) => clusterLabel(explorer.cluster(object.cluster)),
+  },
+  skipped: { tab: "Skipped" },
+};
+
+async function reviewPage(explorer, asked) {
+  const { totals } = explorer.overview;
+  const name = asked ?? Object.keys(REVIEWS).find((each) => totals[each]) ?? "ambiguous";
+  if (!Object.hasOwn(REVIEWS, name)) return missingPage();
+  const tabs = Object.entries(REVIEWS).map(([each, { tab }]) =>
+    tabLink(`review/${each}`, tab, each === name, totals[each]),
+  );
+  const content = name === "skipped" ? skippedInputs(explorer) : reviewedObjects(explorer, name);
+  return [el("nav.subtabs", { "aria-label": "Lists" }, tabs), await content];
+}
+
+async function reviewedObjects(explorer, name) {
+  const { heading, lead, none, notes } = REVIEWS[name];
+  const total = explorer.overview.totals[name];
+  if (!total) return intro(...none);
+  const load = (offset, limit) => explorer.source.list(name, offset, limit);
+  const footnote = (object) => el("div.rivals", {}, notes(explorer, object));
+  return [intro(heading(total), lead), await gallery(explorer, load, footnote)];
+}
+
+async function skippedInputs(explorer) {
+  const page = await explorer.source.skipped();
+  if (!page.total) return intro("Nothing was skipped", "Every input could be read.");
+  const lead = "These could not be used. An object that lost one item keeps its others.";
+  return [intro(counted(page.total, "skipped input"), lead), skippedTable(page)];
+}
+
+function skippedTable({ items, total }) {
+  const rows = items.map(({ id, source, reason }) =>
+    el(
+      "tr",
+      {},
+      el("td", {}, sourceLink(source), id && id !== source && userText("div.quiet", `in ${id}`)),
+      userText("td", reason),
+    ),
+  );
+  return [
+    table(["Input", "Reason"], rows),
+    items.length < total &&
+      el("p.gallery-end", {}, `Showing the first ${number(items.length)}. All are in skipped.csv.`),
+  ];
+}
