@@ -5,6 +5,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from mediakin.pipeline.plan import SERVICES
 from mediakin_services.runtime.ledger import backlog_key
 from tests.support.collections import mediakin_command, read_rows
 from tests.support.faults import crash_on_opening
@@ -16,7 +17,7 @@ OTHERS = ("separator", "text", "mapper", "combiner", "indexer")
 
 @pytest.fixture(scope="module")
 def others(shared_services):
-    """A worker for all that the manifest needs, except its images."""
+    """A worker for everything but images."""
     with shared_services.worker(*OTHERS) as worker:
         yield worker
 
