@@ -57,6 +57,7 @@ services:
       MEDIAKIN_BROKER_URL: *broker-url
       MEDIAKIN_TOKEN: ${MEDIAKIN_TOKEN:?see docs/deployment.md}
       MEDIAKIN_INPUT_ROOT: /inputs
+      MEDIAKIN_FLOWER_URL: http://127.0.0.1:5555 # with the profile "monitoring"
     volumes: *volumes
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:

@@ -88,9 +88,9 @@ def redis_part(port: int, password: str) -> Part:
     return Part("Redis", [redis_server(), "-"], {}, configuration)
 
 
-def mediakin_part(name: str, arguments: Sequence[object], broker_url: str) -> Part:
+def mediakin_part(name: str, arguments: Sequence[object], broker_url: str, **env: str) -> Part:
     command = [*_PYTHON, "mediakin_services.cli", *arguments]
-    return Part(name, command, {"MEDIAKIN_BROKER_URL": broker_url})
+    return Part(name, command, {"MEDIAKIN_BROKER_URL": broker_url, **env})
 
 
 def flower_part(port: int, password: str, broker_url: str) -> Part:

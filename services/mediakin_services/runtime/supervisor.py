@@ -33,8 +33,9 @@ class Supervisor:
         # and core. A crawl mostly waits, and must not keep a core idle.
         computing = [service for service in SERVICES if service != "crawler"]
         size = ("--workers", processes)
+        flower = {"MEDIAKIN_FLOWER_URL": f"http://{LOOPBACK}:{self.flower_port}"}
         self._clients = [
-            mediakin_part("The gateway", ["serve", "--port", self.gateway_port], url),
+            mediakin_part("The gateway", ["serve", "--port", self.gateway_port], url, **flower),
             mediakin_part("The worker", ["worker", *computing, *size], url),
             mediakin_part("The crawler", ["worker", "crawler", *size], url),
             flower_part(self.flower_port, self.flower_password, url),
