@@ -25,7 +25,7 @@ GRAPH_FILE = "model.onnx"
 WEIGHTS_FILE = "model.safetensors"
 TOKENIZER_FILE = "tokenizer.json"
 # Raise this with any change in graphs/ that changes a graph's output.
-GRAPHS_VERSION = 1
+GRAPHS_VERSION = 2
 
 _log = logging.getLogger(__name__)
 

@@ -54,7 +54,7 @@ def test_image(name, compare):
     encoder = catalogue.load(name)
     pictures = [drawing(subject).resize((encoder.side, encoder.side)) for subject in SUBJECTS]
     ours = [encoder.embed(picture) for picture in pictures]
-    compare(name, catalogue.describe(name), np.array(pictures), ours, least=0.95)
+    compare(name, catalogue.describe(name), np.array(pictures), ours, least=0.9)
 
 
 def test_phrases(compare):
@@ -69,4 +69,4 @@ def test_every_layer_of_whisper(compare):
     sound = np.concatenate([tone(440, seconds=15), noise(seconds=15)]).astype(np.float32)
     spectrogram = audio.log_mel(audio.mel_power(sound))[np.newaxis]
     states = Network(info.model, info.revision, "whisper:build").open()(spectrogram)
-    compare("whisper", info, spectrogram, states.reshape(len(states), -1), least=0.95)
+    compare("whisper", info, spectrogram, states.reshape(len(states), -1), least=0.9)

@@ -6,6 +6,7 @@ import numpy as np
 
 from mediakin.encoders.graphs.graph import Graph
 from mediakin.encoders.graphs.patches import embed_patches
+from mediakin.encoders.graphs.rotation import Rotation
 from mediakin.encoders.graphs.transformer import Layer, pre_norm
 from mediakin.encoders.graphs.weights import Affine, Array, Weights
 
@@ -18,20 +19,27 @@ def build(weights: Weights, side: int) -> Graph:
     graph = Graph(np.uint8, [side, side, 3])
     grid = side // PATCH
     embeddings = weights.under("embeddings")
-    positions = embeddings["position_embeddings"][0]
-    projection = embeddings.affine("patch_embeddings.projection")
+    final_norm = weights.affine("layernorm")
+    rotation = Rotation(len(final_norm.bias))
+    class_token = embeddings["cls_token"] @ rotation.matrix
+    positions = embeddings["position_embeddings"][0] @ rotation.matrix
+    projection = rotation.writing(embeddings.affine("patch_embeddings.projection"))
     patches = embed_patches(graph, projection, grid, MEAN, DEVIATION)
     patches = graph.op("Add", patches, _resample(positions[1:], grid))
-    tokens = graph.op("Concat", embeddings["cls_token"] + positions[0], patches, axis=1)
+    tokens = graph.op("Concat", class_token + positions[0], patches, axis=1)
     for layer in weights.numbered("encoder.layer"):
-        tokens = pre_norm(graph, tokens, _layer(layer))
-    tokens = graph.norm(tokens, weights.affine("layernorm"), EPSILON)
+        tokens = pre_norm(graph, tokens, rotation.layer(_layer(layer)))
+    tokens = graph.norm(tokens, rotation.plain_norm, EPSILON)
     # The class token tells what is shown and the patches' mean in what setting. Their sum clusters
     # better than the class token does with half as many pixels again.
     subject = graph.op("Gather", tokens, np.array(0), axis=1)
     patches = graph.op("Slice", tokens, [1], [1 + grid**2], [1])
     setting = graph.op("ReduceMean", patches, [1], keepdims=0)
-    units = [graph.op("LpNormalization", vector) for vector in (subject, setting)]
+    back = rotation.matrix.T * final_norm.weight
+    units = [
+        graph.op("LpNormalization", graph.op("Gemm", vector, back, final_norm.bias))
+        for vector in (subject, setting)
+    ]
     return graph.finish(graph.op("Add", *units))
 
 

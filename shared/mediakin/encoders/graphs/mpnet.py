@@ -34,7 +34,8 @@ def _distance_buckets(length: int) -> NDArray[np.int64]:
     """Sixteen buckets each way: one for each distance under 8, then two for each doubling."""
     offsets = np.arange(length) - np.arange(length)[:, None]
     edges = [*range(1, 8), *(8 * 2 ** (step / 2) for step in range(8))]
-    return np.digitize(np.abs(offsets), edges) + 16 * (offsets > 0)
+    buckets: NDArray[np.int64] = np.digitize(np.abs(offsets), edges) + 16 * (offsets > 0)
+    return buckets
 
 
 def _layer(weights: Weights) -> Layer:
