@@ -18,7 +18,7 @@ GivenLabels = Mapping[str, object] | str | PathLike[str]
 
 def as_labels(given: GivenLabels) -> dict[str, str]:
     """Labels by id, from a table or a mapping. None, NaN and blank text stand for no label."""
-    if not isinstance(given, Mapping):
+    if isinstance(given, str | PathLike):
         return read_labels(Path(given).expanduser())
     return {
         str(object_id): text

@@ -70,9 +70,8 @@ def _print_report(report: "Report") -> None:
     )
     if report.accuracy is not None:
         click.echo(f"Cross-validated accuracy: {report.accuracy:.3f}\n")
-        click.echo(
-            "\n".join(_matrix(report) if len(report.classes) <= WIDEST_MATRIX else _mix_ups(report))
-        )
+        confusion = _matrix if len(report.classes) <= WIDEST_MATRIX else _mix_ups
+        click.echo("\n".join(confusion(report)))
     if report.suspects:
         click.echo("\nLabels that look wrong:")
     for suspect in report.suspects[:SHOWN]:

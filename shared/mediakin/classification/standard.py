@@ -31,9 +31,7 @@ class _Standard:
         known = view.at(examples.rows)[:, : self.width]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of too few examples, which the folds will show
-            model = self.build(k, seed).fit(
-                view.at(examples.rows)[:, : self.width], examples.targets
-            )
+            model = self.build(k, seed).fit(known, examples.targets)
 
         def score(points: Floats) -> Floats:
             with np.errstate(all="ignore"):  # Bayes divides by zero if all examples are alike

@@ -69,15 +69,7 @@ class Classification:
     @property
     def predictions(self) -> list[Prediction]:
         """For the objects that had no label, in the order of assignments.csv."""
-        return [
-            Prediction(
-                row["id"],
-                row["label"] or None,
-                float(row["confidence"]),
-                {medium: vote for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
-            )
-            for row in read_csv(self._outcome(PREDICTIONS))
-        ]
+        return read_predictions(self._outcome(PREDICTIONS))
 
     def basis(self, labels: Mapping[str, str]) -> str:
         additions = len(self._result.read_json("run.json", RunInfo).additions)
@@ -100,6 +92,18 @@ class Classification:
         if not self.trained:
             raise MediakinError("This result has not been classified yet. Call `classify` first.")
         return self.store.read(name)
+
+
+def read_predictions(content: bytes) -> list[Prediction]:
+    return [
+        Prediction(
+            row["id"],
+            row["label"] or None,
+            float(row["confidence"]),
+            {medium: vote for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
+        )
+        for row in read_csv(content)
+    ]
 
 
 def _write_labels(result: Store, name: str, labels: Mapping[str, str]) -> None:

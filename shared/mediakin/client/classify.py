@@ -13,13 +13,13 @@ from mediakin.classification.records import (
     Report,
     TrainingRequest,
 )
+from mediakin.classification.stored import FOLDER, PREDICTIONS, read_predictions
 from mediakin.client.connection import Connection
-from mediakin.client.messages import MEGABYTE, JobStatus, Page
+from mediakin.client.messages import MEGABYTE, JobStatus
 from mediakin.errors import MediakinError
 from mediakin.labels import GivenLabels, as_labels
 
 T = TypeVar("T")
-_PAGE = 1000
 
 
 class RemoteClassification:
@@ -51,13 +51,10 @@ class RemoteClassification:
 
     @property
     def predictions(self) -> list[Prediction]:
-        found: list[Prediction] = []
-        while True:
-            route = f"{self._path}/predictions?offset={len(found)}&limit={_PAGE}"
-            page = self._gateway.get(route, Page[Prediction])
-            found += page.items
-            if len(found) >= page.total:
-                return found
+        route = f"{self._path}/files/{FOLDER}/{PREDICTIONS}"
+        return read_predictions(
+            self._gateway.persist(lambda: self._gateway.request("GET", route)).content
+        )
 
     def _send(self, verb: str, route: str, message: object, kind: type[T]) -> T:
         body, headers = msgspec.json.encode(message), {"Content-Type": "application/json"}
