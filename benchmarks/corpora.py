@@ -20,3 +20,9 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 def read_labels(corpus: Path) -> dict[str, str]:
     with (corpus / "labels.csv").open(encoding="utf-8", newline="") as file:
         return {row["id"]: row["label"] for row in csv.DictReader(file) if row["label"]}
+
+
+def read_sections(corpora: Path, site: str) -> dict[str, str]:
+    """A documentation site's sections, by the path of each page."""
+    table = (corpora / "sites" / f"{site}.tsv").read_text(encoding="utf-8")
+    return dict(line.split("\t") for line in table.splitlines())

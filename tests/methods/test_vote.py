@@ -70,7 +70,7 @@ def test_the_weights_by_hand():
     np.testing.assert_allclose(says, [[3 / 5, 2 / 5], [1, 0]])
 
 
-@pytest.mark.parametrize("combine", ["inverse", "printed", "equal"])
+@pytest.mark.parametrize("combine", ["xie-beni", "inverse", "printed", "equal"])
 def test_the_vote_is_the_papers_formula(combine):
     media = [medium(0).clip(0), medium(1, noise=0.6).clip(0.5) - 0.5]
     fitted = VoteClustering(4, combine=combine, by_size=True).fit(media)
@@ -78,6 +78,7 @@ def test_the_vote_is_the_papers_formula(combine):
     for voter, targets, x in zip(fitted.space_.voters, fitted.space_.targets, media, strict=True):
         count = (x != 0).sum(axis=1, keepdims=True).clip(1)
         weight = {
+            "xie-beni": voter.xie_beni * count / count.mean(),
             "printed": voter.xie_beni * count / 24,
             "inverse": count / count.mean() / voter.xie_beni,
             "equal": 1,

@@ -40,7 +40,8 @@ class Weighting:
 
 
 WEIGHTINGS = {
-    # A lower index is better, and a count favours whichever medium has the densest features.
+    # A plain count would hand the vote to whichever medium has the densest features.
+    "xie-beni": Weighting(lambda index: index, "relative", "weighted by Xie-Beni"),
     "inverse": Weighting(lambda index: 1 / index, "relative", "weighted by 1 / Xie-Beni"),
     "printed": Weighting(lambda index: index, "count", "weighted by Xie-Beni"),
     "equal": Weighting(lambda _: 1, None, "one equal vote"),
@@ -135,7 +136,8 @@ def _shares(k: int, has: Mask, families: Ints) -> list[int]:
     return list(shares[families].tolist())
 
 
-VOTE = Vote(WEIGHTINGS["inverse"], adequacy_mapper)
-OPTIMAL = Vote(WEIGHTINGS["inverse"], optimal_mapper)
+VOTE = Vote(WEIGHTINGS["xie-beni"], adequacy_mapper)
+OPTIMAL = Vote(WEIGHTINGS["xie-beni"], optimal_mapper)
+INVERSE = Vote(WEIGHTINGS["inverse"], adequacy_mapper)
 PRINTED = Vote(WEIGHTINGS["printed"], adequacy_mapper)
 AVERAGE = Vote(WEIGHTINGS["equal"], adequacy_mapper)

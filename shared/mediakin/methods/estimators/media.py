@@ -89,14 +89,13 @@ class VoteClustering(_MediaClustering):
     ----------
     n_clusters : int, None, or one of these per medium
         None lets a medium find its own number.
-    combine : "inverse", "printed", "equal" or "joint"
-        A medium's vote is weighted by one over its Xie-Beni index, by the index as the paper
-        prints it, or not at all.
+    combine : "xie-beni", "inverse", "printed", "equal" or "joint"
+        A medium's vote is weighted by its Xie-Beni index, by the inverse, or not at all.
         "joint" holds no vote, and clusters the media's features side by side.
     mapper : "adequacy" or "optimal"
     by_size : bool
         For counts and histograms: also weigh a vote by the object's number of non-zero features
-        in that medium, which "inverse" divides by the medium's mean.
+        in that medium, over the medium's mean. "printed" takes the number itself.
 
     Attributes
     ----------
@@ -110,7 +109,7 @@ class VoteClustering(_MediaClustering):
         *,
         weights: Sequence[float | None] | None = None,
         standardise: Sequence[bool] | None = None,
-        combine: str = "inverse",
+        combine: str = "xie-beni",
         mapper: str = "adequacy",
         by_size: bool = False,
     ) -> None:
