@@ -78,20 +78,20 @@ def _trained(gateway: Context, job_id: str) -> Classification:
 def _update_labels(gateway: Context, job_id: str, body: bytearray) -> Labels:
     stored = gateway.result(job_id).classification
     changes = decoded(body, LabelChanges)
-    with gateway.admitting:  # a bucket has no lock of its own
+    with gateway.editing:
         return stored.update_labels(changes)
 
 
 def _train(gateway: Context, job_id: str, body: bytearray) -> JobStatus:
     result, registry = gateway.result(job_id), gateway.registry
     asked = decoded(body, TrainingRequest)
-    with gateway.admitting:
+    with gateway.editing, gateway.admitting:
         _refuse_second_training(gateway, job_id)
         check_room(gateway)
         wanted, settings = accept(result, asked.labels, asked.method, asked.size)
         # Celery's workers may know the store by another path, so they go by the job's id.
         folder = None if gateway.settings.broker_url else result.store.folder
-        training = Training(settings, folder and str(folder), job_id)
+        training = Training(settings, str(folder) if folder else None, job_id)
         reserved = registry.reserve()
         registry.job(reserved).uploads.write_json(LABELS, wanted)
         return registry.submit(reserved, JobSpec((), result.info.options, training=training))

@@ -46,7 +46,7 @@ def view_of(member: str) -> str:
 def scores(member: str, view: View, examples: Examples, rows: Ints, seed: int) -> Floats:
     """(rows, classes) in float16, after learning from the examples."""
     found = np.zeros((len(rows), len(examples.classes)), np.float16)
-    usable = examples[view.media[examples.rows].any(axis=1)][:MOST_EXAMPLES]
+    usable = examples[np.flatnonzero(view.media[examples.rows].any(axis=1))[:MOST_EXAMPLES]]
     # Of an object that shares no medium with any example, nothing has been learnt.
     voting = view.media[rows][:, view.media[usable.rows].any(axis=0)].any(axis=1)
     if voting.any():

@@ -30,7 +30,7 @@ def suspects(held_out: Floats, examples: Examples) -> Ints:
     """Places among the examples, the most doubtful first."""
     lead = held_out.max(axis=1) - held_out[np.arange(len(examples)), examples.targets]
     ranked = np.argsort(-lead, kind="stable")[:MOST_SUSPECTS]
-    return ranked[lead[ranked] > DOUBT]
+    return ranked[: np.count_nonzero(lead > DOUBT)]
 
 
 def worth_labelling(shares: Floats, rows: Ints, view: View) -> list[int]:
