@@ -12,7 +12,7 @@ from tests.support.faults import crash_on_opening
 from tests.support.services import assert_same_clusters
 from tests.support.waiting import wait_until
 
-OTHERS = ("separator", "text", "mapper", "combiner", "indexer")
+OTHERS = [service for service in SERVICES if service != "image"]
 
 
 @pytest.fixture(scope="module")
