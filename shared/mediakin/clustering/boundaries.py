@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 ROUNDS = 8
 SHRINKAGE = 0.1
 TEMPERATURE = 0.3
+# Above 1, to undo the leaning of k-means towards clusters of equal size.
+PRIOR_STRENGTH = 1.5
 # However far apart the clusters are, the median object is no surer than this. Otherwise only an
 # object exactly half way between two of them would show it.
 MOST_CONFIDENT = 0.95
@@ -69,8 +71,8 @@ def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Bound
     for _ in range(ROUNDS + 1):
         sums = shares.T @ white
         lengths = lengths_of(sums) + SMALLEST
-        priors = np.log(shares.mean(axis=0) + SMALLEST)
-        scores = (white @ sums.T - own * shares) / lengths
+        priors = PRIOR_STRENGTH * np.log(shares.mean(axis=0) + SMALLEST)
+        scores = (white @ sums.T - own * (shares - shares.mean(axis=0))) / lengths
         scores = (scores + graph.average(scores)) / 2
         sharpness = 1 / (TEMPERATURE * float(scores.std()) + SMALLEST)
         normals = sharpness * sums / lengths[:, None] @ whiten

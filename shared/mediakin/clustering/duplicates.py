@@ -11,11 +11,11 @@ from mediakin.clustering.neighbours import connected
 from mediakin.clustering.sampling import medium_sample, presence
 
 # The cosine, after centring, from which two items are copies.
-SAME = 0.97
+SAME = 0.98
 SCALING_SAMPLE = 2000
 SIGNATURE_WORDS = 4
-# Copies differ in 20 of 256 bits on average at the threshold, and by chance in rarely more than 30.
-MOST_DIFFERING_BITS = 30
+# At that cosine, copies differ in 16 of 256 bits on average and seldom in more than this.
+MOST_DIFFERING_BITS = 28
 SORTS = 16
 WINDOW = 3
 
@@ -37,7 +37,7 @@ def originals(media: Sequence[Floats], standardise: Sequence[bool]) -> Mask:
     """
     roots = near_duplicates(media, standardise)
     first: Mask = roots == np.arange(len(roots))
-    return first if np.mean(np.bincount(roots)[first] == 1) > 0.5 else np.ones_like(first)
+    return first if np.mean(np.bincount(roots)[roots[first]] == 1) > 0.5 else np.ones_like(first)
 
 
 def _signatures(media: Sequence[tuple[Floats, Scaling]], rng: np.random.Generator) -> Ints:

@@ -13,6 +13,9 @@ from mediakin.clustering.filling import Bridge, fit_bridge
 from mediakin.clustering.neighbours import connected
 
 FEWEST_MEETINGS = 10
+NARROWEST, USUAL_WIDTH, WIDEST = 8, 96, 256
+# With more columns than this allows, each object of a small collection gets one to itself.
+OBJECTS_PER_COLUMN = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ def find_families(has: Mask) -> list[Ints]:
     return [np.flatnonzero(roots == root) for root in np.unique(roots)]
 
 
-def fit_family(media: Ints, views: Sequence[View], weights: Floats, width: int) -> Family:
+def fit_family(media: Ints, views: Sequence[View], weights: Floats, k: int | None) -> Family:
+    views = [views[medium] for medium in media]
     bridges = []
     for source, target in permutations(range(len(views)), 2):
         ours, theirs = views[source], views[target]
@@ -67,6 +71,7 @@ def fit_family(media: Ints, views: Sequence[View], weights: Floats, width: int) 
     joined = family.joined([view.points for view in views], has)[has.any(axis=1)]
     # Each medium's components have about equal variance, so the directions that lead here are
     # those in which the media vary together.
-    axes, _ = principal_axes(joined, width)
+    usual = np.clip(len(joined) // OBJECTS_PER_COLUMN, NARROWEST, USUAL_WIDTH)
+    axes, _ = principal_axes(joined, min(max(int(usual), 3 * (k or 0)), WIDEST))
     typical_length = np.mean(lengths_of(joined @ axes.T)) or 1
     return replace(family, shared=Linear.of(axes / typical_length))

@@ -17,7 +17,6 @@ FINER_LEVELS = 2
 MOST_FINE_CLUSTERS = 400
 SMALLEST_MEAN_SIZE = 8
 SHARPNESS = 16
-FULLY_TYPICAL_QUANTILE = 0.9
 
 
 @dataclass(frozen=True)
@@ -74,11 +73,3 @@ def finer_split(points: Floats, labels: Ints, rng: np.random.Generator) -> Split
         members = points[labels == cluster]
         centres.append(cluster_sums(members, ranked_runs(members, count, rng, 2)[0], count))
     return Split(np.repeat(np.arange(k), counts), Linear.of(SHARPNESS * unit(np.vstack(centres))))
-
-
-def fit_centrality(points: Floats, labels: Ints, k: int) -> Linear:
-    """How far a point reaches towards each centre, where 1 is as far as its most central tenth."""
-    centres = unit(cluster_sums(points, labels, k))
-    reach = np.einsum("ij,ij->i", points, centres[labels])
-    typical = [np.quantile(reach[labels == c], FULLY_TYPICAL_QUANTILE) for c in range(k)]
-    return Linear.of(centres / np.maximum(typical, TINY)[:, None])

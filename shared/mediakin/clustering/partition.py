@@ -14,7 +14,6 @@ from mediakin.clustering.blocks import (
     softmax,
 )
 from mediakin.clustering.boundaries import Boundaries, fit_boundaries
-from mediakin.clustering.components import Linear
 from mediakin.clustering.duplicates import originals
 from mediakin.clustering.hierarchy import (
     FINER_LEVELS,
@@ -22,15 +21,15 @@ from mediakin.clustering.hierarchy import (
     by_falling_size,
     coarser_splits,
     finer_split,
-    fit_centrality,
 )
 from mediakin.clustering.kmeans import cluster_sums, silhouette
 from mediakin.clustering.sampling import distinct_rows
+from mediakin.clustering.typicality import Centrality, fit_centrality
 from mediakin.errors import MediakinError
 
 # A cluster that holds 0.2% of a large collection still has some twenty objects in the sample.
 SAMPLE_SIZE = 12_000
-STRAY_BELOW = 0.25
+STRAY_BELOW = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Partition:
     boundaries: Boundaries
     level: int = 0
     splits: tuple[Split, ...] = ()
-    centralities: tuple[Linear, ...] = ()
+    centralities: tuple[Centrality, ...] = ()
     silhouette: float = 0.0
     modularity: float = 0.0
 
@@ -72,12 +71,9 @@ class Partition:
     def typicality(self, points: Floats, level: int | None = None) -> Floats:
         """From 0 for a point that fits nowhere to 1 for the most central tenth of its cluster."""
         centrality = self.centralities[self.level if level is None else level]
-
-        def measure(rows: slice) -> Floats:
-            block = points[rows]
-            return centrality(block)[np.arange(len(block)), self._labels(block, level)].clip(0, 1)
-
-        return in_blocks(measure, len(points))
+        return in_blocks(
+            lambda rows: centrality(points[rows], self._labels(points[rows], level)), len(points)
+        )
 
     def fits_nowhere(self, points: Floats) -> Mask:
         return self.typicality(points) < STRAY_BELOW

@@ -57,7 +57,7 @@ def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
     reach = min(max(size / 3, FEWEST_NEIGHBOURS), size - 1)
     graph = link(neighbours[:, : max(1, int(reach))])
     # Larger clusters are more steps across.
-    cells = _gather(strong, graph, int(np.clip(round(np.log2(size / 30)), 2, 6)), count, rng)
+    cells = _gather(strong, graph, int(np.clip(round(np.log2(size / 15)), 2, 8)), count, rng)
     labels = _agreed_labels(cells.sums, count, rng)[cells.of_point]
 
     islands = find_islands(strong, labels, rng)

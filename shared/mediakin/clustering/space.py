@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from mediakin.clustering.agreement import UNRELATED_BELOW, View, agreement, agreement_matrix, weigh
+from mediakin.clustering.agreement import UNRELATED_BELOW, View, agreement_matrix
 from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks, serial_blas
 from mediakin.clustering.components import Projection, fit_projection
 from mediakin.clustering.disagreement import Comparison, fit_comparison, mean_disagreement
 from mediakin.clustering.duplicates import originals
 from mediakin.clustering.family import Family, find_families, fit_family
 from mediakin.clustering.sampling import distinct_rows, presence
+from mediakin.clustering.weighing import weigh
 from mediakin.errors import MediakinError
 
 SAMPLE_SIZE = 4000
 FEWEST_PER_MEDIUM = 500
 COMPONENTS = 128
-NARROWEST, WIDEST = 96, 256
 # The coordinate that marks a family. It puts families further apart than any two of their clusters.
-FAMILY_MARK = 0.6
+FAMILY_MARK = 0.9
 
 
 @dataclass(frozen=True)
@@ -88,31 +89,41 @@ def fit_shared_space(
     _check(has, asked)
     rng = np.random.default_rng(seed)
     with serial_blas():
-        sample = _sample(media, has, standardise, rng)
-        projections, views = [], []
-        for features, standard, coverage in zip(sample, standardise, has.mean(axis=0), strict=True):
-            present = presence(features)
-            projections.append(project := fit_projection(features[present], COMPONENTS, standard))
-            coherence = _coherence(project.scaling(features[present]), rng) if len(media) > 1 else 1
-            views.append(View(project(features), present, coverage, coherence))
+        sample = _sample(media, has, rng)
+        projections, views = _views(sample, standardise, np.ones(len(media), bool))
         agreements = agreement_matrix(views, rng)
-        width = int(np.clip(3 * (k or 0), NARROWEST, WIDEST))
-        families, counted, notes = [], np.zeros(len(media)), [""] * len(media)
-        for members in find_families(np.column_stack([view.has for view in views])):
-            own = [views[m] for m in members]
-            verdicts = weigh(own, agreements[np.ix_(members, members)], [asked[m] for m in members])
-            for medium, (weight, note) in zip(members, verdicts, strict=True):
-                counted[medium], notes[medium] = weight, note
-            # Objects whose every medium was left out must still be placed by something.
-            placing = counted[members] if counted[members].any() else np.ones(len(members))
-            families.append(fit_family(members, own, placing, width))
-            counted[members] *= has[:, members].any(axis=1).mean()
+        groups = find_families(np.column_stack([view.has for view in views]))
+        counted, notes = weigh(views, has.mean(axis=0), agreements, groups, asked, rng)
+        # Objects whose every medium was left out must still be placed by something.
+        placing = counted.copy()
+        for group in groups:
+            placing[group] += not counted[group].any()
+        if not placing.all():
+            projections, views = _views(sample, standardise, placing > 0)
+        families = tuple(fit_family(group, views, placing[group], k) for group in groups)
         comparisons = tuple(_comparisons(views, agreements))
-    shares = counted if counted.any() else np.array([float(weight != 0) for weight in asked])
-    shares /= shares.sum()
+    for group in groups:
+        counted[group] *= has[:, group].any(axis=1).mean()
     return SharedSpace(
-        tuple(projections), tuple(families), comparisons, shares, agreements, tuple(notes)
+        projections, families, comparisons, counted / counted.sum(), agreements, notes
     )
+
+
+def _views(
+    sample: Sequence[Floats], standardise: Sequence[bool], counted: Mask
+) -> tuple[tuple[Projection, ...], list[View]]:
+    """Each medium's components, fitted with near-copies in the `counted` media taken once."""
+    kept = originals([*compress(sample, counted)], [*compress(standardise, counted)])
+    kept |= ~np.any([presence(x) for x in compress(sample, counted)], axis=0)
+    for features in sample:
+        if not presence(features)[kept].any():
+            kept |= presence(features)
+    projections, views = [], []
+    for features, standard in zip((x[kept] for x in sample), standardise, strict=True):
+        present = presence(features)
+        projections.append(project := fit_projection(features[present], COMPONENTS, standard))
+        views.append(View(project.scaling(features), project(features), present))
+    return tuple(projections), views
 
 
 def _comparisons(views: Sequence[View], agreements: Floats) -> Iterator[Comparison]:
@@ -131,21 +142,11 @@ def _check(has: Mask, asked: Sequence[float | None]) -> None:
         raise MediakinError("Every medium has weight 0; give at least one a weight above 0.")
 
 
-def _sample(
-    media: Sequence[Floats], has: Mask, standardise: Sequence[bool], rng: np.random.Generator
-) -> list[Floats]:
-    """A sample in which rare media are well represented, and copies count once."""
+def _sample(media: Sequence[Floats], has: Mask, rng: np.random.Generator) -> list[Floats]:
+    """A sample of different objects, in which rare media are well represented."""
     order = rng.permutation(len(has))
     rows: Ints = distinct_rows(media, order, SAMPLE_SIZE)
     for present in has.T:
         if present[rows].sum() < min(FEWEST_PER_MEDIUM, present.sum()):
             rows = np.union1d(rows, distinct_rows(media, order[present[order]], FEWEST_PER_MEDIUM))
-    sample = [np.asarray(features[rows], np.float32) for features in media]
-    kept = originals(sample, standardise)
-    return [features[kept] for features in sample]
-
-
-def _coherence(features: Floats, rng: np.random.Generator) -> float:
-    if features.shape[1] < 2:
-        return np.nan
-    return agreement(features[:, 0::2], features[:, 1::2], rng)
+    return [np.asarray(features[rows], np.float32) for features in media]

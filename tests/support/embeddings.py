@@ -1,0 +1,21 @@
+"""Made-up embeddings with known topics, for the clustering tests."""
+
+import numpy as np
+
+
+def topic_media(sizes, media=2, noise=0.5, width=48, seed=0):
+    """Shuffled objects of `len(sizes)` topics, each medium a noisy view of the topic."""
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    views = [
+        rng.normal(size=(len(sizes), width))[labels] + noise * rng.normal(size=(len(labels), width))
+        for _ in range(media)
+    ]
+    return [view.astype(np.float32) for view in views], labels
+
+
+def without(features, rows):
+    """A copy in which these objects lack the medium."""
+    lacking = features.copy()
+    lacking[rows] = np.nan
+    return lacking
