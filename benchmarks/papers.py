@@ -22,8 +22,8 @@ from mediakin.labels import read_label_sets
 from mediakin.methods.catalogue import load_method
 from mediakin.methods.cmeans import step
 from mediakin.methods.similarity import FuzzyGrade
+from mediakin.methods.star_partition import fit_stars
 from mediakin.methods.star_rules import best_star, cliques, full_stars, stars
-from mediakin.methods.stars import fit_stars
 from mediakin.model import channels
 from mediakin.options import Options
 
@@ -161,7 +161,7 @@ def stars_on_reuters(arguments, scratch):
     ids, topics = classic.result.ids, read_label_sets(corpus / "labels.csv")
     grade = FuzzyGrade(classic.medium("text", ids).terms())
     found = {
-        f"{name}, {threshold}": fit_stars(rule, grade, threshold).memberships()
+        f"{name}, {threshold}": fit_stars(rule, grade, threshold)[0].memberships()
         for name, rule in RULES.items()
         for threshold in THRESHOLDS
     }

@@ -8,8 +8,8 @@ from hypothesis.extra.numpy import arrays
 
 import mediakin
 from mediakin.methods.similarity import FuzzyGrade
+from mediakin.methods.star_partition import fit_stars
 from mediakin.methods.star_rules import best_star, cliques, full_stars, stars
-from mediakin.methods.stars import fit_stars
 
 
 class Table:
@@ -67,13 +67,13 @@ def test_the_compiled_grade_is_the_plain_one(weights):
     ],
 )
 def test_the_rules_by_hand(rule, threshold, expected):
-    members = fit_stars(rule, FIVE, threshold).memberships().toarray()
+    members = fit_stars(rule, FIVE, threshold)[0].memberships().toarray()
     assert sorted(np.flatnonzero(column).tolist() for column in members.T) == expected
 
 
 def test_an_object_in_two_stars_is_shared_by_similarity():
-    partition = fit_stars(full_stars, FIVE, 0.5)
-    assert partition.centres.tolist() == [0, 3, 4]
+    partition, centres = fit_stars(full_stars, FIVE, 0.5)
+    assert centres.tolist() == [0, 3, 4]
     np.testing.assert_allclose(partition.memberships().toarray()[2], [0.4, 0.6, 0], rtol=1e-6)
     assert partition.fits_nowhere().tolist() == [False] * 4 + [True]
 
@@ -84,22 +84,21 @@ def test_each_rule_keeps_its_promise(seed, count, threshold):
     table = Table(upper + upper.T + np.eye(count))
     near, itself = table.values > threshold, np.eye(count, dtype=bool)
 
-    starred = fit_stars(stars, table, threshold)
-    labels, centres = starred.labels(), starred.centres
+    starred, centres = fit_stars(stars, table, threshold)
     earliest = np.sort(centres)[(near | itself)[np.sort(centres)].argmax(axis=0)]
-    assert np.array_equal(centres[labels], earliest)
+    assert np.array_equal(centres[starred.labels()], earliest)
 
-    full = fit_stars(full_stars, table, threshold)
-    assert sorted(full.centres) == sorted(centres)
-    assert np.array_equal(full.memberships().toarray() > 0, (near | itself)[:, full.centres])
+    full, full_centres = fit_stars(full_stars, table, threshold)
+    assert sorted(full_centres) == sorted(centres)
+    assert np.array_equal(full.memberships().toarray() > 0, (near | itself)[:, full_centres])
     np.testing.assert_allclose(full.memberships().sum(axis=1), 1, rtol=1e-5)
 
-    labels = fit_stars(cliques, table, threshold).labels()
+    labels = fit_stars(cliques, table, threshold)[0].labels()
     assert (near | itself)[labels[:, None] == labels].all()
 
-    best = fit_stars(best_star, table, None)
+    best, centres = fit_stars(best_star, table, None)
     labels, neighbours = best.labels(), (table.values - itself).argmax(axis=1)
-    assert set(np.flatnonzero(labels != labels[neighbours])) <= set(best.centres)
+    assert set(np.flatnonzero(labels != labels[neighbours])) <= set(centres)
 
 
 def test_no_square_matrix_is_held(monkeypatch):

@@ -6,8 +6,9 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from mediakin.clustering.blocks import TINY, Floats, Ints, Mask, in_blocks
-from mediakin.clustering.hierarchy import FULLY_TYPICAL_QUANTILE
-from mediakin.clustering.partition import STRAY_BELOW
+
+CORE_QUANTILE = 0.9
+STRAY_BELOW = 0.25  # of the closeness at a cluster's core
 
 
 class OneLevel:
@@ -65,7 +66,7 @@ def soft_partition(model: M, points: Floats) -> SoftPartition[M]:
         return np.take_along_axis(model.closeness(points[rows]), labels[rows, None], 1)[:, 0]
 
     closeness, columns = in_blocks(own_closeness, len(points)), by_falling_size(labels)
-    cores = [np.quantile(closeness[labels == column], FULLY_TYPICAL_QUANTILE) for column in columns]
+    cores = [np.quantile(closeness[labels == column], CORE_QUANTILE) for column in columns]
     return SoftPartition(model, columns, np.array(cores))
 
 

@@ -45,5 +45,5 @@ def fit_joint_space(channels: Sequence[Channel], seed: int) -> JointSpace:
         rows = rng.permutation(np.flatnonzero(presence(channel.features)))[:SCALING_SAMPLE]
         scalings.append(fit_scaling(channel.features[np.sort(rows)], channel.standardise))
     weights = asked_weights(channels)
-    notes = notes_on(channels, "joined with the others" if len(channels) > 1 else "counted in full")
+    notes = notes_on(channels, "joined with the others" if len(channels) > 1 else "the only medium")
     return JointSpace(tuple(scalings), weights / weights.sum(), notes)

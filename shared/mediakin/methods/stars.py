@@ -1,113 +1,87 @@
-"""Star clustering as a method. Its fit is the placement itself, so it places nothing new."""
+"""Star clustering as a method. Its fit is the placement itself, so it can place nothing new."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from mediakin.clustering.blocks import Floats, Ints, Mask, serial_blas
+from mediakin.clustering.blocks import Floats, Ints, Mask
 from mediakin.clustering.sampling import presence
-from mediakin.matrices import Matrix, is_sparse
+from mediakin.matrices import Matrix
 from mediakin.methods import star_rules
 from mediakin.methods.base import Channel, Method
-from mediakin.methods.flat import OneLevel, by_falling_size
 from mediakin.methods.joint import JointSpace, fit_joint_space
 from mediakin.methods.similarity import Cosine, FuzzyGrade, Similarity
-from mediakin.methods.star_rules import Rule
+from mediakin.methods.star_partition import StarPartition, fit_stars
 from mediakin.options import Options
 
 
 @dataclass(frozen=True)
-class StarPartition(OneLevel):
-    """Stars by falling size. `starts`, `stars` and `bonds` are a compressed sparse row matrix."""
-
-    centres: Ints
-    starts: Ints
-    stars: Ints
-    bonds: Floats  # above 0, and 1 for a centre
+class StarVoter:
+    found: StarPartition  # among the objects that have the medium
 
     @property
-    def level_sizes(self) -> tuple[int, ...]:
-        return (len(self.centres),)
-
-    def memberships(self, points: Matrix = None, level: int | None = None) -> Matrix:
-        """Sparse. An object in several stars is shared out in proportion to its bonds."""
-        totals = np.repeat(np.add.reduceat(self.bonds, self.starts[:-1]), np.diff(self.starts))
-        shape = len(self.starts) - 1, len(self.centres)
-        return csr_array((self.bonds / totals, self.stars, self.starts), shape)
-
-    def labels(self) -> Ints:
-        return np.asarray(self.memberships().argmax(axis=1))
-
-    def typicality(self, points: Matrix = None, level: int | None = None) -> Floats:
-        return np.maximum.reduceat(self.bonds, self.starts[:-1])
-
-    def fits_nowhere(self, points: Matrix = None) -> Mask:
-        """Those that are alone in their star."""
-        alone: Mask = np.bincount(self.stars)[self.labels()] == 1
-        return alone
-
-
-def fit_stars(rule: Rule, similarity: Similarity, threshold: float | None) -> StarPartition:
-    with serial_blas():
-        found = list(rule(similarity, threshold))
-    rows = np.concatenate([[star.centre, *star.members] for star in found])
-    bonds = np.concatenate([[1, *star.bonds] for star in found], dtype=np.float32)
-    columns = np.repeat(np.arange(len(found)), [1 + len(star.members) for star in found])
-    matrix = csr_array((bonds, (rows, columns)))
-    order = by_falling_size(matrix.argmax(axis=1))
-    matrix = matrix[:, order].sorted_indices()
-    centres = np.array([star.centre for star in found])[order]
-    return StarPartition(centres, matrix.indptr, matrix.indices, matrix.data)
-
-
-@dataclass(frozen=True)
-class StarVoter:
-    own_labels: Ints  # of the objects that have the medium
-    quality: float  # the mean bond of an object with its star, or 0 if it is alone
+    def quality(self) -> float:
+        return float(np.mean(self.found.typicality() * ~self.found.fits_nowhere()))
 
     def labels(self, features: Floats) -> Ints:
         labels = np.full(len(features), -1, np.int32)
-        labels[presence(features)] = self.own_labels
+        labels[presence(features)] = self.found.labels()
         return labels
 
 
-class StarMethod(Method[StarVoter, JointSpace, StarPartition]):
+@dataclass(frozen=True)
+class StarSpace(JointSpace):
+    """An object's point is its bonds with the stars."""
+
+    found: StarPartition
+
+
+class StarMethod(Method[StarVoter, StarSpace, StarPartition]):
     """By the fuzzy grade if only words count. Other features are no frequencies: by cosine."""
 
     voter_type = StarVoter
-    space_type = JointSpace
+    space_type = StarSpace
     partition_type = StarPartition
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: star_rules.Rule) -> None:
         self._rule = rule
 
     def fit_voter(self, channel: Channel, options: Options) -> StarVoter:
-        alone = [replace(channel, weight=None)]
-        points = self.points(self.fit_space(alone, (), options), alone)
-        partition = self.fit_partition(points[presence(channel.features)], options)
-        quality = np.mean(partition.typicality() * ~partition.fits_nowhere())
-        return StarVoter(partition.labels(), float(quality))
+        return StarVoter(
+            self._find([replace(channel, weight=None)], options, presence(channel.features))
+        )
 
     def fit_space(
         self, channels: Sequence[Channel], voters: Sequence[StarVoter], options: Options
-    ) -> JointSpace:
-        space = fit_joint_space(channels, options.seed)
-        measure = "the fuzzy grade" if _terms_alone(space, channels) else "cosine"
-        return replace(space, notes=tuple(f"{note}, compared by {measure}" for note in space.notes))
+    ) -> StarSpace:
+        found, count = voters[0].found, len(channels[0].features)
+        # A lone medium has found the stars already, unless objects were replaced since.
+        if len(channels) > 1 or len(found.typicality()) != count:
+            found = self._find(channels, options, np.ones(count, bool))
+        joint = fit_joint_space(channels, options.seed)
+        measure = "the fuzzy grade" if _terms_alone(channels) else "cosine"
+        notes = tuple(f"{note}; compared by {measure}" for note in joint.notes)
+        return StarSpace(joint.scalings, joint.weights, notes, found)
 
-    def points(self, space: JointSpace, channels: Sequence[Channel]) -> Matrix:
-        terms = _terms_alone(space, channels)
-        return terms() if terms else super().points(space, channels)
+    def points(self, space: StarSpace, channels: Sequence[Channel]) -> Matrix:
+        return space.found.matrix()
 
     def fit_partition(self, points: Matrix, options: Options) -> StarPartition:
-        similarity = FuzzyGrade(points) if is_sparse(points) else Cosine(points)
-        return fit_stars(self._rule, similarity, options.threshold)
+        return StarPartition.of(points)
+
+    def _find(self, channels: Sequence[Channel], options: Options, among: Mask) -> StarPartition:
+        similarity: Similarity
+        if terms := _terms_alone(channels):
+            similarity = FuzzyGrade(terms()[among])
+        else:
+            joint = fit_joint_space(channels, options.seed)
+            similarity = Cosine(joint.transform([each.features for each in channels])[among])
+        return fit_stars(self._rule, similarity, options.threshold)[0]
 
 
-def _terms_alone(space: JointSpace, channels: Sequence[Channel]) -> Callable[[], Matrix] | None:
-    counted = [channel for channel, weight in zip(channels, space.weights, strict=True) if weight]
+def _terms_alone(channels: Sequence[Channel]) -> Callable[[], Matrix] | None:
+    counted = [channel for channel in channels if channel.weight != 0]
     return counted[0].terms if len(counted) == 1 else None
 
 

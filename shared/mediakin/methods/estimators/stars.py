@@ -11,7 +11,7 @@ from mediakin.matrices import dense
 from mediakin.methods import star_rules
 from mediakin.methods.estimators import checks
 from mediakin.methods.similarity import Cosine, FuzzyGrade, Similarity
-from mediakin.methods.stars import fit_stars
+from mediakin.methods.star_partition import fit_stars
 from mediakin.options import Options
 
 
@@ -50,9 +50,9 @@ class _StarClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             similarity = FuzzyGrade(normalize(features, "l1"))
         else:
             similarity = Cosine(dense(features))
-        partition = fit_stars(type(self)._rule, similarity, threshold)
+        partition, centres = fit_stars(type(self)._rule, similarity, threshold)
         self.memberships_, self.labels_ = partition.memberships(), partition.labels()
-        self.centre_indices_, self.n_clusters_ = partition.centres, len(partition.centres)
+        self.centre_indices_, self.n_clusters_ = centres, len(centres)
         return self
 
     def __sklearn_tags__(self) -> Tags:
