@@ -1,4 +1,7 @@
-"""Many vectors in a Faiss inverted file, a byte per number. It grows without training again."""
+"""Many vectors in a Faiss inverted file, which grows without training again.
+
+They are kept in half precision. A byte per number reorders close hits, and clips later vectors.
+"""
 
 import math
 from collections.abc import Sequence
@@ -29,7 +32,7 @@ class ApproximateVectors:
         """An index of the groups' rows, one group after another."""
         count, width = sum(map(len, groups)), groups[0].shape[1]
         lists = round(math.sqrt(count))
-        index = faiss.index_factory(width, f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index = faiss.index_factory(width, f"IVF{lists},SQfp16", faiss.METRIC_INNER_PRODUCT)
         index.cp.niter = TRAINING_STEPS
         rng, share = np.random.default_rng(0), lists * TRAINING_PER_LIST / count
         sample = [group[rng.random(len(group)) < share] for group in groups]

@@ -18,8 +18,8 @@ from mediakin.search.query import Level
 OWN = 0.7
 # What the network alone can say: less than a close match in one medium, more than a poor one.
 ACROSS = 0.4
-# SigLIP's cosines between a phrase and pictures span little.
-PHRASE = 2.0
+# SigLIP's phrase finds the very picture, and the network its kind. More would cost the latter.
+PHRASE = 1.0
 # How far the categories that the examples share draw each of them in.
 INTERSECTION = 0.5
 
