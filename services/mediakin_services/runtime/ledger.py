@@ -99,7 +99,10 @@ class Ledger:
         """Wait for reports. None stands for a change in the registry."""
         if not (first := self._redis.blpop([_NEWS], timeout)):
             return []
-        rest, _ = self._redis.pipeline().lrange(_NEWS, 0, -1).delete(_NEWS).execute()
+        with self._redis.pipeline() as batch:
+            batch.lrange(_NEWS, 0, -1)
+            batch.delete(_NEWS)
+            rest, _ = batch.execute()
         return [msgspec.json.decode(message, type=Report | None) for message in (first[1], *rest)]
 
     def offers(self) -> list[Offer]:
