@@ -93,6 +93,16 @@ def test_rows_without_ids_never_replace_earlier_ones(tmp_path):
     assert len(set(add(tmp_path / "out", rows[2:]).ids)) == 4
 
 
+def test_an_addition_reads_the_columns_that_were_named_where_it_has_them(tmp_path):
+    named = [{"key": row["id"], "review": row["text"], "title": "Untitled"} for row in FITTED[:4]]
+    out, manifest = tmp_path / "out", write_manifest(tmp_path / "a.jsonl", named[:3])
+    mediakin.run(manifest, out, id_column="key", text_columns=["review"], workers=1)
+    plain = write_manifest(tmp_path / "c.jsonl", FITTED[4:5])
+    result = mediakin.add(out, [write_manifest(tmp_path / "b.jsonl", named[3:]), plain], workers=1)
+    texts = {member.id: member.text for member in result.collection.objects()}
+    assert texts == {row["id"]: row["text"] for row in FITTED[:5]}
+
+
 def test_a_refit_keeps_what_persists_and_tells_what_appeared(base, out):
     manifest = write_manifest(out.parent / "rows.jsonl", NEW_TOPIC)
     ran = mediakin_command("add", out, manifest, "--refit", "-k", 3)

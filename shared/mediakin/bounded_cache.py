@@ -1,8 +1,11 @@
 """Bytes by key, kept between runs in a file of bounded size."""
 
+import logging
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 from pathlib import Path
 
 _SCHEMA = """
@@ -11,35 +14,65 @@ CREATE TABLE IF NOT EXISTS usage (key TEXT PRIMARY KEY, used REAL NOT NULL) WITH
 CREATE INDEX IF NOT EXISTS by_use ON usage (used);
 """
 _EVICTED_AT_ONCE = 32
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+logger = logging.getLogger(__name__)
 
 
 class BoundedCache:
     """SQLite, since many processes write at once and any of them may be killed.
 
     The entries that were used longest ago make room. Threads must take turns with one instance.
+    A cache only saves time, so one that is damaged, read-only or on a full disk fails nothing.
     """
 
     def __init__(self, path: Path, max_bytes: int) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        self._path = path
         self._max_bytes = max_bytes
-        self._database = sqlite3.connect(path, timeout=120, check_same_thread=False)
-        self._database.executescript(_SCHEMA)
 
     def get(self, key: str) -> bytes | None:
-        rows = self._database.execute("SELECT value FROM entries WHERE key = ?", [key]).fetchall()
+        rows = []
+        with self._dispensable():
+            query = "SELECT value FROM entries WHERE key = ?"
+            rows = self._database.execute(query, [key]).fetchall()
         return bytes(rows[0][0]) if rows else None
 
     def update(self, entries: Mapping[str, bytes], used: Iterable[str] = ()) -> None:
         """Store `entries`, and count them and the keys in `used` as used now."""
         now = time.time()
         uses = [(key, now) for key in (*entries, *used)]
-        with self._database as database:
+        with self._dispensable(), self._database as database:
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
             database.executemany("INSERT OR REPLACE INTO usage VALUES (?, ?)", uses)
             self._evict()
 
     def close(self) -> None:
-        self._database.close()
+        if database := vars(self).pop("_database", None):
+            database.close()
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self._path, timeout=120, check_same_thread=False)
+        try:
+            database.executescript(_SCHEMA)
+        except sqlite3.Error:
+            database.close()
+            raise
+        return database
+
+    @contextmanager
+    def _dispensable(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                self.close()
+                with suppress(OSError):
+                    self._path.unlink()
+                _warn_once(f"The cache {self._path} is damaged, and starts again empty.")
+            else:
+                _warn_once(f"Going on without the cache {self._path}: {error}")
 
     def _evict(self) -> None:
         oldest = f"SELECT key FROM usage ORDER BY used LIMIT {_EVICTED_AT_ONCE}"
@@ -54,3 +87,8 @@ class BoundedCache:
             for name in ("page_count", "freelist_count", "page_size")
         )
         return (pages - free) * size
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logger.warning(message)

@@ -1,5 +1,6 @@
 """A user's labels: a table with the columns `id` and `label`."""
 
+import re
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,7 @@ ID_HEADERS = ("id",)
 LABEL_HEADERS = ("label", "class", "category")
 # Such a column lists labels, and is read where a row has no single one.
 LIST_HEADERS = ("labels", "topics")
-SEPARATOR = "|"
+_SEPARATOR = re.compile(r"[|\n]")  # a JSON list has a line per element
 
 GivenLabels = Mapping[str, object] | str | PathLike[str]
 
@@ -20,11 +21,19 @@ def as_labels(given: GivenLabels) -> dict[str, str]:
     """Labels by id, from a table or a mapping. None, NaN and blank text stand for no label."""
     if isinstance(given, str | PathLike):
         return read_labels(Path(given).expanduser())
-    return {
-        str(object_id): text
-        for object_id, label in given.items()
-        if label is not None and label == label and (text := str(label).strip())
-    }
+    return {str(object_id): text for object_id, label in given.items() if (text := _text(label))}
+
+
+def label_sets(given: GivenLabels) -> dict[str, set[str]]:
+    """As `as_labels`, but an object may have several: in a mapping, as a list or a set."""
+    if isinstance(given, str | PathLike):
+        return read_label_sets(Path(given).expanduser())
+    sets = {}
+    for object_id, own in given.items():
+        several = own if isinstance(own, list | tuple | set | frozenset) else [own]
+        if texts := set(filter(None, map(_text, several))):
+            sets[str(object_id)] = texts
+    return sets
 
 
 def read_labels(path: Path) -> dict[str, str]:
@@ -59,12 +68,16 @@ def _entries(path: Path, lists: bool) -> Iterator[tuple[str, str, str]]:
             )
             if object_id is None:
                 raise MediakinError(f"{path.name} needs a header row with `id` and `label`.")
-            several = map(str.strip, listed.split(SEPARATOR)) if lists and listed else ()
+            several = map(str.strip, _SEPARATOR.split(listed)) if lists and listed else ()
             for label in [single] if single else filter(None, several):
                 empty = False
                 yield where, object_id, label
     if empty:
         raise MediakinError(f"{path.name} holds no labels. It needs the columns `id` and `label`.")
+
+
+def _text(label: object) -> str:
+    return "" if label is None or label != label else str(label).strip()
 
 
 def _is_header(header: str) -> bool:

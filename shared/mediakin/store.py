@@ -49,7 +49,11 @@ class Store:
         obstore.put(*self._locate(key), content)
 
     def read_json(self, key: str, kind: type[T]) -> T:
-        return msgspec.json.decode(self.read(key), type=kind)
+        try:
+            return msgspec.json.decode(self.read(key), type=kind)
+        except msgspec.DecodeError as error:
+            error.add_note(f"{self._root}/{self._prefix}{key}")
+            raise
 
     def write_json(self, key: str, value: object) -> None:
         self.write(key, msgspec.json.encode(value))

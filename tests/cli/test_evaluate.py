@@ -32,6 +32,12 @@ def test_a_wrong_label_lowers_purity(folder):
     assert mediakin.load(folder).evaluate(labels)["purity"] == pytest.approx(11 / 12)
 
 
+def test_an_empty_cell_of_a_data_frame_is_no_label(folder):
+    labels = {row["id"]: row["topic"] for row in ROWS} | {"000": None, "001": float("nan")}
+    scores = mediakin.load(folder).evaluate(labels)
+    assert (scores["ari"], scores["objects_without_label"]) == (1, 2)
+
+
 def test_an_object_with_several_labels_is_right_by_any_of_them(folder):
     labels = {row["id"]: [row["topic"], f"own {row['id']}"] for row in ROWS}
     scores = mediakin.load(folder).evaluate(labels)

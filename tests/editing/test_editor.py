@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mediakin
+from mediakin.result.folder import OutputFolder
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
 ROWS = topic_rows(per_topic=16)
@@ -65,11 +66,39 @@ def test_a_split_finds_the_topics_that_were_merged(result):
         mediakin.run(result.info.sources, result.store.folder)
 
 
+def test_tables_that_were_sorted_and_saved_in_a_spreadsheet_change_nothing(base, result):
+    for name in ("assignments.csv", "skipped.csv"):
+        table = result.store.folder / name
+        header, *rows = table.read_text(encoding="utf-8").replace(",", ";").splitlines()
+        table.write_text("\n".join([header, *reversed(rows)]), encoding="utf-8-sig")
+    assert (result.assignments, result.skipped) == (base.assignments, [])
+
+
+def test_the_result_that_was_edited_does_not_mix_old_files_with_new(result):
+    assert len(result.clusters) == 3
+    result.merge([0, 1])
+    assert len(result.clusters) == result.memberships.shape[1] == 2
+
+
+def test_edits_that_were_undone_do_not_stand_in_the_way_of_a_run(result):
+    result.rename(0, "Mine").undo()
+    assert OutputFolder(result.store.folder).refuse_to_discard() is None
+
+
+def test_a_damaged_file_is_named_in_one_line(result):
+    (result.store.folder / "hierarchy.json").write_text("[[")
+    ran = mediakin_command("level", result.store.folder)
+    [line] = ran.stderr.splitlines()
+    assert ran.returncode == 1
+    assert "hierarchy.json is damaged" in line
+
+
 @pytest.mark.parametrize(
     ("ask", "named"),
     [
         (lambda result: result.rename(99, "Name"), "no cluster 99"),
         (lambda result: result.rename(0, " "), "blank"),
+        (lambda result: result.rename(0, "x" * 201), "200 characters"),
         (lambda result: result.rename(0, result.clusters[1].name.upper()), "already"),
         (lambda result: result.merge([0, 0]), "two clusters"),
         (lambda result: result.split(0, 19), "too few"),

@@ -1,6 +1,7 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from mediakin.editing.edits import Division, Merge, Move, Part, Rename
 from mediakin.editing.replay import Arrangement
@@ -26,6 +27,15 @@ def labels(arranged):
 
 def part(part_id, rows):
     return Part(part_id, f"Part {part_id}", (), tuple(map(str, rows)))
+
+
+def test_sparse_memberships_can_be_edited():
+    memberships = csr_array(np.eye(3, dtype=np.float32)[np.arange(COUNT) % 3])
+    clusters = [Cluster(each, f"Topic {each}", 20, ()) for each in range(3)]
+    arranged = Arrangement(clusters, memberships, memberships, IDS)
+    for edit in (Rename(0, "Mine"), Merge((0, 1)), Move(("2",), 0, "Mine")):
+        arranged.apply(edit)
+    assert [(each.name, each.size) for each in arranged.clusters] == [("Mine", 41), ("Topic 2", 19)]
 
 
 @given(seeds)

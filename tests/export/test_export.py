@@ -58,6 +58,12 @@ def test_a_folder_per_cluster_holds_every_object_and_nothing_escapes(
     assert exported.previews == 1
 
 
+def test_a_format_that_does_not_exist_does_not_become_a_folder(result, tmp_path):
+    with pytest.raises(mediakin.MediakinError, match=r"no export as \.xlsx"):
+        result.export(tmp_path / "clusters.xlsx")
+    assert not any(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("name", ["assignments.csv", "data"])
 def test_an_export_overwrites_nothing(result, name):
     with pytest.raises(mediakin.MediakinError, match="Name a new"):

@@ -84,6 +84,16 @@ def test_two_folders_with_the_same_names_lose_nothing(run, tmp_path, caplog):
     assert "The id 1 comes twice" in caplog.text
 
 
+def test_many_sources_of_one_name_lose_nothing(run, tmp_path):
+    years = ["2001", "2002", "2003"]
+    write_files(tmp_path, {f"{year}/photos/1.txt": year for year in years})
+    write_files(tmp_path, {f"{year}/rows.csv": f"text\n{year}" for year in years})
+    folders = run(*(tmp_path / year / "photos" for year in years))
+    assert folders.texts == {"1": "2001", "photos/1": "2002", "2003/photos/1": "2003"}
+    manifests = run(*(tmp_path / year / "rows.csv" for year in years))
+    assert manifests.texts == {"rows:1": "2001", "2002/rows:1": "2002", "2003/rows:1": "2003"}
+
+
 def test_sidecars_join_their_file():
     files = ["a.mp4", "a.mp4.txt", "a.pt-BR.forced.srt", "cat.1.jpg", "cat.2.jpg", "b.en.srt"]
     assert by_stem(files) == {

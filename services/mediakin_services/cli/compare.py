@@ -59,8 +59,8 @@ def command(
 
     -k and --threshold apply to the methods that take them.
     """
+    from mediakin.labels import label_sets
     from mediakin.result.comparison import compare  # loads scikit-learn
-    from mediakin.result.evaluation import label_sets
 
     if "method" in options:
         methods = [options.pop("method"), *methods]

@@ -22,7 +22,7 @@ def command(context: click.Context, folder: Path) -> None:
 
 @command.result_callback()
 def _print(result: "Result", folder: Path) -> None:
-    print_summary(result, folder)
+    print_summary(result, folder, addition=False)
 
 
 @command.command()
@@ -60,7 +60,7 @@ def move(folder: Path, objects: tuple[str, ...], to: int | None, to_new: str | N
     """Move objects to another cluster."""
     if (to is None) == (to_new is None):
         raise click.UsageError("Give either --to or --to-new.")
-    return mediakin.load(folder).move(objects, to_new or "" if to is None else to)
+    return mediakin.load(folder).move(objects, (to_new or "") if to is None else to)
 
 
 @command.command()

@@ -20,3 +20,5 @@ def command(folder: Path, out: Path, links: bool) -> None:
     click.echo(f"Wrote {out}" + (f": {exported.files:,} files" if out.is_dir() else ""))
     if exported.previews:
         click.echo(f"{exported.previews:,} are thumbnails, since the originals are not at hand.")
+    if exported.missing:
+        click.echo(f"{exported.missing:,} are left out, since the originals are not at hand.")

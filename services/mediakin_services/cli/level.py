@@ -17,7 +17,7 @@ def command(folder: Path, level: int | None) -> None:
     """List a result's levels from coarse to fine, or take one of them."""
     result = mediakin.load(folder)
     if level is not None:
-        print_summary(result.take_level(level), folder)
+        print_summary(result.take_level(level), folder, addition=False)
         return
     for number, clusters in enumerate(result.hierarchy):
         mark = "*" if number == result.info.level else " "

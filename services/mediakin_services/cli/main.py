@@ -5,6 +5,8 @@ import sys
 from typing import NoReturn
 
 import click
+import msgspec
+from obstore.exceptions import BaseError as StoreError
 
 import mediakin
 from mediakin.errors import MediakinError
@@ -72,6 +74,11 @@ def main() -> None:
         _fail("Interrupted. The same command goes on from here.", INTERRUPTED)
     except (MediakinError, OSError) as error:
         _fail(str(error), 1)
+    except StoreError as error:
+        _fail(str(error).partition("\n")[0], 1)  # the rest repeats it for programmers
+    except msgspec.DecodeError as error:
+        file = getattr(error, "__notes__", ["A stored file"])[0]
+        _fail(f"{file} is damaged ({error}). Restore it, or run the sources again.", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

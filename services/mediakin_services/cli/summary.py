@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 LISTED_CLUSTERS = 20
 
 
-def print_summary(result: "Result", folder: Path) -> None:
+def print_summary(result: "Result", folder: Path, *, addition: bool = True) -> None:
     info = result.info
     click.echo(f"{_counted(info.objects, 'object')} in {_counted(info.clusters, 'cluster')}")
     for cluster in result.clusters[:LISTED_CLUSTERS]:
@@ -21,7 +21,7 @@ def print_summary(result: "Result", folder: Path) -> None:
         click.echo(f"     and {info.clusters - LISTED_CLUSTERS} more")
     for medium, summary in info.media.items():
         click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
-    if info.additions:
+    if addition and info.additions:
         _print_addition(info.additions[-1])
     if info.skipped:
         click.echo(f"{_counted(info.skipped, 'input')} skipped: see {folder / 'skipped.csv'}")

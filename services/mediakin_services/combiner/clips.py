@@ -12,6 +12,7 @@ from mediakin.explorer.sample import CLIPS, Sample
 from mediakin.features import read_parts
 from mediakin.medium import Medium
 from mediakin.objects import Item
+from mediakin.originals import Originals
 from mediakin.pipeline.job import open_item
 from mediakin.pipeline.task import Task
 from mediakin.result.reader import Result
@@ -32,7 +33,8 @@ def store_clips(task: Task, result: Result) -> None:
         for item, start in _excerpts(result, playable[medium], medium)
         if clip_key(item) not in stored
     }
-    clips = task.each(partial(_cut, task.job.work), excerpts.values())
+    is_addition = task.job.spec.growth is not None
+    clips = task.each(partial(_cut, task.job.work, is_addition), excerpts.values())
     for key, clip in zip(excerpts, clips, strict=True):
         if not isinstance(clip, BadItemError):
             store.write(key, clip)
@@ -55,7 +57,11 @@ def _excerpts(result: Result, rows: list[int], medium: Medium) -> Iterator[tuple
             yield item, start
 
 
-def _cut(work: Store, excerpt: tuple[Item, float]) -> bytes:
+def _cut(work: Store, is_addition: bool, excerpt: tuple[Item, float]) -> bytes:
     item, start = excerpt
-    with open_item(item, work) as file:
+    # What an earlier job unpacked or fetched is gone, and a path may hold another file by now.
+    file = Originals([work]).open(item) if is_addition else open_item(item, work)
+    if file is None:
+        raise BadItemError("its file has moved or changed")
+    with file:
         return cut_clip(file, item, start)

@@ -30,6 +30,8 @@ def continue_from(base: Result, job: Job, hierarchy: Hierarchy, labels: list[Int
     # Levels correspond by their distance from the one that each fit chose.
     shift = Model(job.collection).partition().level - Model(base.collection).partition().level
     shown = int(np.clip(base.info.level + shift, 0, len(hierarchy) - 1))
+    if job.spec.options.k not in (None, base.info.options.k):
+        shown = Model(job.collection).partition().level  # whoever asks for k clusters gets them
     unused_ids = count(base.info.next_cluster_id)
     renumbered: dict[int | None, int | None] = {None: None}
     continued = []

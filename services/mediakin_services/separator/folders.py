@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import PurePath
 
 from mediakin.errors import BadItemError
 from mediakin.result.folder import UNFINISHED
@@ -18,7 +17,7 @@ from mediakin_services.separator.files import (
     named_medium,
     stem,
 )
-from mediakin_services.separator.listing import Listing
+from mediakin_services.separator.listing import Listing, spare_ids
 from mediakin_services.separator.records import Attachment, Record
 from mediakin_services.separator.saved_pages import SavedPages
 from mediakin_services.separator.texts import printable
@@ -87,8 +86,8 @@ class Folder:
         if not (files := self._usable(relative, names)):
             return
         source = self._tree.source(path if whole_folder else next(iter(files)))
-        spare_id = f"{PurePath(self._tree.source(self._top)).name}/{relative}"
-        if (object_id := self._listing.claim(relative, source, spare_id)) is None:
+        spares = spare_ids(relative, self._tree, self._top)
+        if (object_id := self._listing.claim(relative, source, spares)) is None:
             return
         pages = [name for name in files if name in self._pages]
         own = [name for name in files if not self._pages.is_used(name)]

@@ -2,6 +2,8 @@
 
 import logging
 import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from mediakin.collection import SHARD_OBJECTS
 from mediakin.pipeline.task import Task
@@ -10,6 +12,7 @@ from mediakin.store import Store
 from mediakin.web.seeds import Seeds
 from mediakin_services.separator.files import extension, named_medium
 from mediakin_services.separator.records import Record
+from mediakin_services.separator.trees import Tree
 
 # A shard holds fewer of the files that are slow to read, so that they spread over the workers.
 SLOW_FILE_WEIGHT = 16
@@ -29,19 +32,23 @@ class Listing:
         self._ids = sqlite3.connect("")
         self._ids.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, source TEXT) WITHOUT ROWID")
 
-    def claim(self, object_id: str, source: str, spare_id: str = "") -> str | None:
+    def claim(self, object_id: str, source: str, spares: Iterable[str] = ()) -> str | None:
         """The object's id, or None after reporting that it is taken.
 
-        An id that the user did not type has a spare, so that two sources may both hold `001.jpg`.
+        An id that the user did not type has spares, so that several sources may hold `001.jpg`.
         """
         first = self._holder(object_id, source)
         if first is None:
             return object_id
-        if spare_id and first != source and self._holder(spare_id, source) is None:
-            if not self._renamed:
-                logger.warning("The id %s comes twice, so the second is %s.", object_id, spare_id)
-            self._renamed += 1
-            return spare_id
+        for spare in spares if first != source else ():
+            holder = self._holder(spare, source)
+            if holder == source:
+                break
+            if holder is None:
+                if not self._renamed:
+                    logger.warning("The id %s comes twice, so the second is %s.", object_id, spare)
+                self._renamed += 1
+                return spare
         self.task.skip(object_id, source, f"repeats the id of {first}")
         return None
 
@@ -75,6 +82,15 @@ class Listing:
         self.task.job.work.write_json(_key(self._shards), self._records)
         self._records, self._weight = [], 0
         self._shards += 1
+
+
+def spare_ids(object_id: str, tree: Tree, folder: str) -> Iterator[str]:
+    """The id with its source's folder in front, then with the folder above that too, and so on."""
+    path = PurePath(tree.source(folder))
+    for parent in (path, *path.parents):
+        if parent.name:
+            object_id = f"{parent.name}/{object_id}"
+            yield object_id
 
 
 def listed_records(work: Store, shard: int) -> list[Record]:

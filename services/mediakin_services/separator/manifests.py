@@ -1,15 +1,19 @@
 """A manifest's rows as objects."""
 
 import posixpath
-from typing import BinaryIO
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any, BinaryIO
 
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.tables import Row, header_key, read_table
+from mediakin.tables.rows import HEAD_ROWS
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin_services.separator.columns import Columns, Role
 from mediakin_services.separator.files import named_medium, stem
-from mediakin_services.separator.listing import Listing
+from mediakin_services.separator.listing import Listing, spare_ids
 from mediakin_services.separator.records import Attachment, Record
 from mediakin_services.separator.references import files_in
 from mediakin_services.separator.texts import printable, sampled
@@ -36,6 +40,7 @@ class Manifest:
         self._columns = Columns(listing.task.job.spec.options)
 
     def list_rows(self, content: BinaryIO) -> None:
+        self._drop_absent_columns(content)
         headers: dict[str, object] = {}
         rows = read_table(content, self._source, self._columns.is_known)
         for count, row in enumerate(rows, 1):
@@ -48,18 +53,35 @@ class Manifest:
         if headers:
             self._check_headers(list(headers))
 
+    def _drop_absent_columns(self, content: BinaryIO) -> None:
+        """An addition reads the columns that were named for its base, where it has them."""
+        options, growth = self._listing.task.job.spec.options, self._listing.task.job.spec.growth
+        if growth is None or not self._columns.required:
+            return
+        with closing(read_table(content, self._source, self._columns.is_known)) as rows:
+            present = {header_key(name) for row in islice(rows, HEAD_ROWS) for name in row.cells}
+        narrowed: dict[str, Any] = {}
+        for option in growth.inherited_columns:
+            named = getattr(options, option)
+            if isinstance(named, tuple):
+                narrowed[option] = tuple(name for name in named if header_key(name) in present)
+            elif named and header_key(named) not in present:
+                narrowed[option] = None
+        self._columns = Columns(replace(options, **narrowed))
+
     def _list_row(self, row: Row, source: str, numbered_id: str) -> None:
         cells, fields = self._columns.sort(row.cells)
         url = cells["url"][0] if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
+        spares = spare_ids(numbered_id, self._tree, self._folder)
         if cells["id"]:
             object_id = self._listing.claim(cells["id"][0], source)
         elif cells["code"]:
-            object_id = self._listing.claim(cells["code"][0], source, numbered_id)
+            object_id = self._listing.claim(cells["code"][0], source, chain([numbered_id], spares))
         elif is_page:
             object_id = ""
         else:
-            object_id = self._listing.claim(numbered_id, source, source)
+            object_id = self._listing.claim(numbered_id, source, spares)
         if object_id is None:
             return
         title = sampled([*cells["title"], *cells["name"], ""][0])

@@ -8,22 +8,18 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from mediakin.errors import BadItemError
+from mediakin.pipeline.embedded import is_url
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.trees import ANCHOR, Tree
 
 MAX_NAME_CHARACTERS = 4096
 
-_URL = re.compile(r"https?://", re.IGNORECASE)
 _LIST = re.compile(r"""\[\s*(?:(["']).*\1\s*,?\s*)?\]""", re.DOTALL)
 _QUOTED = re.compile(r"""(["'])(.*?)\1""")
 _BEFORE_URL = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
 # Names hold commas and spaces, so those part two names only after an extension.
 _NAME = re.compile(r"[^\s,;|][^;|]*?(?:\.(?=\d?[a-z])[a-z0-9]{2,4}(?=[\s,])|(?=[;|])|$)", re.I)
 _NOTHING = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
-
-
-def is_url(text: str) -> bool:
-    return bool(_URL.match(text))
 
 
 def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str, BadItemError]]:

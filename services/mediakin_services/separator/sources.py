@@ -12,6 +12,7 @@ from typing import BinaryIO, TextIO
 from mediakin.decoding import open_text
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
+from mediakin.pipeline.embedded import is_url
 from mediakin.tables import ZIP, read_table
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
@@ -20,7 +21,6 @@ from mediakin_services.separator.files import TABLES, extension, open_listed
 from mediakin_services.separator.folders import Folder, is_clutter
 from mediakin_services.separator.listing import Listing
 from mediakin_services.separator.manifests import Manifest
-from mediakin_services.separator.references import is_url
 from mediakin_services.separator.trees import DiskTree, StoredTree, Tree
 
 UPLOAD = "upload:"

@@ -9,7 +9,8 @@ from mediakin.store import Store
 
 EDITS = f"{USER}/edits.json"
 
-Name = Annotated[str, msgspec.Meta(max_length=200)]
+NAME_CHARACTERS = 200
+Name = Annotated[str, msgspec.Meta(max_length=NAME_CHARACTERS)]
 
 
 class _Edit(msgspec.Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):

@@ -7,8 +7,9 @@ from itertools import zip_longest
 import numpy as np
 from msgspec.structs import replace
 
-from mediakin.clustering.blocks import Floats, Ints, directions, softmax
+from mediakin.clustering.blocks import Ints, directions, softmax
 from mediakin.editing.edits import Division, Merge, Move, Part, Rename
+from mediakin.matrices import Matrix, dense, is_sparse
 from mediakin.result.records import Cluster, unused_name
 
 # Of the memberships between the parts of a split, per unit of cosine.
@@ -19,7 +20,7 @@ class Arrangement:
     """Clusters and their columns of memberships, changed in place."""
 
     def __init__(
-        self, clusters: list[Cluster], memberships: Floats, points: Floats, ids: Iterable[str]
+        self, clusters: list[Cluster], memberships: Matrix, points: Matrix, ids: Iterable[str]
     ) -> None:
         self.clusters = list(clusters)
         self.memberships = memberships.copy()
@@ -36,13 +37,16 @@ class Arrangement:
 
     def apply(self, edit: Rename | Merge | Division | Move) -> None:
         """After a refit, some of an edit's clusters may be gone. It applies to what is left."""
-        match edit:
-            case Rename() if (column := self.column_of(edit.cluster)) is not None:
+        if isinstance(edit, Rename):
+            if (column := self.column_of(edit.cluster)) is not None:
                 self._name(column, edit.name)
+            return
+        self.memberships = dense(self.memberships)
+        match edit:
             case Merge():
                 columns = [self.column_of(cluster_id) for cluster_id in edit.clusters]
                 self._merge([column for column in columns if column is not None])
-            case Division():
+            case Division() if not is_sparse(self.points):
                 self._divide(edit.parts)
             case Move(cluster=int(cluster_id)):
                 self._move(self._rows(edit.objects), cluster_id, edit.name)

@@ -7,8 +7,18 @@ import numpy as np
 
 from mediakin.clustering.blocks import Ints, directions
 from mediakin.clustering.partition import fit_partition
-from mediakin.editing.edits import Division, Merge, Move, Part, Rename, Request, Split
+from mediakin.editing.edits import (
+    NAME_CHARACTERS,
+    Division,
+    Merge,
+    Move,
+    Part,
+    Rename,
+    Request,
+    Split,
+)
 from mediakin.errors import MediakinError
+from mediakin.matrices import is_sparse
 from mediakin.result.describing import names
 from mediakin.result.placement import place, read_points
 from mediakin.result.reader import Result
@@ -51,6 +61,8 @@ def _free_name(result: Result, typed: str, bearer: Cluster | None = None) -> str
     name = " ".join(typed.split())
     if not name:
         raise MediakinError("A cluster needs a name that is not blank.")
+    if len(name) > NAME_CHARACTERS:
+        raise MediakinError(f"A name may have {NAME_CHARACTERS} characters, not {len(name)}.")
     for cluster in result.clusters:
         if cluster != bearer and cluster.name.casefold() == name.casefold():
             raise MediakinError(f"Cluster {cluster.id} is called {name!r} already.")
@@ -68,6 +80,11 @@ def _division(result: Result, request: Split, unused_ids: Iterator[int]) -> Divi
     cluster = _cluster(result, request.cluster)
     if not 2 <= request.parts <= MOST_PARTS:
         raise MediakinError(f"A split makes 2 to {MOST_PARTS} parts, not {request.parts}.")
+    if is_sparse(result.memberships):
+        raise MediakinError(
+            f"The method {result.info.options.method} has no space in which to split a cluster. "
+            "Move objects to a new cluster, or refit with a higher --threshold."
+        )
     rows = np.flatnonzero(result.labels == cluster.id)
     points = read_points(result.collection)[rows]
     try:

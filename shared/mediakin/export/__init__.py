@@ -11,13 +11,20 @@ from mediakin.store import Store
 
 __all__ = ["export", "write_table"]
 
+# Whoever types one of these expects a file, and would be puzzled by a folder of that name.
+_OTHER_FILES = {".xlsx", ".xls", ".ods", ".tsv", ".json", ".txt", ".html", ".zip", ".gz"}
+
 
 def export(result: Result, out: Path, *, links: bool) -> Exported:
     formats = {f".{name}": name for name in get_args(TableFormat)}
+    if out.suffix.lower() in _OTHER_FILES and not out.is_dir():
+        raise MediakinError(
+            f"There is no export as {out.suffix}. Name a {', '.join(formats)} file, or a folder."
+        )
     if out.suffix.lower() not in formats:
         return write_folders(result, out, links=links)
     if out.exists():
         raise MediakinError(f"{out} exists. Name a new file.")
     with Store(out.parent).writing(out.name) as file:
         write_table(result, formats[out.suffix.lower()], file)
-    return Exported(files=1, previews=0)
+    return Exported(files=1)

@@ -3,7 +3,7 @@
 import io
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
@@ -12,7 +12,7 @@ from typing import BinaryIO
 from pathvalidate import sanitize_filename
 
 from mediakin.errors import MediakinError
-from mediakin.objects import MediaObject
+from mediakin.objects import Item, MediaObject
 from mediakin.originals import Originals
 from mediakin.result.reader import Result
 from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
@@ -31,17 +31,20 @@ class ClusterFile:
 @dataclass(frozen=True)
 class Exported:
     files: int
-    previews: int  # of those, thumbnails that stand in for an original that cannot be had
+    previews: int = 0  # of those, thumbnails that stand in for an original that cannot be had
+    missing: int = 0  # originals that cannot be had, and have no thumbnail
 
 
-def cluster_files(result: Result, originals: Originals) -> Iterator[ClusterFile]:
+def cluster_files(
+    result: Result, originals: Originals, on_missing: Callable[[Item], None] = lambda _: None
+) -> Iterator[ClusterFile]:
     """The files of one object share a stem."""
     folders = {cluster.id: _safe(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
     members = objects_with_thumbnails(result.collection, result.slots.tolist(), most=1000)
     taken: set[str] = set()
     for label, (member, thumbnails) in zip(result.labels.tolist(), members, strict=True):
         stem = _unused(f"{folders[label]}/{_safe(member.id)}", "", taken)
-        for file in _files(member, thumbnails, originals):
+        for file in _files(member, thumbnails, originals, on_missing):
             with file.content:
                 yield ClusterFile(_unused(stem, file.name, taken), file.content, file.path)
 
@@ -50,7 +53,8 @@ def write_folders(result: Result, out: Path, *, links: bool = False) -> Exported
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise MediakinError(f"{out} is not empty. Name a new folder.")
     files = previews = 0
-    for file in cluster_files(result, Originals([result.store])):
+    missing: list[Item] = []
+    for file in cluster_files(result, Originals([result.store]), missing.append):
         target = out / file.name
         target.parent.mkdir(parents=True, exist_ok=True)
         if links and file.path:
@@ -60,11 +64,14 @@ def write_folders(result: Result, out: Path, *, links: bool = False) -> Exported
                 shutil.copyfileobj(file.content, copy)
         files += 1
         previews += file.name.endswith(".preview.jpg")
-    return Exported(files, previews)
+    return Exported(files, previews, len(missing))
 
 
 def _files(
-    member: MediaObject, thumbnails: Thumbnails, originals: Originals
+    member: MediaObject,
+    thumbnails: Thumbnails,
+    originals: Originals,
+    on_missing: Callable[[Item], None],
 ) -> Iterator[ClusterFile]:
     """Named by their endings alone."""
     if member.text:
@@ -78,6 +85,8 @@ def _files(
             yield ClusterFile(_ending(item.source, original), original, item.path)
         elif position in thumbnails:
             yield ClusterFile(".preview.jpg", io.BytesIO(thumbnails[position]))
+        else:
+            on_missing(item)
 
 
 def _ending(source: str, file: BinaryIO) -> str:

@@ -1,6 +1,5 @@
 """assignments.csv as CSV, JSON Lines or Parquet."""
 
-import shutil
 from collections.abc import Callable
 from typing import BinaryIO, Literal
 
@@ -22,12 +21,11 @@ _TYPES: dict[str, Callable[[str], object]] = {
 
 def write_table(result: Result, table_format: TableFormat, file: BinaryIO) -> None:
     if table_format == "csv":
-        with result.store.open("assignments.csv") as table:
-            shutil.copyfileobj(table, file)
+        file.write(result.assignments_table)
         return
     rows = [
         {name: _TYPES.get(name, str)(cell) if cell else None for name, cell in row.items()}
-        for row in read_csv(result.store.read("assignments.csv"))
+        for row in read_csv(result.assignments_table)
     ]
     if table_format == "jsonl":
         file.write(msgspec.json.Encoder().encode_lines(rows))

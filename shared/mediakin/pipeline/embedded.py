@@ -1,5 +1,6 @@
 """A job that runs on this machine, inside its output folder."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,18 +16,18 @@ from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin.result.folder import OutputFolder
 from mediakin.store import Store
 
+_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
+
 
 def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
     """The user may read any of their own files, and fetch from the hosts that they typed."""
-    located = tuple(
-        dict.fromkeys(source if is_url(source) else _path(source) for source in sources)
-    )
+    located = tuple(dict.fromkeys((_url if is_url(each) else _path)(each) for each in sources))
     typed_hosts = tuple(_host(source) for source in located if is_url(source))
     return JobSpec(located, options, Access(private_hosts=(*typed_hosts, *allow_hosts)))
 
 
 def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+    return source[:8].lower().startswith(("http://", "https://"))
 
 
 def run_in(
@@ -62,11 +63,17 @@ def _path(source: str) -> str:
         raise MediakinError(
             f"There is no file or folder {source!r}. A URL starts with http:// or https://."
         )
-    return str(path.absolute())
+    # Only the disk knows where `..` leads from a link.
+    return str(path.resolve() if ".." in path.parts else path.absolute())
+
+
+def _url(source: str) -> str:
+    """The crawler sends no login, and the sources are written into the result."""
+    return _LOGIN.sub(r"\1", source)
 
 
 def _host(url: str) -> str:
     try:
-        return urlsplit(url).netloc.rpartition("@")[2].lower()
+        return urlsplit(url).netloc.lower()
     except ValueError as error:
         raise MediakinError(f"{url} is not a valid URL: {error}.") from error

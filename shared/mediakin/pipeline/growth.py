@@ -19,7 +19,9 @@ from mediakin.store import Store
 
 # The base's values of these hold for its additions. The others describe the new sources.
 MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
-BASE_FILES = ("run.json", "assignments.csv", "hierarchy.json", "skipped.csv")
+# These hold too, for the manifests that have such columns.
+COLUMN_OPTIONS = ("id_column", "text_columns", "image_columns", "audio_columns", "video_columns")
+BASE_FILES = ("run.json", "hierarchy.json")
 INHERITED_FOLDERS = ("data", USER)
 
 
@@ -27,7 +29,8 @@ def plan_growth(base: Store, given: Mapping[str, object], refit: bool) -> tuple[
     info = base.read_json("run.json", RunInfo)
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
-    options = checked_options(kept | {METHODS[method].refuses: None} | dict(given))
+    columns = {name: getattr(info.options, name) for name in COLUMN_OPTIONS if name not in given}
+    options = checked_options(kept | columns | {METHODS[method].refuses: None} | dict(given))
     if options.preset != info.options.preset:
         raise MediakinError("Another preset needs other features. Start a new run for it.")
     changed = [name for name in kept if getattr(options, name) != kept[name]]
@@ -40,7 +43,7 @@ def plan_growth(base: Store, given: Mapping[str, object], refit: bool) -> tuple[
         )
     own_files = ["run.json", *(f"{USER}/{key}" for key in (base / USER).keys())]  # noqa: SIM118
     digest = hashlib.sha256(b"".join(map(base.read, own_files))).hexdigest()
-    return options, Growth(len(info.additions) + 1, refit, digest)
+    return options, Growth(len(info.additions) + 1, refit, digest, inherited_columns=tuple(columns))
 
 
 def copy_base(base: Store, job: Job) -> None:

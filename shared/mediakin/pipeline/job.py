@@ -38,6 +38,7 @@ class Growth(msgspec.Struct, frozen=True):
     refit: bool
     base_digest: str  # so that a job is not resumed over a result that changed meanwhile
     base_job: str = ""  # at a gateway, the job whose result it is
+    inherited_columns: tuple[str, ...] = ()  # the options whose columns a manifest need not have
 
 
 class Training(msgspec.Struct, frozen=True):

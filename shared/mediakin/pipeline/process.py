@@ -90,11 +90,18 @@ class _Replies(QueueHandler):
             self._pipe.flush()
 
 
-def _read_requests(requests: queue.SimpleQueue[Any]) -> None:
+def _own_stdin() -> IO[bytes]:
+    """On Windows, loading a library hangs while another thread waits on standard input."""
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return pipe
+
+
+def _read_requests(pipe: IO[bytes], requests: queue.SimpleQueue[Any]) -> None:
     # The pipe closes however the parent ends, so no child outlives it.
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     except EOFError:
         os._exit(0)
     except BaseException:
@@ -120,7 +127,7 @@ def _serve() -> None:
     logger.setLevel(logging.INFO)
     logger.propagate = False
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_read_requests, args=(requests,), daemon=True).start()
+    threading.Thread(target=_read_requests, args=(_own_stdin(), requests), daemon=True).start()
     while True:
         function, args, kwargs = requests.get()
         try:

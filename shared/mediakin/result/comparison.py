@@ -4,15 +4,16 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from mediakin.labels import GivenLabels
 from mediakin.methods.catalogue import load_method
 from mediakin.model import PRECEDENCE, channels
 from mediakin.options import Options
-from mediakin.result.evaluation import Examiner, Labels
+from mediakin.result.evaluation import Examiner
 from mediakin.result.reader import Result
 
 
 def compare(
-    result: Result, contenders: Sequence[Options], labels: Labels | None = None
+    result: Result, contenders: Sequence[Options], labels: GivenLabels | None = None
 ) -> Iterator[dict[str, str | float | None]]:
     """For each contender its method, number of clusters, seconds of fitting, and scores."""
     examiner = Examiner(result, labels)

@@ -1,9 +1,6 @@
 """Clusterings of a result's objects, scored against known labels and against their features."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, fields
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +8,7 @@ import numpy as np
 from mediakin.clustering.metrics import Scores, crisp, score, topic_scores
 from mediakin.clustering.validity import xie_beni
 from mediakin.errors import MediakinError
-from mediakin.labels import read_label_sets
+from mediakin.labels import GivenLabels, label_sets
 from mediakin.matrices import Matrix, is_sparse
 from mediakin.methods.joint import fit_joint_space
 from mediakin.model import channels
@@ -20,14 +17,13 @@ from mediakin.options import Options
 if TYPE_CHECKING:
     from mediakin.result.reader import Result
 
-Labels = Mapping[str, object] | str | PathLike[str]
 XIE_BENI_SAMPLE = 10_000
 
 
 class Examiner:
     """Xie-Beni is taken on the joint vector of all media, so that methods can be compared by it."""
 
-    def __init__(self, result: "Result", labels: Labels | None) -> None:
+    def __init__(self, result: "Result", labels: GivenLabels | None) -> None:
         self._labels = None if labels is None else label_sets(labels)
         self._ids = result.ids
         if self._labels is not None and self._labels.keys().isdisjoint(self._ids):
@@ -63,13 +59,3 @@ class Examiner:
             "labels_without_object": len(self._labels) - len(rows),
         }
         return by_pairs | asdict(topic_scores(truth, members)) | internal | counts
-
-
-def label_sets(labels: Labels) -> dict[str, set[str]]:
-    if not isinstance(labels, Mapping):
-        return read_label_sets(Path(labels))
-    sets = {
-        object_id: set(map(str, own if isinstance(own, list | tuple | set | frozenset) else [own]))
-        for object_id, own in labels.items()
-    }
-    return {object_id: own for object_id, own in sets.items() if own}

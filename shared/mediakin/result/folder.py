@@ -31,6 +31,11 @@ def is_result(folder: Path) -> bool:
         return False
 
 
+def _holds_work(entry: Path) -> bool:
+    """A list of edits is empty again once all are undone."""
+    return entry.name not in _CLUTTER and (entry.is_dir() or entry.read_bytes().strip() != b"[]")
+
+
 class OutputFolder:
     """A result's folder. Work goes on in a hidden subfolder, so the earlier result stays whole."""
 
@@ -89,7 +94,7 @@ class OutputFolder:
         if not is_result(self.path):
             return
         signature = msgspec.json.decode((self.path / "run.json").read_bytes(), type=_Signature)
-        if signature.additions or any((self.path / USER).glob("*")):
+        if signature.additions or any(map(_holds_work, (self.path / USER).glob("*"))):
             raise MediakinError(
                 f"{self.path} holds added objects, edits or labels. Name another folder, cluster "
                 "it again with `mediakin add --refit`, or discard them with --overwrite."

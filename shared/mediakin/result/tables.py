@@ -1,7 +1,7 @@
 """The result's two CSV files."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from mediakin.clustering.blocks import Floats
 from mediakin.collection import Collection
@@ -54,14 +54,22 @@ def write_assignments(
             for row, member in zip(rows, collection.objects(slots), strict=True)
         )
     ours = {*columns, *(f"{medium}_vote" for medium in MEDIA)}
-    with target.writing("assignments.csv") as file:
-        write_csv(file, [*columns, *_renamed(list(carried), ours)], rows)
+    _write_twice(target, "assignments.csv", [*columns, *_renamed(list(carried), ours)], rows)
 
 
 def write_skipped(target: Store, skipped: list[Skipped]) -> None:
-    with target.writing("skipped.csv") as file:
-        rows = ((entry.id, entry.source, entry.reason) for entry in skipped)
-        write_csv(file, ["id", "source", "reason"], rows)
+    rows = ((entry.id, entry.source, entry.reason) for entry in skipped)
+    _write_twice(target, "skipped.csv", ["id", "source", "reason"], rows)
+
+
+def _write_twice(
+    target: Store, name: str, header: list[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """People sort and save these in a spreadsheet, so mediakin reads a copy of its own."""
+    with target.writing(f"data/{name}") as file:
+        write_csv(file, header, rows)
+    with target.open(f"data/{name}") as written:
+        target.write(name, written)
 
 
 def _rounded(values: Floats) -> list[object]:

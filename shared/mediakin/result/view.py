@@ -8,7 +8,7 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.editing.edits import Entry
 from mediakin.editing.replay import Arrangement
-from mediakin.matrices import write_matrix
+from mediakin.matrices import is_sparse, write_matrix
 from mediakin.model import Model
 from mediakin.result.describing import exemplars
 from mediakin.result.placement import Placement, place, read_points
@@ -48,7 +48,10 @@ def _edited(
     arrangement = Arrangement(clusters, placement.memberships, read_points(collection), ids)
     for edit in edits:
         arrangement.apply(edit)
-    return replace(placement, memberships=arrangement.memberships), arrangement.clusters
+    memberships = arrangement.memberships
+    if is_sparse(placement.memberships):
+        memberships = type(placement.memberships)(memberships)
+    return replace(placement, memberships=memberships), arrangement.clusters
 
 
 def _updated(info: RunInfo, placement: Placement, clusters: list[Cluster]) -> RunInfo:

@@ -1,7 +1,7 @@
 """The one reader of tables that people made: CSV, TSV, xlsx, JSON Lines and JSON arrays."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import BinaryIO
 
 from mediakin.decoding import open_text
@@ -18,7 +18,7 @@ _GZIP = b"\x1f\x8b"
 ZIP = b"PK\x03\x04"
 
 
-def read_table(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
+def read_table(file: BinaryIO, name: str, is_header: IsHeader) -> Generator[Row, None, None]:
     """Stream the rows that are not empty. The format is told from the content.
 
     `is_header` recognises the headers that the caller wants, which finds the header below any

@@ -1,0 +1,14 @@
+from mediakin.options import Options
+from mediakin.pipeline.embedded import local_spec
+
+
+def test_a_password_in_a_url_is_not_kept():
+    spec = local_spec(["https://me:s@cret@example.org/@me?to=http://a@b"], Options(), [])
+    assert spec.sources == ("https://example.org/@me?to=http://a@b",)
+    assert spec.access.private_hosts == ("example.org",)
+
+
+def test_a_source_is_kept_under_its_own_name(tmp_path):
+    (tmp_path / "inner").mkdir()
+    spec = local_spec([str(tmp_path / "inner" / "..")], Options(), [])
+    assert spec.sources == (str(tmp_path.resolve()),)
