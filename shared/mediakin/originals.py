@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import BinaryIO, cast
@@ -18,6 +19,12 @@ class Originals:
     def __init__(self, stores: Sequence[Store]) -> None:
         """`stores` may hold what was uploaded, unpacked or fetched."""
         self._stores = stores
+
+    def may_have(self, item: Item) -> bool:
+        """A quick guess at whether `open` would find it, with nothing read."""
+        if item.key:
+            return any(store.exists(item.key) for store in self._stores)
+        return not item.path or os.path.isfile(item.path)  # noqa: PTH113  never raises
 
     def open(self, item: Item) -> BinaryIO | None:
         """Only the very content that was clustered: a path may have come to mean another file."""

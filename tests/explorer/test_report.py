@@ -32,11 +32,11 @@ def result(tmp_path_factory):
 
 @pytest.fixture
 def open_report(browser):  # noqa: F811
-    def open_report(result, **options):
+    def open_report(result, address="#clusters", **options):
         path = result.store.folder / "report.html"
         if not path.exists():
             path.write_bytes(render_report(result).encode())
-        return watched_page(browser, path.as_uri(), **options)
+        return watched_page(browser, path.as_uri() + address, **options)
 
     return open_report
 
@@ -45,7 +45,7 @@ def go_to_cluster_of(page, result, row):
     page.locator(".card").get_by_role("link", name=result.assignments[row].name, exact=True).click()
 
 
-def test_the_first_page_shows_every_cluster_and_medium(open_report, result):
+def test_the_cards_show_every_cluster_and_medium(open_report, result):
     with open_report(result) as page:
         expect(page.locator("h1")).to_have_text("24 objects in 3 clusters")
         names = page.locator(".card h3").all_inner_texts()
@@ -54,6 +54,43 @@ def test_the_first_page_shows_every_cluster_and_medium(open_report, result):
         expect(page.locator(".media .amount")).to_have_text(weights)
         for card in page.locator(".card").all():
             expect(card.locator("img").first).to_have_js_property("naturalWidth", 160)
+
+
+def test_the_map_names_previews_and_opens_its_objects(open_report, result):
+    with open_report(result, address="") as page:
+        expect(page.locator(".map-names span")).to_have_count(3)
+        expect(page.locator(".legend a")).to_have_count(3)
+        page.locator("canvas").press("ArrowRight")
+        name = page.locator(".map-preview .cluster-label").inner_text()
+        ring = page.locator(".map-ring").bounding_box()
+        page.mouse.click(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2)
+        expect(page.locator(".memberships li").first).to_contain_text(name)
+        expect(page.locator(".nearest li")).to_have_count(6)
+
+
+def test_wheel_keys_buttons_and_fingers_zoom_the_map(open_report, tmp_path):
+    result = made_up_result(tmp_path, crisp_memberships(np.arange(5000) % 9), image_bytes())
+    with open_report(result, address="", has_touch=True) as page:
+        names, canvas = page.locator(".map-names span"), page.locator("canvas")
+
+        def pinch():
+            session = page.context.new_cdp_session(page)
+            for kind, reach in [("touchStart", 40), ("touchMove", 120), ("touchMove", 300)]:
+                fingers = [{"x": 450 + side * reach, "y": 350} for side in (-1, 1)]
+                session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+            session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+        for zoom_in in (
+            lambda: canvas.hover() or page.mouse.wheel(0, -300),
+            lambda: canvas.press("+"),
+            page.get_by_role("button", name="Zoom in").click,
+            pinch,
+        ):
+            expect(names).to_have_count(9)
+            for _ in range(2):
+                zoom_in()
+            expect(names).not_to_have_count(9)
+            page.get_by_role("button", name="Show all").press("Enter")
 
 
 @pytest.mark.parametrize("tag", ["audio", "video"])
@@ -73,6 +110,7 @@ def test_markup_in_ids_texts_and_fields_stays_text(open_report, result):
         expect(page.locator("dialog h2")).to_have_text(MARKUP)
         expect(page.locator("dialog dd", has_text=MARKUP)).to_have_count(2)
         page.keyboard.press("Escape")
+        page.get_by_role("link", name="Review").click()
         page.get_by_role("link", name="Skipped").click()
         expect(page.locator("tbody tr")).to_have_count(1)
         for text in (MARKUP, "broken.png", result.skipped[0].reason):
@@ -102,7 +140,7 @@ def test_every_page_fits_a_phone_in_the_dark(open_report, result):
     phone = {"viewport": {"width": 360, "height": 640}, "color_scheme": "dark"}
     with open_report(result, **phone) as page:
         expect(page.locator("body")).to_have_css("background-color", "rgb(19, 20, 23)")
-        for link in (".card h3 a", "nav a:nth-child(2)", "nav a:nth-child(3)"):
+        for link in (".card h3 a", "[href='#hierarchy']", "[href='#review']", "nav [href='#']"):
             heading = page.locator("h1").inner_text()
             page.locator(link).first.click()
             expect(page.locator("h1")).not_to_have_text(heading)
@@ -127,6 +165,6 @@ def test_many_clusters_are_paged_and_can_be_filtered(open_report, tmp_path):
 def test_a_list_that_is_cut_short_says_so(open_report, tmp_path):
     memberships = np.float32([[0.6, 0.4], [0.4, 0.6]] * 100)
     with open_report(made_up_result(tmp_path, memberships, image_bytes())) as page:
-        page.get_by_role("link", name="Ambiguous").click()
+        page.get_by_role("link", name="Review").click()
         expect(page.locator("h1")).to_have_text("200 ambiguous objects")
         expect(page.locator(".gallery-end")).to_contain_text("Showing 96 of 200")

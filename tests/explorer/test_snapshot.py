@@ -3,7 +3,7 @@ import pytest
 
 from mediakin.explorer.report import render_report
 from mediakin.explorer.sample import GALLERY_OBJECTS
-from mediakin.explorer.snapshot import SKIPPED_INPUTS, take_snapshot
+from mediakin.explorer.snapshot import MAP_OBJECTS, SKIPPED_INPUTS, take_snapshot
 from tests.support.results import crisp_memberships, made_up_result
 
 JPEG = b"x" * 3000
@@ -45,9 +45,30 @@ def test_the_report_does_not_grow_with_the_collection(tmp_path, k):
             SKIPPED_INPUTS,
             count,
         )
-        return len(render_report(result))
+        assert len(snapshot.map) == 12 * count
+        return len(render_report(result)) - len(snapshot.map) * 4 / 3
 
     assert size(4000) < 1.01 * size(1500)
+
+
+def test_the_map_of_a_large_result_is_a_sample_with_every_object_that_is_held(tmp_path):
+    memberships = crisp_memberships(np.arange(MAP_OBJECTS + 2000) % 3)
+    snapshot = take_snapshot(made_up_result(tmp_path, memberships, None))
+    _, rows, clusters = np.frombuffer(snapshot.map, "<u4").reshape(-1, 3).T
+    assert MAP_OBJECTS <= len(rows) <= MAP_OBJECTS + GALLERY_OBJECTS
+    assert {view.row for view in snapshot.objects} <= set(rows.tolist())
+    assert (clusters == rows % 3).all()
+
+
+def test_disagreeing_media_and_groups_of_copies_are_listed_the_most_striking_first(tmp_path):
+    found = {"disagreement": [0.1, 0.45, np.nan, 0.7, 0, 0], "originals": [0, 1, 0, 1, 4, 1]}
+    result = made_up_result(tmp_path, crisp_memberships([0] * 6), JPEG, **found, outliers=[4])
+    assert take_snapshot(result).lists == {
+        "ambiguous": [],
+        "disagreeing": [3, 1],
+        "duplicates": [1, 3, 5, 0, 2],
+        "outliers": [4],
+    }
 
 
 def test_the_report_is_named_after_its_collection_without_the_path_to_it(tmp_path):

@@ -19,11 +19,13 @@ def signed_in(browser, gateway):
         page.on("pageerror", lambda error: page.errors.append(error))
         page.on("console", lambda line: line.type == "error" and page.errors.append(line.text))
         page.goto(login_link(gateway.url, gateway.token))
+        page.get_by_role("button", name="Find clusters").wait_for()
+        page.get_by_role("link", name="API").click()
         page.get_by_text("/api/limits").wait_for()
         yield page
 
 
-def test_the_link_opens_docs_that_work_with_no_other_host(gateway, signed_in):
+def test_the_link_signs_in_for_docs_that_work_with_no_other_host(gateway, signed_in):
     page = signed_in
     assert page.url == f"{gateway.url}/docs"
     assert page.evaluate("document.cookie") == ""

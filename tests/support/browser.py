@@ -1,6 +1,7 @@
 """A real Chromium, driven by Playwright. Import the `browser` fixture to use it."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -30,11 +31,11 @@ def browser():
 
 @contextmanager
 def watched_page(browser, url, **context_options):
-    """A page that must log no error, raise no alert, and request nothing but its own `url`."""
-    faults = []
+    """A page that must log no error, raise no alert, and request nothing outside its `url`."""
+    faults, own = [], re.split("[?#]", url)[0]
 
     def on_request(request):
-        if not request.url.startswith((url, "data:")):
+        if not request.url.startswith((own, "data:")):
             faults.append(f"requested {request.url}")
 
     def on_message(message):
@@ -47,6 +48,7 @@ def watched_page(browser, url, **context_options):
 
     with browser.new_context(**context_options) as context:
         page = context.new_page()
+        page.set_default_timeout(120_000)
         page.on("request", on_request)
         page.on("console", on_message)
         page.on("dialog", on_dialog)

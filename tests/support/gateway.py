@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 
 import psutil
 import requests
@@ -76,6 +77,17 @@ class Gateway:
     def ended(self, job_id):
         """The job's status, once it has ended in any way."""
         return wait_until(lambda: not (status := self.client.status(job_id)).active and status)
+
+
+@contextmanager
+def viewing(folder):
+    """Runs `mediakin view` on a result, and gives the link that it prints."""
+    command = [MEDIAKIN, "view", str(folder), "--no-open"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            yield process.stdout.readline().split()[-1]
+        finally:
+            process.terminate()
 
 
 _HOLD = """

@@ -34,8 +34,13 @@ def stored_collection(folder, objects, thumbnail):
     return collection
 
 
-def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
-    """Objects with a text and a picture. The later the row, the more typical the object."""
+def made_up_result(
+    folder, memberships, jpeg, *, text="Some words", skipped=0, outliers=(), **found
+):
+    """Objects with a text and a picture. The later the row, the more typical the object.
+
+    `found` may give the fields `disagreement` and `originals` of the findings.
+    """
     count, k = memberships.shape
     items = (Item("text", "a.txt", "1", text=text), Item("image", "/private/holiday/a.jpg", "2"))
     objects = [
@@ -50,8 +55,14 @@ def made_up_result(folder, memberships, jpeg, *, text="Some words", skipped=0):
         clusters.append(Cluster(index, f"Topic {index}", len(rows), (f"term{index}",), exemplars))
     votes = {"text": labels, "image": labels}
     rows = np.arange(count)
-    findings = Findings(votes, np.zeros(count), rows)
-    placement = Placement(rows, memberships, np.linspace(0, 1, count), rows < 0, findings)
+    findings = Findings(
+        votes,
+        np.array(found.get("disagreement", rows * 0.0)),
+        np.array(found.get("originals", rows)),
+    )
+    placement = Placement(
+        rows, memberships, np.linspace(0, 1, count), np.isin(rows, outliers), findings
+    )
     write_array(collection.store, "slots.npy", placement.slots)
     write_array(store, "memberships.npy", memberships)
     store.write_json("clusters.json", clusters)

@@ -1,7 +1,6 @@
-"""What the web app's explorer reads. These routes change with the app, and are no part of the API."""
+"""What the web app's explorer reads. These routes are the app's own, and no part of the API."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -11,10 +10,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from mediakin.client.messages import Page
 from mediakin.editing.edits import read_edits
+from mediakin.explorer.clips import clip_key, clip_store
 from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.objects import object_views, skipped_views
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
-from mediakin.explorer.views import ObjectView
 from mediakin.objects import Item
 from mediakin_services.gateway.bodies import decoded, read_body
 from mediakin_services.gateway.context import Gateway, JobId
@@ -35,6 +34,30 @@ def _exploration(gateway: Gateway, job_id: JobId) -> Exploration:
 Explored = Annotated[Exploration, Depends(_exploration)]
 
 
+class _Showing:
+    """Turns rows into replies. A clip is offered if it is stored, or can be cut on demand."""
+
+    def __init__(self, gateway: Gateway, job_id: JobId, explored: Explored) -> None:
+        self._job_id, self._explored = job_id, explored
+        self._originals = gateway.originals(job_id)
+
+    def objects(self, rows: Sequence[int]) -> Response:
+        return reply(object_views(self._explored, rows, self._clip_url))
+
+    def page(self, rows: Page[int]) -> Response:
+        views = object_views(self._explored, rows.items, self._clip_url)
+        return reply(Page(rows.total, rows.offset, views))
+
+    def _clip_url(self, row: int, position: int, item: Item) -> str:
+        stored = clip_store(self._explored.result)
+        if not (self._originals.may_have(item) or stored.exists(clip_key(item))):
+            return ""
+        return f"api/jobs/{self._job_id}/explorer/objects/{row}/clips/{position}"
+
+
+Show = Annotated[_Showing, Depends()]
+
+
 @router.get("/overview")
 def whole(explored: Explored) -> Response:
     result = explored.result
@@ -49,19 +72,19 @@ def map_(explored: Explored) -> Response:
 
 
 @router.post("/objects")
-async def look_up(request: Request, explored: Explored, job_id: JobId) -> Response:
+async def look_up(request: Request, explored: Explored, show: Show) -> Response:
     """Those of the rows and ids that the result has."""
     asked = decoded(await read_body(request, 10, "Ask for fewer objects."), _Lookup)
     named = [explored.rows_by_id.get(object_id, -1) for object_id in asked.ids]
     rows = [row for row in (*asked.rows, *named) if 0 <= row < len(explored.ids)]
-    return reply(await run_in_threadpool(_views, explored, job_id, rows))
+    return await run_in_threadpool(show.objects, rows)
 
 
 @router.get("/objects/{row}/neighbours")
-def neighbours(explored: Explored, job_id: JobId, row: int) -> Response:
+def neighbours(explored: Explored, show: Show, row: int) -> Response:
     _check_row(explored, row)
     [nearest] = explored.neighbours([row], among=np.arange(len(explored.ids)))
-    return reply(_views(explored, job_id, nearest))
+    return show.objects(nearest)
 
 
 @router.get("/objects/{row}/clips/{position}")
@@ -75,13 +98,13 @@ def clip(gateway: Gateway, explored: Explored, job_id: JobId, row: int, position
 
 
 @router.get("/clusters/{cluster}/exemplars")
-def exemplars(explored: Explored, job_id: JobId, cluster: int) -> Response:
-    return reply(_views(explored, job_id, _members(explored, cluster)[:CARD_OBJECTS]))
+def exemplars(explored: Explored, show: Show, cluster: int) -> Response:
+    return show.objects(_members(explored, cluster)[:CARD_OBJECTS])
 
 
 @router.get("/clusters/{cluster}/members")
-def members(explored: Explored, job_id: JobId, cluster: int, paging: Paging) -> Response:
-    return _page(explored, job_id, paging.of(_members(explored, cluster)))
+def members(explored: Explored, show: Show, cluster: int, paging: Paging) -> Response:
+    return show.page(paging.of(_members(explored, cluster)))
 
 
 @router.get("/ids")
@@ -92,10 +115,10 @@ def ids(explored: Explored) -> Response:
 
 
 @router.get("/lists/{name}")
-def listed(explored: Explored, job_id: JobId, name: str, paging: Paging) -> Response:
+def listed(explored: Explored, show: Show, name: str, paging: Paging) -> Response:
     if name not in explored.lists:
         raise HTTPException(404, f"There is no list {name!r}.")
-    return _page(explored, job_id, paging.of(explored.lists[name]))
+    return show.page(paging.of(explored.lists[name]))
 
 
 @router.get("/skipped")
@@ -116,15 +139,3 @@ def _members(explored: Exploration, cluster: int) -> list[int]:
     if cluster not in explored.members:
         raise HTTPException(404, f"There is no cluster {cluster} any more. Reload the page.")
     return explored.members[cluster]
-
-
-def _page(explored: Exploration, job_id: str, rows: Page[int]) -> Response:
-    return reply(Page(rows.total, rows.offset, _views(explored, job_id, rows.items)))
-
-
-def _views(explored: Exploration, job_id: str, rows: Sequence[int]) -> list[ObjectView]:
-    return object_views(explored, rows, partial(_clip_url, job_id))
-
-
-def _clip_url(job_id: str, row: int, position: int, _item: Item) -> str:
-    return f"api/jobs/{job_id}/explorer/objects/{row}/clips/{position}"

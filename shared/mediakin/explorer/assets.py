@@ -6,7 +6,7 @@ _STYLES = ("base", "overview", "objects", "map")
 # Joined into one module, so each file sees the names that the others declare.
 _SCRIPTS = (
     *("dom", "words", "clusters", "previews", "details", "gallery"),
-    *("points", "camera", "painter", "names", "map"),
+    *("points", "camera", "stamps", "painter", "names", "map", "atlas"),
     *("overview", "hierarchy", "review", "pages", "explorer"),
 )
 

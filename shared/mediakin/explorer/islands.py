@@ -4,9 +4,10 @@ import numpy as np
 
 from mediakin.clustering.blocks import TINY, Floats
 
-GAP = 0.16  # between two shores, as a share of a typical radius
+# Between two shores, in typical radii: for islands that are alike, and what strangers add.
+_LEAST_GAP, _FURTHER_GAP = 0.08, 0.6
 _MOST_AT_ONCE = 160  # the work is quadratic, so more are placed in groups
-_STEPS = 150
+_STEPS = 120
 _WIDTH_OVER_HEIGHT = 1.5
 
 
@@ -42,22 +43,30 @@ def _settled(start: Floats, likeness: Floats, radii: Floats) -> Floats:
     """Each disc is drawn to those most like it and to the middle, ever more weakly."""
     squares = (likeness**2).sum(axis=1)
     unlikeness = squares[:, None] + squares - 2 * likeness @ likeness.T
+    strangeness = np.minimum(unlikeness / (np.median(unlikeness) + TINY), 1) ** 3
     np.fill_diagonal(unlikeness, np.inf)
     pull = 0.5 ** unlikeness.argsort(axis=1, kind="stable").argsort(axis=1)
     pull += pull.T
     pull /= pull.sum(axis=1, keepdims=True)
 
     extent = np.sqrt((radii**2).sum())
-    wanted = radii[:, None] + radii + GAP * extent / np.sqrt(len(radii))
+    touching = radii[:, None] + radii
+    wanted = touching + (_LEAST_GAP + _FURTHER_GAP * strangeness) * np.median(radii)
+    np.fill_diagonal(touching, 0)
     np.fill_diagonal(wanted, 0)
     yields = radii**2 / (radii[:, None] ** 2 + radii**2)  # the smaller of two gives way
     gravity = np.array([1 / _WIDTH_OVER_HEIGHT, _WIDTH_OVER_HEIGHT]) * 0.04
     centres = start * extent
-    for step in range(_STEPS):
-        strength = max(0, 1 - 1.25 * step / _STEPS)
-        centres += strength * (0.1 * (pull @ centres - centres) - gravity * centres)
+    for step in range(3 * _STEPS):
+        # The pull ends as a push, which spreads what is still jammed.
+        strength = max(-0.2, 1 - step / _STEPS)
+        centres += (
+            max(strength, 0) * 0.1 * (pull @ centres - centres) - strength * gravity * centres
+        )
         x, y = centres.T
         distances = np.hypot(x[:, None] - x, y[:, None] - y) + TINY
+        if step >= _STEPS and (distances >= touching).all():
+            break
         push = yields * np.maximum(wanted - distances, 0) / distances
         centres += push.sum(axis=1, keepdims=True) * centres - push @ centres
     return np.asarray(centres - centres.mean(axis=0))

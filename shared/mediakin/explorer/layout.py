@@ -22,7 +22,7 @@ SIDE = 2**16 - 1
 _KEY = "layout.npz"
 _DIMENSIONS = 128
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_SHRINKING = (0.9, 0.95)  # opens channels between the clusters of the next two levels
+_SHRINKING = (0.9, 0.97)  # opens channels between the clusters of the next two levels
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _spots(count: int, rng: np.random.Generator) -> Floats:
     radii = np.sqrt(ranks) * (1 + 0.2 * (ranks / count) ** 4)
     radii *= 1 + sum(np.cos(n * angles + rng.uniform(0, 7)) * 0.16 / n for n in (2, 3, 5))
     spots = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    return np.asarray(spots + rng.uniform(-0.3, 0.3, spots.shape))
+    return np.asarray(spots + rng.uniform(-0.15, 0.15, spots.shape))
 
 
 def _settle(

@@ -1,7 +1,7 @@
 // Which part of the map is in view, and the gestures and keys that change that.
 
 const LEAST_ZOOM = 0.4;
-const MOST_SPACING = 150; // pixels between objects, when fully zoomed in
+const MOST_SPACING = 190; // pixels between objects, when fully zoomed in
 const CLICK_PIXELS = 5; // a pointer that moves further is dragging
 const KEY_STEPS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 

@@ -92,3 +92,8 @@ function iconButton(name, label, onclick) {
 function meter(share, attributes = {}) {
   return el("span.meter", { "--share": share, ...attributes });
 }
+
+function memoised(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+}

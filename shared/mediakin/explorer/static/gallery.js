@@ -27,7 +27,7 @@ async function gallery(explorer, load, footnote = () => null, onopen = () => {})
     };
     fill(
       footer,
-      objects.some(lacksClip) && "To stay small, this report plays only some of these. ",
+      objects.some(lacksClip) && "Only some of these can be played here. ",
       objects.length < total && `Showing ${number(objects.length)} of ${number(total)}. `,
       more && el("button.pill", { onclick }, "Show more"),
       !more && objects.length < total && withCode("`mediakin view` shows them all."),

@@ -1,48 +1,7 @@
-// The first page: every object on a map, beside the list of clusters.
+// The map: its layers, its buttons, and the object under the pointer.
 
-const LEGEND_CLUSTERS = 100;
-const MOST_PICTURES = 2000; // that the map keeps at hand
-const PICTURES_AT_ONCE = 150;
-
-async function mapPage(explorer) {
-  const { title, objects, clusters, spacing } = explorer.overview;
-  const points = new Points(await explorer.source.map());
-  // Kept, so that the map is as it was left after a visit to a cluster.
-  const camera = (explorer.camera ??= new Camera(points, spacing));
-  const map = new ObjectMap(explorer, points, camera);
-  const bySize = clusters.toSorted((a, b) => b.size - a.size);
-  const highlight = (cluster) => () => map.highlight(cluster?.id ?? null);
-  const entries = bySize.slice(0, LEGEND_CLUSTERS).map((cluster) => {
-    const events = { onpointerenter: highlight(cluster), onfocusin: highlight(cluster) };
-    return legendEntry(explorer, cluster, events);
-  });
-  return el(
-    "div.atlas",
-    {},
-    map.element,
-    el(
-      "aside",
-      { onpointerleave: highlight(null), onfocusout: highlight(null) },
-      userText("p.eyebrow", title),
-      el("h1", {}, `${counted(objects, "object")} in ${counted(clusters.length, "cluster")}`),
-      points.length < objects && el("p.quiet", {}, `The map shows ${number(points.length)} of them.`),
-      el("ul.legend", {}, entries),
-      clusters.length > LEGEND_CLUSTERS && el("a", { href: "#clusters" }, "All clusters"),
-    ),
-  );
-}
-
-function legendEntry(explorer, cluster, events) {
-  const sample = el("div.sample");
-  whenVisible(sample, async () => {
-    const objects = await explorer.source.exemplars(cluster.id);
-    const covers = distinct(objects.map(coverOf).filter(Boolean), (item) => item.thumbnail);
-    const headings = objects.slice(0, 2).map((object) => userText("p", wording(object).heading));
-    fill(sample, covers.length ? covers.slice(0, 6).map(picture) : headings);
-  });
-  const size = el("span.amount.quiet", {}, number(cluster.size));
-  return el("li.tinted", { ...tint(cluster), ...events }, clusterLink(cluster), size, sample);
-}
+const MOST_STAMPS = 1200; // that the map keeps, beside those in view
+const STAMPS_AT_ONCE = 150;
 
 class ObjectMap {
   #canvas = el("canvas", {
@@ -100,7 +59,7 @@ class ObjectMap {
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       if (!this.element.isConnected || !this.camera.width) return;
-      const roomy = this.painter.paint();
+      const shown = this.painter.paint();
       this.names.show(this.camera);
       const { levels } = this.explorer.overview;
       const level = this.names.levelAt(this.camera.zoom);
@@ -108,23 +67,24 @@ class ObjectMap {
       const caption = `Names of ${counted(levels[level].length, "cluster")}.${hint}`;
       if (this.#caption.textContent !== caption) fill(this.#caption, caption);
       clearTimeout(this.#rest);
-      this.#rest = setTimeout(() => this.#fetchPictures(roomy), 80);
+      this.#rest = setTimeout(() => this.#fetchStamps(shown), 80);
     });
   }
 
-  async #fetchPictures(indices) {
-    const { pictures } = this.painter;
+  async #fetchStamps(shown) {
+    const { stamps } = this.painter;
     const { image, video } = this.explorer.overview.media;
-    const visible = new Set(Array.from(indices, (at) => this.points.row[at]));
-    const rows = [...visible].filter((row) => !pictures.has(row)).slice(0, PICTURES_AT_ONCE);
-    if (!(image || video) || !rows.length) return;
-    if (pictures.size > MOST_PICTURES) {
-      for (const row of pictures.keys()) if (!visible.has(row)) pictures.delete(row);
+    const room = this.camera.spacing * this.camera.scale;
+    if (room < (image || video ? PICTURE_ROOM : WORDS_ROOM)) return;
+    const visible = new Set(Array.from(shown, (at) => this.points.row[at]));
+    const rows = [...visible].filter((row) => !stamps.has(row)).slice(0, STAMPS_AT_ONCE);
+    if (!rows.length) return;
+    if (stamps.size > MOST_STAMPS) {
+      for (const row of stamps.keys()) if (!visible.has(row)) stamps.delete(row);
     }
-    for (const row of rows) pictures.set(row, null);
-    const pictured = (await this.explorer.source.objects(rows)).filter(coverOf);
-    const load = async (object) => pictures.set(object.row, await mapPicture(coverOf(object).thumbnail));
-    await Promise.allSettled(pictured.map(load));
+    for (const row of rows) stamps.set(row, null);
+    const objects = await this.explorer.source.objects(rows);
+    await Promise.allSettled(objects.map(async (object) => stamps.set(object.row, await stampOf(object))));
     this.#repaint();
   }
 

@@ -1,14 +1,13 @@
-// Drawing the map: land, then each object as a pixel, a dot or its picture, as there is room.
+// Drawing the map: land, then each object as a pixel, a dot or a stamp, as there is room.
 
 const MOST_DOTS = 4000; // beyond this, writing pixels is far quicker than filling circles
-const PICTURES_FROM = 24; // pixels between objects
 const LAND_SIDE = 640;
 
 class Painter {
   /** The cluster that stands out, if any. */
   focus = null;
-  /** Small square canvases, by row. */
-  pictures = new Map();
+  /** What stands for an object when there is room, by row. See stamps.js. */
+  stamps = new Map();
   #colours = new Map();
   #frame;
   #packed;
@@ -34,7 +33,7 @@ class Painter {
     this.#land = this.#drawLand();
   }
 
-  /** Returns the indices of the points that have room for a picture. */
+  /** Returns the indices of the points in view. */
   paint() {
     const { canvas, context, camera, points } = this;
     const ratio = Math.min(devicePixelRatio, 2);
@@ -55,7 +54,7 @@ class Painter {
     Object.assign(context, { globalAlpha: 0.17, globalCompositeOperation: "destination-over" });
     context.drawImage(bitmap, ...camera.toScreen(-margin, -margin), ...extent);
     context.restore();
-    return gap >= PICTURES_FROM ? shown : [];
+    return shown;
   }
 
   #isFaded(at) {
@@ -65,15 +64,15 @@ class Painter {
   #drawObject(at, gap) {
     const { context, points } = this;
     const [x, y] = this.camera.toScreen(points.x[at], points.y[at]);
-    const picture = gap >= PICTURES_FROM && this.pictures.get(points.row[at]);
+    const stamp = this.stamps.get(points.row[at]);
     context.globalAlpha = this.#isFaded(at) ? 0.2 : 1;
     context.fillStyle = this.#colours.get(points.cluster[at]).css;
     context.beginPath();
-    if (picture) {
-      const half = gap * 0.35;
+    if (stamp && gap >= stamp.room) {
+      const half = gap * 0.33;
       context.roundRect(x - half - 1.5, y - half - 1.5, 2 * half + 3, 2 * half + 3, 3);
       context.fill();
-      context.drawImage(picture, x - half, y - half, 2 * half, 2 * half);
+      context.drawImage(stamp.bitmap, x - half, y - half, 2 * half, 2 * half);
     } else {
       context.arc(x, y, clamp(gap * 0.26, 1, 7), 0, 2 * Math.PI);
       context.fill();
@@ -109,7 +108,7 @@ class Painter {
   #drawLand() {
     const { points, camera } = this;
     const step = Math.ceil(points.length / MOST_DOTS);
-    const radius = camera.spacing * (step > 1 ? Math.sqrt(step) * 0.9 : 1.25);
+    const radius = camera.spacing * (step > 1 ? Math.sqrt(step) * 0.9 : 1.05);
     const margin = 2 * radius;
     const unit = (Math.max(points.width, points.height) + 2 * margin) / LAND_SIDE;
     const sides = [points.width, points.height].map((side) => Math.ceil((side + 2 * margin) / unit));
@@ -120,27 +119,8 @@ class Painter {
       sharp.arc((points.x[at] + margin) / unit, (points.y[at] + margin) / unit, radius / unit, 0, 7);
       sharp.fill();
     }
-    soft.filter = `blur(${radius / unit / 2.5}px)`;
+    soft.filter = `blur(${Math.min(6, radius / unit / 2.5)}px)`;
     soft.drawImage(sharp.canvas, 0, 0);
     return { bitmap: soft.canvas.transferToImageBitmap(), unit, margin };
   }
-}
-
-/** A thumbnail as a square for the map: a photo is cropped, and a drawing is kept whole. */
-async function mapPicture(url) {
-  const image = el("img", { src: url });
-  await image.decode();
-  const side = 112;
-  const context = new OffscreenCanvas(side, side).getContext("2d");
-  const scale = side / (isOnWhite(image) ? Math.max : Math.min)(image.width, image.height);
-  const [width, height] = [image.width * scale, image.height * scale];
-  context.fillStyle = "white";
-  context.fillRect(0, 0, side, side);
-  context.drawImage(image, (side - width) / 2, (side - height) / 2, width, height);
-  return context.canvas.transferToImageBitmap();
-}
-
-function memoised(compute) {
-  const known = new Map();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
 }

@@ -101,9 +101,9 @@ function hitGallery(bench, { query, hits }) {
   const footnote = (object) => {
     const { medium, span } = byId.get(object.id);
     const moment = span && medium !== "text" ? ` at ${clock(span[0])}` : "";
-    const save = actionButton("Good match", async () => {
+    const save = actionButton("Save", async () => {
       await note("saved", object);
-      save.replaceWith("Noted");
+      save.replaceWith("Saved");
     }, "button.link");
     const matched = el("span.vote", {}, icon(medium), `${MEDIA[medium]}${moment}`, el("span.amount", {}, save));
     return el("div.rivals", {}, clusterLabel(bench.cluster(object.cluster)), matched);
