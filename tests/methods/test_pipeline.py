@@ -14,6 +14,8 @@ from mediakin.matrices import dense
 from mediakin.methods.catalogue import METHODS, MethodName
 from mediakin.model import Mapping, Model, channels
 from mediakin.options import Options
+from mediakin.result import describing
+from mediakin.result.placement import place
 from mediakin.store import Store
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
@@ -79,6 +81,15 @@ def test_a_stored_model_places_objects_as_the_fitted_one(name, voted, tmp_path):
     np.testing.assert_array_equal(dense(again), dense(partition.memberships(points)))
     np.testing.assert_allclose(again.sum(axis=1), 1, rtol=1e-5)
     assert np.bincount(again.argmax(axis=1), minlength=again.shape[1]).all()
+
+
+def test_small_clusters_among_many_are_named_after_one_text(voted, monkeypatch):
+    monkeypatch.setattr(describing, "SAMPLED_CLUSTERS", 1)
+    monkeypatch.setattr(describing, "name_clusters", lambda texts, *_: list(map(len, texts)))
+    collection = mediakin.load(voted).collection
+    largest, *others = describing.names(collection, place(collection, 0))
+    assert largest > 1
+    assert others == [1, 1]
 
 
 def test_compare_scores_every_method_on_a_result(voted, rows, tmp_path):

@@ -116,7 +116,7 @@ def choose_k(points: Floats, rng: np.random.Generator) -> int:
         _, labels = kmeans(sample, k, rng, starts=2)
         return float(silhouette_score(distances, labels, metric="precomputed"))
 
-    return max(np.unique(np.geomspace(2, most, 20).round().astype(int)).tolist(), key=silhouette)
+    return max(sorted({round(float(k)) for k in np.geomspace(2, most, 20)}), key=silhouette)
 
 
 def _decisive_fuzzifiers(squares: Floats) -> list[float]:

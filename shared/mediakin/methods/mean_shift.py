@@ -43,7 +43,7 @@ def mean_shift(points: Floats, rng: np.random.Generator) -> Ints:
     seeds = sample[sample_rows(len(sample), SEEDS, rng)]
     distances = np.sqrt(squared_distances(seeds, sample))
     substance = max(2, len(sample) ** 0.5 / 4)
-    best = sample[:1]
+    best: Floats = sample[:1]
     for bandwidth in np.quantile(distances, QUANTILES)[::-1]:
         peaks, support = modes(sample, seeds, bandwidth)
         best = max(best, peaks[support >= substance], key=len)

@@ -24,7 +24,7 @@ class Mixture:
         return softmax(self.peaks - self._squared_distances(points) / 2)
 
     def closeness(self, points: Floats) -> Floats:
-        return 1 / (self._squared_distances(points) + points.shape[1])
+        return np.asarray(1 / (self._squared_distances(points) + points.shape[1]))
 
     def _squared_distances(self, points: Floats) -> Floats:
         whitened = (points - self.means[:, None]) @ self.whiteners

@@ -15,6 +15,7 @@ from mediakin.objects import MediaObject
 from mediakin.result.placement import Placement
 
 TEXTS_PER_CLUSTER = 150
+SAMPLED_CLUSTERS = 400  # the largest; each of the others is named after its best text
 TEXT_CHARACTERS = 1000
 EXEMPLARS = 8
 CANDIDATES = 40
@@ -34,6 +35,8 @@ def names(collection: Collection, placement: Placement) -> list[Naming]:
     members = placement.members()
     has_text = placement.has.get("text", np.zeros(len(placement.slots), bool))
     samples = [_spread(_without_copies(rows[has_text[rows]], placement)) for rows in members]
+    for small in np.argsort([-len(rows) for rows in members], kind="stable")[SAMPLED_CLUSTERS:]:
+        del samples[small][1:]
     return name_clusters(
         _read(collection, placement, samples, _opening),
         _fallbacks(collection, placement, members, has_text),

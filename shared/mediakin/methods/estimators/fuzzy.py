@@ -33,7 +33,7 @@ class _CMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self._memberships(self._points(self._checked(X, reset=False)))
 
     def predict(self, X: Any) -> Ints:
-        return self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.predict_proba(X).argmax(axis=1))
 
     def _checked(self, features: Any, *, reset: bool) -> Floats:
         return np.asarray(validate_data(self, features, reset=reset, dtype=["float32", "float64"]))

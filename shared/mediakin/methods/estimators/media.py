@@ -69,7 +69,7 @@ class _MediaClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.partition_.memberships(self.space_.transform(media)))
 
     def predict(self, X: Any) -> Ints:
-        return self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.predict_proba(X).argmax(axis=1))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
