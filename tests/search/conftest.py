@@ -7,7 +7,7 @@ from tests.support.collections import picture, topic_rows, write_manifest
 from tests.support.media import noise, sound_bytes, tone, video_bytes
 
 FILLER = "The committee met on Tuesday and agreed the minutes of its last meeting. " * 5
-NEEDLE = "A lighthouse keeper rescued the shipwrecked sailors in the storm."
+NEEDLE = "The sailors were shipwrecked on the rocks below the lighthouse."
 
 
 @pytest.fixture(scope="session")
