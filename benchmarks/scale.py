@@ -29,9 +29,7 @@ def main() -> None:
     generate = runpy.run_path(str(arguments.generator))["synthetic_features"]
     pythons = {"mediakin": sys.executable, "EVoC": arguments.peer_python}
 
-    print(
-        "| Objects | True k | Method | Seconds | Times mediakin's | Peak / input | k | ARI | Recovered |"
-    )
+    print("| Objects | True k | Method | Seconds | Ratio | Peak / input | k | ARI | Recovered |")
     print("|---" * 9 + "|")
     for count in arguments.objects:
         for k in arguments.clusters:
@@ -48,7 +46,8 @@ def main() -> None:
                     print(
                         f"| {count:,} | {k} | {method} | {seconds:.1f} | {seconds / ours:.1f} "
                         f"| {usage.peak_megabytes / megabytes:.2f} | {labels.max() + 1} "
-                        f"| {adjusted_rand_score(truth, labels):.3f} | {recovered(truth, labels)} |",
+                        f"| {adjusted_rand_score(truth, labels):.3f} "
+                        f"| {recovered(truth, labels)} |",
                         flush=True,
                     )
 

@@ -119,6 +119,29 @@ def test_a_handful_of_objects_finds_its_topics(sizes):
     assert ari(labels, ConsensusClustering().fit_predict(media)) == 1
 
 
+@given(
+    seed=st.integers(0, 10_000),
+    groups=st.lists(
+        st.tuples(st.integers(2, 14), st.sampled_from([0, 0.01, 0.1, 0.6])), min_size=2, max_size=3
+    ),
+    media=st.integers(1, 2),
+)
+def test_a_few_plain_groups_are_found_however_tight_each_is(seed, groups, media):
+    sizes, noise = map(np.array, zip(*groups, strict=True))
+    centres, labels = topic_media(sizes, media, noise=0, width=128, seed=seed)
+    rng = np.random.default_rng(seed)
+    features = [x + noise[labels, None] * rng.normal(size=x.shape) for x in centres]
+    model = ConsensusClustering(len(groups)).fit(features)
+    assert ari(labels, model.labels_) == 1
+    assert model.score_samples(features).min() > 0.4
+
+
+@pytest.mark.parametrize("k", [2, None])
+def test_one_dominant_topic_stays_whole(k):
+    media, labels = topic_media([570, 30])
+    assert ari(labels, ConsensusClustering(k).fit_predict(media)) == 1
+
+
 @pytest.mark.parametrize("jitter", [0, 0.02])
 def test_many_copies_do_not_make_a_topic(jitter):
     rng = np.random.default_rng(0)

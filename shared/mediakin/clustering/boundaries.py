@@ -1,12 +1,11 @@
 """From a hard clustering of the sample to the one function that gives any point its memberships."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax
+from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax, unit
 from mediakin.clustering.components import Linear, principal_axes
 
 if TYPE_CHECKING:
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from mediakin.clustering.search import Draft
 
 ROUNDS = 8
+FEWEST_MOVABLE = 5
 SHRINKAGE = 0.1
 TEMPERATURE = 0.3
 # Above 1, to undo the leaning of k-means towards clusters of equal size.
@@ -41,43 +41,75 @@ class Boundaries:
 
 
 def fit_boundaries(points: Floats, draft: "Draft") -> Boundaries:
-    """The most refined boundaries that still leave some of the `points` in every cluster."""
+    """Boundaries that follow the draft, and leave some of the `points` in every cluster."""
     k = int(draft.labels.max()) + 1
     if draft.island_centres is None:
-        candidates = list(_refinements(points, draft.labels, draft.graph))
+        candidates = _discriminants(directions(points), draft.labels, draft.graph)
     else:
         # Islands need no refining, and a small one has too few points to learn faint directions.
         scale = ISLAND_SHARPNESS / (lengths_of(draft.island_centres).max() + SMALLEST)
         candidates = [Boundaries(Linear.of(scale * draft.island_centres), np.zeros(k, np.float32))]
-    for boundaries in reversed(candidates):
+    for boundaries in candidates:
         if len(np.unique(boundaries.scores(points).argmax(axis=1))) == k:
             return _softened(boundaries, points[:CALIBRATION_ROWS])
     return _around_members(points, draft.labels)
 
 
-def _refinements(points: Floats, labels: Ints, graph: "Graph") -> Iterator[Boundaries]:
-    """Linear discriminants, each trained on what the last one and the neighbours said.
+def _discriminants(points: Floats, labels: Ints, graph: "Graph") -> list[Boundaries]:
+    """Two linear rules for the refined clusters, the one that reproduces them better first.
 
-    k-means sees only the strongest directions. These also use the faint ones that tell clusters
-    apart. A point's own share in a centre is left out of its score, or it would never move.
+    Angles to the centres suit many clusters of differing tightness. Distances suit one cluster
+    that is most of the collection, and so lies at the origin.
     """
-    points = directions(points)
     mean = points.mean(axis=0)
     axes, variances = principal_axes(points - mean, points.shape[1])
     whiten = axes / np.sqrt(variances + SHRINKAGE * variances[0])[:, None]
     white = (points - mean) @ whiten.T
+    shares, sharpness = _refine(white, labels, graph)
+    centres = shares.T @ white / shares.sum(axis=0)[:, None]
+    lengths = lengths_of(centres) + SMALLEST
+
+    def rule(normals: Floats, offsets: Floats) -> Boundaries:
+        return Boundaries(Linear.of(normals @ whiten), offsets - normals @ whiten @ mean)
+
+    gain = sharpness / float(lengths.mean())
+    rules = [
+        rule(sharpness * unit(centres), _priors(shares)),
+        rule(gain * centres, -gain * lengths**2 / 2),
+    ]
+    refined = shares.argmax(axis=1)
+    return sorted(rules, key=lambda rule: np.sum(rule.scores(points).argmax(axis=1) != refined))
+
+
+def _refine(white: Floats, labels: Ints, graph: "Graph") -> tuple[Floats, float]:
+    """Memberships after rounds of self-training, and the sharpness of their softmax.
+
+    k-means sees only the strongest directions. This also uses the faint ones that tell clusters
+    apart. A point's own share in a centre is left out of its score, or it would never move.
+    """
     own = np.square(white).sum(axis=1, keepdims=True)
     shares = one_hot(labels, int(labels.max()) + 1)
-    for _ in range(ROUNDS + 1):
+    # A point may move only to a cluster that the graph brings it near. A tiny cluster stays as it
+    # is, since without the point itself next to nothing is left of it.
+    movable = shares.sum(axis=0) >= FEWEST_MOVABLE
+    near = (graph.average(graph.average(shares)) > 0) & movable & movable[labels, None]
+    barred = np.where(near | (shares > 0), 0, -np.inf).astype(np.float32)
+    for _ in range(ROUNDS):
         sums = shares.T @ white
         lengths = lengths_of(sums) + SMALLEST
-        priors = PRIOR_STRENGTH * np.log(shares.mean(axis=0) + SMALLEST)
-        scores = (white @ sums.T - own * (shares - shares.mean(axis=0))) / lengths
+        scores = (white @ sums.T - own * (shares - shares.mean(axis=0)) * movable) / lengths
         scores = (scores + graph.average(scores)) / 2
         sharpness = 1 / (TEMPERATURE * float(scores.std()) + SMALLEST)
-        normals = sharpness * sums / lengths[:, None] @ whiten
-        yield Boundaries(Linear.of(normals), priors - normals @ mean)
-        shares = softmax(sharpness * scores + priors)
+        moved = softmax(sharpness * scores + _priors(shares) + barred)
+        if len(np.unique(moved.argmax(axis=1))) < len(sums):
+            break
+        shares = moved
+    return shares, sharpness
+
+
+def _priors(shares: Floats) -> Floats:
+    priors: Floats = PRIOR_STRENGTH * np.log(shares.mean(axis=0) + SMALLEST)
+    return priors
 
 
 def _softened(boundaries: Boundaries, points: Floats) -> Boundaries:

@@ -11,6 +11,7 @@ WIDEST_EXACT = 512
 NEGLIGIBLE_VARIANCE = 1e-5
 # Components with less than this share of the first one's variance fade; the rest count alike.
 FADE = 0.15
+OUTWARD_PULL = 1.5
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,16 @@ class Scaling:
 
 def fit_scaling(rows: Floats, standardise: bool) -> Scaling:
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
-    if not standardise:
-        return Scaling(mean, None)
-    spread = rows.std(axis=0, dtype=np.float64)
-    varies = spread > 1e-6 * np.abs(mean)
-    return Scaling(mean, np.divide(1, spread, out=np.zeros_like(mean), where=varies))
+    inverse_spread = None
+    if standardise:
+        spread = rows.std(axis=0, dtype=np.float64)
+        varies = spread > 1e-6 * np.abs(mean)
+        inverse_spread = np.divide(1, spread, out=np.zeros_like(mean), where=varies)
+    # The plain mean lies inside a dominant cluster, which would then have no direction. Distant
+    # objects draw the centre out of it, and change little where all are about as far.
+    pull = lengths_of(Scaling(mean, inverse_spread)(rows).astype(np.float64)) ** OUTWARD_PULL
+    centre = (pull @ rows / pull.sum()).astype(np.float32) if pull.any() else mean
+    return Scaling(centre, inverse_spread)
 
 
 @dataclass(frozen=True)

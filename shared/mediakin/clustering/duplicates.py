@@ -12,6 +12,9 @@ from mediakin.clustering.sampling import medium_sample, presence
 
 # The cosine, after centring, from which two items are copies.
 SAME = 0.98
+COPIES_KEPT = 3
+# In so small a collection, a few copies are one of its plain groups and no distortion.
+HANDFUL = 50
 SCALING_SAMPLE = 2000
 SIGNATURE_WORDS = 4
 # At that cosine, copies differ in 16 of 256 bits on average and seldom in more than this.
@@ -31,13 +34,19 @@ def near_duplicates(media: Sequence[Floats], standardise: Sequence[bool] | None 
 
 
 def originals(media: Sequence[Floats], standardise: Sequence[bool]) -> Mask:
-    """One object of each group of near-duplicates, so that a fit counts the group once.
+    """The first few of each group of near-duplicates, so that a crowd cannot sway a fit.
 
     Where most groups are crowds, that closeness is what the clusters look like, and all stay.
     """
+    kept = np.ones(len(media[0]), bool)
+    if len(kept) <= HANDFUL:
+        return kept
     roots = near_duplicates(media, standardise)
-    first: Mask = roots == np.arange(len(roots))
-    return first if np.mean(np.bincount(roots)[roots[first]] == 1) > 0.5 else np.ones_like(first)
+    _, sizes = np.unique(roots, return_counts=True)
+    if np.mean(sizes == 1) > 0.5:
+        places = np.arange(len(roots)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        kept[np.argsort(roots, kind="stable")] = places < COPIES_KEPT
+    return kept
 
 
 def _signatures(media: Sequence[tuple[Floats, Scaling]], rng: np.random.Generator) -> Ints:

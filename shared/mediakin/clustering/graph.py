@@ -9,6 +9,8 @@ from mediakin.clustering.blocks import TINY, Floats, Ints, in_blocks
 from mediakin.clustering.neighbours import largest, rank_weights
 
 SEARCH_ROWS = 256
+# Among fewer points, who is nearest is more and more a matter of chance, so ranks count for less.
+RANKS_TELL_FROM = 300
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def find_neighbours(points: Floats, count: int) -> Ints:
 
 def link(neighbours: Ints) -> Graph:
     count, each = neighbours.shape
-    entries = np.tile(rank_weights(each), count), neighbours.ravel(), np.arange(count + 1) * each
+    weights = rank_weights(each, min(1, count / RANKS_TELL_FROM) ** 2)
+    entries = np.tile(weights, count), neighbours.ravel(), np.arange(count + 1) * each
     one_way = csr_array(entries, shape=(count, count))
     both_ways = one_way + one_way.T
     return Graph(diags_array(1 / both_ways.sum(axis=1)) @ both_ways)

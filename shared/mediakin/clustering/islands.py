@@ -62,5 +62,6 @@ def _gaps(points: Floats, labels: Ints, sums: Floats) -> Floats:
     sizes = np.bincount(labels)[:, None]
     means = cluster_sums(leads, labels, len(sums)) / sizes
     variances = cluster_sums(np.square(leads), labels, len(sums)) / sizes - np.square(means)
-    gaps: Floats = (means + means.T) / np.sqrt(np.maximum(variances + variances.T, TINY) / 2)
+    spreads = np.sqrt(np.maximum(variances, TINY))
+    gaps: Floats = 2 * (means + means.T) / (spreads + spreads.T)
     return gaps

@@ -21,9 +21,9 @@ def largest(values: Floats, count: int) -> Ints:
     return np.take_along_axis(found, order, axis=1)
 
 
-def rank_weights(count: int) -> Floats:
+def rank_weights(count: int, falloff: float = 1) -> Floats:
     """The nearest neighbour counts most, so the exact number of neighbours matters little."""
-    weights = 1 / np.arange(1, count + 1, dtype=np.float32)
+    weights = np.arange(1, count + 1, dtype=np.float32) ** -falloff
     shares: Floats = weights / weights.sum()
     return shares
 

@@ -129,7 +129,7 @@ def fit_partition(points: Floats, k: int | None, seed: int, nested: bool = True)
 
 
 def _sample(points: Floats, fewest: int, rng: np.random.Generator) -> Floats:
-    """Points in different directions, with near-copies counted once if enough are left."""
+    """Points in different directions, with near-copies thinned out if enough are left."""
     order = rng.permutation(len(points))
     rows = distinct_rows([points], order, max(SAMPLE_SIZE, 4 * fewest), directions)
     if not 1 <= fewest <= len(rows):

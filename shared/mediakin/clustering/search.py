@@ -14,6 +14,8 @@ from mediakin.clustering.neighbours import connected, renumbered
 STRONG_COLUMNS = 64
 FEWEST_NEIGHBOURS = 10
 MOST_NEIGHBOURS = 40
+COUNTING_SAMPLE = 4000
+CLIFF = 3
 CELLS = 512
 CELL_ROUNDS = 16
 STARTS = 24
@@ -52,7 +54,7 @@ def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
     emphasis = _emphasis(points)
     strong = directions(Linear.of(emphasis)(points))
     neighbours = find_neighbours(strong, MOST_NEIGHBOURS)
-    count = k or _count_clusters(strong, neighbours, rng)
+    count = k or _count_clusters(points, strong, rng)
     size = len(points) / count
     reach = min(max(size / 3, FEWEST_NEIGHBOURS), size - 1)
     graph = link(neighbours[:, : max(1, int(reach))])
@@ -112,20 +114,35 @@ def _cell_labels(points: Floats, count: int, fewest: int, rng: np.random.Generat
     return labels if labels.max() + 1 >= fewest else np.arange(len(points))
 
 
-def _count_clusters(points: Floats, neighbours: Ints, rng: np.random.Generator) -> int:
-    """The number of clusters whose k-means solution has the highest modularity."""
-    graph = link(neighbours[:, : max(1, round(len(points) ** 0.5) - 1)])
-    cells = _gather(points, graph, 2, 1, rng)
+def _count_clusters(points: Floats, strong: Floats, rng: np.random.Generator) -> int:
+    """The number of clusters whose k-means solution has the highest modularity.
+
+    The judge is the graph of the plain points. The emphasised ones would favour their own cuts.
+    """
+    rows = np.sort(rng.permutation(len(points))[:COUNTING_SAMPLE])
+    reach = max(round(len(rows) ** 0.5) - 1, min(len(rows) // 2, FEWEST_NEIGHBOURS), 1)
+    graph = link(find_neighbours(points[rows], min(reach, MOST_NEIGHBOURS)))
+    cells = _gather(strong[rows], graph, 2, 1, rng)
     flow = graph.flow(cells.of_point)
     levels = cuts(cells.sums)
     scores: dict[int, float] = {}
     k = best = min(cells.parts, len(levels))
-    while k <= min(len(levels), 2 * best + 4):
+    most = max(k, min(len(levels), _most_clusters(points)))
+    while k <= min(most, 2 * best + 4):
         labels = settle(cells.sums, unit(cluster_sums(cells.sums, levels[k], k)))
         scores[k] = modularity(regroup(flow, labels))
         best = max(scores, key=scores.__getitem__)
         k += 1 + k // 24
     return min(k for k, score in scores.items() if score >= scores[best] - PLATEAU)
+
+
+def _most_clusters(points: Floats) -> int:
+    """Where a few columns tower over the rest, the rest is noise, and cutting it finds nothing."""
+    squares = np.sort(np.square(points).sum(axis=0))[::-1]
+    cliffs = np.flatnonzero(squares[:-1] > CLIFF * squares[1:])
+    # The cliff that marks the families of media, which have columns to themselves, is no such sign.
+    one_family = np.count_nonzero(points) > points.size * 0.9
+    return int(cliffs[0]) + 2 if one_family and len(cliffs) else len(points)
 
 
 def _agreed_labels(sums: Floats, k: int, rng: np.random.Generator) -> Ints:

@@ -10,7 +10,7 @@ from mediakin.clustering.agreement import UNRELATED_BELOW, View, agreement_matri
 from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks, serial_blas
 from mediakin.clustering.components import Projection, fit_projection
 from mediakin.clustering.disagreement import Comparison, fit_comparison, mean_disagreement
-from mediakin.clustering.duplicates import originals
+from mediakin.clustering.duplicates import HANDFUL, originals
 from mediakin.clustering.family import Family, find_families, fit_family
 from mediakin.clustering.sampling import distinct_rows, presence
 from mediakin.clustering.weighing import weigh
@@ -112,7 +112,7 @@ def fit_shared_space(
 def _views(
     sample: Sequence[Floats], standardise: Sequence[bool], counted: Mask
 ) -> tuple[tuple[Projection, ...], list[View]]:
-    """Each medium's components, fitted with near-copies in the `counted` media taken once."""
+    """Each medium's components, fitted with near-copies in the `counted` media thinned out."""
     kept = originals([*compress(sample, counted)], [*compress(standardise, counted)])
     kept |= ~np.any([presence(x) for x in compress(sample, counted)], axis=0)
     for features in sample:
@@ -145,7 +145,7 @@ def _check(has: Mask, asked: Sequence[float | None]) -> None:
 def _sample(media: Sequence[Floats], has: Mask, rng: np.random.Generator) -> list[Floats]:
     """A sample of different objects, in which rare media are well represented."""
     order = rng.permutation(len(has))
-    rows: Ints = distinct_rows(media, order, SAMPLE_SIZE)
+    rows: Ints = distinct_rows(media, order, SAMPLE_SIZE) if len(has) > HANDFUL else np.sort(order)
     for present in has.T:
         if present[rows].sum() < min(FEWEST_PER_MEDIUM, present.sum()):
             rows = np.union1d(rows, distinct_rows(media, order[present[order]], FEWEST_PER_MEDIUM))
