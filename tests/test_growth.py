@@ -103,6 +103,15 @@ def test_an_addition_reads_the_columns_that_were_named_where_it_has_them(tmp_pat
     assert texts == {row["id"]: row["text"] for row in FITTED[:5]}
 
 
+def test_the_report_holds_no_path_and_no_carried_column(out):
+    row = HELD_BACK[0] | {"email": "someone@example.org"}
+    add(out, [row, row])
+    report = (out / "report.html").read_text(encoding="utf-8")
+    assert "repeats the id of rows.jsonl, row 1" in report
+    assert out.parent.name not in report
+    assert row["email"] not in report
+
+
 def test_a_refit_keeps_what_persists_and_tells_what_appeared(base, out):
     manifest = write_manifest(out.parent / "rows.jsonl", NEW_TOPIC)
     ran = mediakin_command("add", out, manifest, "--refit", "-k", 3)

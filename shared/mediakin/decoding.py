@@ -20,11 +20,13 @@ ENCODINGS = (
 
 
 @contextmanager
-def open_text(file: BinaryIO, errors: str = "strict") -> Iterator[TextIO]:
+def open_text(
+    file: BinaryIO, errors: str = "strict", refusal: str = "is not text"
+) -> Iterator[TextIO]:
     """The file as text from its start, with every kind of line end as `\\n`."""
     encoding = chardet.detect(_sample(file), include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise BadItemError("is not text, nor a picture, sound, video or PDF of a known format")
+        raise BadItemError(refusal)
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, errors)
     try:

@@ -1,6 +1,7 @@
 """A user's labels: a table with the columns `id` and `label`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -68,8 +69,8 @@ def _entries(path: Path, lists: bool) -> Iterator[tuple[str, str, str]]:
             )
             if object_id is None:
                 raise MediakinError(f"{path.name} needs a header row with `id` and `label`.")
-            several = map(str.strip, _SEPARATOR.split(listed)) if lists and listed else ()
-            for label in [single] if single else filter(None, several):
+            several = map(_text, _SEPARATOR.split(listed)) if lists and listed else ()
+            for label in filter(None, [_text(single)] if single else several):
                 empty = False
                 yield where, object_id, label
     if empty:
@@ -77,7 +78,10 @@ def _entries(path: Path, lists: bool) -> Iterator[tuple[str, str, str]]:
 
 
 def _text(label: object) -> str:
-    return "" if label is None or label != label else str(label).strip()
+    """Labels that look the same are the same."""
+    if label is None or label != label:
+        return ""
+    return " ".join(unicodedata.normalize("NFC", str(label)).split())
 
 
 def _is_header(header: str) -> bool:

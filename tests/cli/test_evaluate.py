@@ -3,6 +3,7 @@ import json
 import pytest
 
 import mediakin
+from mediakin.labels import read_labels
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
 ROWS = topic_rows(per_topic=4)
@@ -30,6 +31,12 @@ def test_the_command_prints_scores_and_what_it_could_not_match(folder, tmp_path)
 def test_a_wrong_label_lowers_purity(folder):
     labels = {row["id"]: row["topic"] for row in ROWS} | {"000": "football"}
     assert mediakin.load(folder).evaluate(labels)["purity"] == pytest.approx(11 / 12)
+
+
+def test_labels_that_look_the_same_are_the_same(tmp_path):
+    content = "id,label\n1,Café food\n2,Café\xa0food\n3,Cafe\u0301  food\n"
+    (tmp_path / "labels.csv").write_text(content, encoding="utf-8")
+    assert set(read_labels(tmp_path / "labels.csv").values()) == {"Café food"}
 
 
 def test_an_empty_cell_of_a_data_frame_is_no_label(folder):

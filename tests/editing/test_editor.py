@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mediakin
+from mediakin.editing.edits import EDITS, Entry, Rename, read_edits
 from mediakin.result.folder import OutputFolder
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
@@ -83,6 +84,14 @@ def test_the_result_that_was_edited_does_not_mix_old_files_with_new(result):
 def test_edits_that_were_undone_do_not_stand_in_the_way_of_a_run(result):
     result.rename(0, "Mine").undo()
     assert OutputFolder(result.store.folder).refuse_to_discard() is None
+
+
+def test_an_edit_is_not_undone_from_another_level(result):
+    finer = Entry(1, Rename(7, "Finer"))
+    result.store.write_json(EDITS, [Entry(0, Rename(0, "Shown")), finer])
+    with pytest.raises(mediakin.MediakinError, match="no edit"):
+        result.undo().undo()
+    assert read_edits(result.store) == [finer]
 
 
 def test_a_damaged_file_is_named_in_one_line(result):

@@ -103,12 +103,12 @@ def test_clips_play(open_report, result, tag):
         expect(page.locator(tag)).to_have_js_property("error", None)
 
 
-def test_markup_in_ids_texts_and_fields_stays_text(open_report, result):
+def test_markup_in_ids_and_texts_stays_text(open_report, result):
     with open_report(result) as page:
         go_to_cluster_of(page, result, 0)
         page.locator(".caption", has_text=MARKUP).click()
         expect(page.locator("dialog h2")).to_have_text(MARKUP)
-        expect(page.locator("dialog dd", has_text=MARKUP)).to_have_count(2)
+        expect(page.locator("dialog dd", has_text=MARKUP)).to_have_count(1)
         page.keyboard.press("Escape")
         page.get_by_role("link", name="Review").click()
         page.get_by_role("link", name="Skipped").click()

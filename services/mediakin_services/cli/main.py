@@ -74,6 +74,8 @@ def main() -> None:
         _fail("Interrupted. The same command goes on from here.", INTERRUPTED)
     except (MediakinError, OSError) as error:
         _fail(str(error), 1)
+    except UnicodeEncodeError as error:
+        _fail(f"{error.object[-200:]!a} is not {error.encoding} text. Rename or retype it.", 1)
     except StoreError as error:
         _fail(str(error).partition("\n")[0], 1)  # the rest repeats it for programmers
     except msgspec.DecodeError as error:

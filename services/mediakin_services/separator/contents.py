@@ -29,6 +29,7 @@ _NOT_READ = {
     b"%!PS": "is PostScript: save it as PDF",
     b"version https://git-lfs": "is a Git LFS pointer: fetch the file with `git lfs pull`",
 }
+_UNKNOWN = "is not text, nor a picture, sound, video or PDF of a known format"
 _NOUNS = {"image": "a picture", "audio": "a recording", "video": "a video"}
 
 
@@ -87,7 +88,7 @@ def _read_text(content: BinaryIO, name: str, head: bytes) -> str:
 
         content.seek(0)
         return page_text(content.read(MAX_PAGE_BYTES))
-    with open_text(content, errors="replace") as text:
+    with open_text(content, errors="replace", refusal=_UNKNOWN) as text:
         demuxer = subtitle_format(text.read(HEAD_BYTES))
         text.seek(0)
         return spoken_text(text, demuxer) if demuxer else sampled(text)

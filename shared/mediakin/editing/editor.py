@@ -20,8 +20,8 @@ def edit(store: Store, request: Request) -> None:
     with revising(store) as draft:
         result = Result(store)
         unused_ids = count(result.info.next_cluster_id)
-        level = result.info.level - Model(result.collection).partition().level
-        entries = [*read_edits(store), Entry(level, settle(request, result, unused_ids))]
+        entry = Entry(_level_shown(result), settle(request, result, unused_ids))
+        entries = [*read_edits(store), entry]
         write_readable(draft, EDITS, entries)
         _show(result, draft, replace(result.info, next_cluster_id=next(unused_ids)), entries)
 
@@ -29,10 +29,14 @@ def edit(store: Store, request: Request) -> None:
 def undo(store: Store) -> None:
     with revising(store) as draft:
         result, entries = Result(store), read_edits(store)
-        if not entries:
-            raise MediakinError("There is no edit to undo.")
-        write_readable(draft, EDITS, entries[:-1])
-        _show(result, draft, result.info, entries[:-1])
+        # One made at another level would go unseen.
+        level = _level_shown(result)
+        places = [at for at, entry in enumerate(entries) if entry.level == level]
+        if not places:
+            raise MediakinError("There is no edit to undo at the level that this result shows.")
+        del entries[places[-1]]
+        write_readable(draft, EDITS, entries)
+        _show(result, draft, result.info, entries)
 
 
 def take_level(store: Store, level: int) -> None:
@@ -42,6 +46,10 @@ def take_level(store: Store, level: int) -> None:
             last = len(result.hierarchy) - 1
             raise MediakinError(f"There is no level {level}. The levels are 0 to {last}.")
         _show(result, draft, replace(result.info, level=level), read_edits(store))
+
+
+def _level_shown(result: Result) -> int:
+    return result.info.level - Model(result.collection).partition().level
 
 
 def _show(result: Result, draft: Store, info: RunInfo, entries: list[Entry]) -> None:

@@ -1,5 +1,6 @@
 """Users' strings, made fit to show: of bounded length, and without the path to a collection."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
@@ -7,6 +8,8 @@ from urllib.parse import urlsplit
 LABEL_CHARACTERS = 300
 _URL_CHARACTERS = 2000  # worth more room than a label, since it leads nowhere once it is cut
 _WEB = ("http://", "https://")
+_ABSOLUTE = re.compile(r"(upload:)?([A-Za-z]:)?[/\\]")
+_PATH_IN_REASON = re.compile(r"(?<=[ '])(?:upload:|(?:[A-Za-z]:)?[/\\]).*", re.DOTALL)
 
 
 def shortened(text: str, length: int = LABEL_CHARACTERS) -> str:
@@ -32,11 +35,19 @@ class Locations:
 
     def __init__(self, sources: Sequence[str]) -> None:
         paths = [source for source in sources if not source.startswith(_WEB)]
-        folders = {path.removesuffix(PureWindowsPath(path).name) for path in paths}
-        self._folders = sorted(folders, key=len)  # the outermost keeps sources distinct
+        folders = {path: path.removesuffix(PureWindowsPath(path).name) for path in paths}
+        # A manifest's files lie beside it. Everything lies under the root, so that tells nothing.
+        beside = {folder: folder for folder in folders.values() if not _ABSOLUTE.fullmatch(folder)}
+        self._hidden = sorted((folders | beside).items(), key=lambda pair: -len(pair[0]))
 
     def __call__(self, source: str) -> str:
         if source.startswith(_WEB):
             return shortened(source, _URL_CHARACTERS)
-        folder = next((folder for folder in self._folders if source.startswith(folder)), "")
-        return shortened(source.removeprefix(folder))
+        for start, folder in self._hidden:
+            if start and source.startswith(start):
+                return shortened(source.removeprefix(folder))
+        return shortened(PureWindowsPath(source).name if _ABSOLUTE.match(source) else source)
+
+    def within(self, reason: str) -> str:
+        """For a reason that ends by naming another input."""
+        return shortened(_PATH_IN_REASON.sub(lambda path: self(path[0]), reason))

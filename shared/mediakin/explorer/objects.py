@@ -31,7 +31,7 @@ def object_views(explored: Exploration, rows: Sequence[int], clip_url: ClipUrl) 
     result, rising = explored.result, sorted(set(rows))
     pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
     stored = objects_with_thumbnails(result.collection, result.slots[rising].tolist(), pictures)
-    located, views = Locations(result.info.sources), {}
+    located, views = Locations(result.info.all_sources), {}
     for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
         votes, disagreement = explored.votes_of(row), float(explored.disagreement[row])
         items = {
@@ -66,7 +66,7 @@ def object_views(explored: Exploration, rows: Sequence[int], clip_url: ClipUrl) 
 
 def skipped_views(entries: Iterable[Skipped], sources: Sequence[str]) -> list[Skipped]:
     located = Locations(sources)
-    return [Skipped(shortened(e.id), located(e.source), shortened(e.reason)) for e in entries]
+    return [Skipped(shortened(e.id), located(e.source), located.within(e.reason)) for e in entries]
 
 
 def data_url(mime: str, content: bytes) -> str:

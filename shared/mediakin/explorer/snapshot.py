@@ -29,7 +29,8 @@ def take_snapshot(result: Result) -> Snapshot:
     return Snapshot(
         overview=overview(explored),
         map=map_records(explored, np.union1d(mapped, sample.rows)),
-        objects=[replace(view, id=shortened(view.id)) for view in views],
+        # A report gets passed on, and a manifest's other columns may be anything.
+        objects=[replace(view, id=shortened(view.id), fields=[]) for view in views],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
         previews={
@@ -37,7 +38,7 @@ def take_snapshot(result: Result) -> Snapshot:
             for cluster, rows in sample.members.items()
         },
         lists=sample.lists,
-        skipped=skipped_views(result.skipped[:SKIPPED_INPUTS], result.info.sources),
+        skipped=skipped_views(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
     )
 
 

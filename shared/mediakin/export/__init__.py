@@ -25,6 +25,7 @@ def export(result: Result, out: Path, *, links: bool) -> Exported:
         return write_folders(result, out, links=links)
     if out.exists():
         raise MediakinError(f"{out} exists. Name a new file.")
+    out.parent.mkdir(parents=True, exist_ok=True)  # here, for an error that names the folder
     with Store(out.parent).writing(out.name) as file:
         write_table(result, formats[out.suffix.lower()], file)
     return Exported(files=1)

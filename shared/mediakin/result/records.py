@@ -85,6 +85,10 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     items_from_cache: int
     seconds: dict[str, float]  # per stage, summed over its units
 
+    @property
+    def all_sources(self) -> list[str]:
+        return [*self.sources, *(source for each in self.additions for source in each.sources)]
+
 
 class Assignment(msgspec.Struct, frozen=True):
     """A row of assignments.csv."""
