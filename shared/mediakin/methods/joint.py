@@ -43,7 +43,10 @@ def fit_joint_space(channels: Sequence[Channel], seed: int) -> JointSpace:
     scalings = []
     for channel in channels:
         rows = rng.permutation(np.flatnonzero(presence(channel.features)))[:SCALING_SAMPLE]
-        scalings.append(fit_scaling(channel.features[np.sort(rows)], channel.standardise))
+        sample = channel.features[np.sort(rows)]
+        # The plain mean: the default method's own choice of centre is no part of the papers'.
+        mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
+        scalings.append(Scaling(mean, fit_scaling(sample, channel.standardise).inverse_spread))
     weights = asked_weights(channels)
     notes = notes_on(channels, "joined with the others" if len(channels) > 1 else "the only medium")
     return JointSpace(tuple(scalings), weights / weights.sum(), notes)
