@@ -9,7 +9,8 @@ from mediakin.collection import SHARD_OBJECTS
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access
 from mediakin.pipeline.stamps import inputs_unchanged
-from mediakin_services.separator.references import split_names
+from mediakin_services.separator.references import files_in, split_names
+from mediakin_services.separator.trees import StoredTree
 from tests.support.ingest import write_files
 from tests.support.media import image_bytes, scene, sound_bytes, tone, video_bytes
 from tests.support.site import Site, page
@@ -179,3 +180,8 @@ def test_a_change_to_anything_read_or_missed_forbids_resuming(read, tmp_path, ch
     assert inputs_unchanged(job)
     (tmp_path / changed).write_bytes(b"other")
     assert not inputs_unchanged(job)
+
+
+def test_a_password_in_a_media_url_is_not_kept():
+    [file] = files_in("https://me:secret@example.org/a.jpg", StoredTree("", {}), "")
+    assert file.source == "https://example.org/a.jpg"

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
+from mediakin.pipeline.embedded import without_login
 from mediakin.tables import Row, header_key, read_table
 from mediakin.tables.rows import HEAD_ROWS
 from mediakin.web.seeds import FileRef, PageSeed
@@ -86,7 +87,7 @@ class Manifest:
             return
         title = sampled([*cells["title"], *cells["name"], ""][0])
         if is_page:
-            self._listing.seeds.pages.append(PageSeed(url, object_id, title, fields))
+            self._listing.seeds.pages.append(PageSeed(without_login(url), object_id, title, fields))
             return
         # The title leads, wherever its column stands.
         texts = sorted(dict.fromkeys(cells["text"]), key=lambda text: text != title)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from mediakin.errors import BadItemError
-from mediakin.pipeline.embedded import is_url
+from mediakin.pipeline.embedded import is_url, without_login
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.trees import ANCHOR, Tree
 
@@ -28,7 +28,7 @@ def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str
         if len(entry) > MAX_NAME_CHARACTERS:
             yield f"{entry[:40]}...", BadItemError("is too long for a path or a URL")
         elif is_url(entry):
-            yield FileRef(entry)
+            yield FileRef(without_login(entry))
         elif isinstance(whole := _find(entry, tree, folder), FileRef):
             yield whole
         elif len(names := split_names(entry)) > 1:

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 from mediakin.decoding import open_text
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
-from mediakin.pipeline.embedded import is_url
+from mediakin.pipeline.embedded import is_url, without_login
 from mediakin.tables import ZIP, read_table
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
@@ -103,7 +103,7 @@ class Sources:
 
     def _list_urls(self, content: BinaryIO) -> None:
         with open_text(content, errors="replace") as text:
-            self._listing.seeds.pages.extend(map(PageSeed, _entries(text)))
+            self._listing.seeds.pages.extend(PageSeed(without_login(url)) for url in _entries(text))
 
     def _is_table(self, content: BinaryIO, source: str) -> bool:
         """Excel saves tab-separated tables as `.txt`."""

@@ -20,7 +20,8 @@ def collection_title(sources: Sequence[str]) -> str:
     """A site's host, or the last telling part of a path."""
     first = sources[0]
     if first.startswith(_WEB):
-        name = urlsplit(first).hostname or ""
+        host = urlsplit(first).hostname or ""
+        name = "Local site" if host in {"localhost", "127.0.0.1", "::1"} else host
     elif first == "upload:":
         name = "Uploaded files"
     else:

@@ -46,4 +46,4 @@ def _write_parquet(rows: list[dict[str, object]], file: BinaryIO) -> None:
         name: Array([row[name] for row in rows], kinds.get(_TYPES.get(name, str), DataType.bool()))
         for name in rows[0]
     }
-    write_parquet(Table.from_pydict(columns), file, compression="snappy")
+    write_parquet(Table.from_pydict({**columns}), file, compression="snappy")

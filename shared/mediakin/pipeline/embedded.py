@@ -21,7 +21,9 @@ _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 
 def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
     """The user may read any of their own files, and fetch from the hosts that they typed."""
-    located = tuple(dict.fromkeys((_url if is_url(each) else _path)(each) for each in sources))
+    located = tuple(
+        dict.fromkeys(without_login(each) if is_url(each) else _path(each) for each in sources)
+    )
     typed_hosts = tuple(_host(source) for source in located if is_url(source))
     return JobSpec(located, options, Access(private_hosts=(*typed_hosts, *allow_hosts)))
 
@@ -67,8 +69,8 @@ def _path(source: str) -> str:
     return str(path.resolve() if ".." in path.parts else path.absolute())
 
 
-def _url(source: str) -> str:
-    """The crawler sends no login, and the sources are written into the result."""
+def without_login(source: str) -> str:
+    """The crawler sends no login, and URLs are written into the result."""
     return _LOGIN.sub(r"\1", source)
 
 

@@ -90,12 +90,12 @@ def _run_all(pool: ProcessPool, job: Job, units: list[Unit]) -> Iterator[tuple[U
             except ProcessDiedError as error:
                 crashes[unit] += 1
                 if crashes[unit] == MAX_ATTEMPTS:
-                    raise lost_process_error(unit) from error
+                    raise lost_process_error(unit, MAX_ATTEMPTS) from error
                 waiting.appendleft(unit)
 
 
-def lost_process_error(unit: Unit) -> MediakinError:
+def lost_process_error(unit: Unit, times: int) -> MediakinError:
     return MediakinError(
-        f"The process that ran {unit} died {MAX_ATTEMPTS} times. "
+        f"The process that ran {unit} died {times} times. "
         "The usual cause is too little memory: try fewer workers."
     )

@@ -47,7 +47,7 @@ def write_assignments(
     ]
     columns["fits_nowhere"] = placement.fits_nowhere.astype(int).tolist()
 
-    rows = zip(*columns.values(), strict=True)
+    rows: Iterable[Sequence[object]] = zip(*columns.values(), strict=True)
     if carried:
         rows = (
             (*row, *(member.fields.get(name, "") for name in carried))
