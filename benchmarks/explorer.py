@@ -8,9 +8,11 @@ The result is made up, and the browser is the tests' headless Chromium, which dr
 import argparse
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import requests
 from playwright.sync_api import Page, sync_playwright
 
@@ -39,16 +41,29 @@ def made_up_memberships(objects: int, clusters: int) -> np.ndarray:
     return (odds / odds.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
+def cpu_seconds() -> float:
+    """Of the gateway and the browser together. Unlike the clock, it bears a busy machine."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total
+
+
 def measure_app(page: Page, link: str) -> None:
     requests.get(link.replace("#", "healthz#"), timeout=60)  # it is up, and has read nothing yet
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), cpu_seconds()
     page.goto(link)
     page.wait_for_selector(".map-names span")
-    print(f"first view: {time.perf_counter() - started:.2f} s")
+    print(f"first view: {time.perf_counter() - started:.2f} s, {cpu_seconds() - cpu:.2f} s of CPU")
     for zoom in (1, 2.25, 5, 11):
         page.wait_for_timeout(1500)
-        median, slow = np.percentile(page.evaluate(PAN), [50, 95])
-        print(f"panning at zoom {zoom}: {median:.0f} ms a frame, 95% within {slow:.0f} ms")
+        cpu, frames = cpu_seconds(), page.evaluate(PAN)
+        median, slow = np.percentile(frames, [50, 95])
+        print(
+            f"panning at zoom {zoom}: {median:.0f} ms a frame, 95% within {slow:.0f} ms, "
+            f"{(cpu_seconds() - cpu) / len(frames) * 1000:.0f} ms of CPU"
+        )
         for _ in range(2):
             page.locator("canvas").press("+")
 

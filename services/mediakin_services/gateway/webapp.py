@@ -16,7 +16,7 @@ _FOLDER = Path(__file__).with_name("static") / "app"
 # Joined to the explorer's, as those are to each other.
 _SCRIPTS = (
     *("api", "source", "forms", "uploads", "submit", "jobs", "watch"),
-    *("corrections", "picking", "search", "labels", "export", "workbench", "main"),
+    *("corrections", "picking", "search", "labels", "training", "export", "workbench", "main"),
 )
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "

@@ -23,7 +23,8 @@ async function mapPage(explorer) {
       { onpointerleave: highlight(null), onfocusout: highlight(null) },
       userText("p.eyebrow", title),
       el("h1", {}, `${counted(objects, "object")} in ${counted(clusters.length, "cluster")}`),
-      points.length < objects && el("p.quiet", {}, `The map shows ${number(points.length)} of them.`),
+      points.length < objects &&
+        el("p.quiet", {}, `The map shows ${number(points.length)} of them.`),
       el("ul.legend", {}, entries),
       clusters.length > LEGEND_CLUSTERS && el("a", { href: "#clusters" }, "All clusters"),
     ),

@@ -32,11 +32,17 @@ class Camera {
   }
 
   toScreen(x, y) {
-    return [(x - this.x) * this.scale + this.width / 2, (y - this.y) * this.scale + this.height / 2];
+    return [
+      (x - this.x) * this.scale + this.width / 2,
+      (y - this.y) * this.scale + this.height / 2,
+    ];
   }
 
   toMap(x, y) {
-    return [(x - this.width / 2) / this.scale + this.x, (y - this.height / 2) / this.scale + this.y];
+    return [
+      (x - this.width / 2) / this.scale + this.x,
+      (y - this.height / 2) / this.scale + this.y,
+    ];
   }
 
   pan(right, down) {

@@ -27,7 +27,14 @@ function clusterLink(cluster) {
 }
 
 function termList(terms) {
-  return terms.length > 0 && el("ul.terms", {}, terms.map((term) => userText("li", term)));
+  return (
+    terms.length > 0 &&
+    el(
+      "ul.terms",
+      {},
+      terms.map((term) => userText("li", term)),
+    )
+  );
 }
 
 /** Icons for the media that a cluster or an object has. */

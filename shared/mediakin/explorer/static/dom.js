@@ -86,7 +86,11 @@ function icon(name) {
 }
 
 function iconButton(name, label, onclick) {
-  return el("button.round", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
+  return el(
+    "button.round",
+    { type: "button", "aria-label": label, title: label, onclick },
+    icon(name),
+  );
 }
 
 function meter(share, attributes = {}) {

@@ -8,7 +8,9 @@ class EmbeddedSource {
   constructor(snapshot) {
     this.#snapshot = snapshot;
     this.#objects = new Map(snapshot.objects.map((object) => [object.row, object]));
-    this.#neighbours = new Map(snapshot.objects.map(({ row }, at) => [row, snapshot.neighbours[at]]));
+    this.#neighbours = new Map(
+      snapshot.objects.map(({ row }, at) => [row, snapshot.neighbours[at]]),
+    );
   }
 
   async overview() {

@@ -1,6 +1,7 @@
 // How the clusters nest, from the coarsest level to the finest.
 
 const TREE_BRANCHES = 200; // under one parent
+const FEW_ROOTS = 30;
 
 function hierarchyPage(explorer) {
   const { levels, level: shown } = explorer.overview;
@@ -13,7 +14,9 @@ function hierarchyPage(explorer) {
   const children = levels.map((regions) => Map.groupBy(regions, ({ parent }) => parent));
   const roots = levels
     .slice(0, shown + 1)
-    .flatMap((regions, level) => regions.filter((r) => !hasParent(r, level)).map((r) => [r, level]));
+    .flatMap((regions, level) =>
+      regions.filter((r) => !hasParent(r, level)).map((r) => [r, level]),
+    );
   const largest = Math.max(...roots.map(([{ size }]) => size));
 
   function branches(entries, colour) {
@@ -39,7 +42,8 @@ function hierarchyPage(explorer) {
     if (!below.length) return el("li", {}, row);
     const list = el("ul");
     const ontoggle = () => list.firstChild ?? fill(list, branches(below, colour));
-    return el("li", {}, el("details", { open: level < shown || (level === 0 && roots.length < 30), ontoggle }, row, list));
+    const open = level < shown || (level === 0 && roots.length < FEW_ROOTS);
+    return el("li", {}, el("details", { open, ontoggle }, row, list));
   }
 
   const sizes = listed(levels.map(({ length }) => number(length)));

@@ -84,7 +84,9 @@ class ObjectMap {
     }
     for (const row of rows) stamps.set(row, null);
     const objects = await this.explorer.source.objects(rows);
-    await Promise.allSettled(objects.map(async (object) => stamps.set(object.row, await stampOf(object))));
+    await Promise.allSettled(
+      objects.map(async (object) => stamps.set(object.row, await stampOf(object))),
+    );
     this.#repaint();
   }
 

@@ -32,7 +32,12 @@ class MapNames {
       if (x < 0 || y < 0 || x > camera.width || y > camera.height) continue;
       const { lines, element } = this.#labels(region);
       // Estimated, since measuring each name would make the browser lay out the page each time.
-      const box = { x, y, across: Math.max(...lines.map(textWidth)) + 12, down: lines.length * 16 + 6 };
+      const box = {
+        x,
+        y,
+        across: Math.max(...lines.map(textWidth)) + 12,
+        down: lines.length * 16 + 6,
+      };
       const collides = (other) =>
         Math.abs(other.x - x) < (other.across + box.across) / 2 &&
         Math.abs(other.y - y) < (other.down + box.down) / 2;

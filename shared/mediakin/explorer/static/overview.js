@@ -112,7 +112,10 @@ async function clusterCard(explorer, cluster) {
   const mosaic = pictured.toSorted((a, b) => plays(b) - plays(a)).slice(0, 6);
   if (mosaic.length === 5) mosaic.pop(); // only whole rows
   const columns = mosaic.length > 3 ? mosaic.length / 2 : mosaic.length;
-  const worded = distinct(objects.filter((object) => object.text), headingOf);
+  const worded = distinct(
+    objects.filter((object) => object.text),
+    headingOf,
+  );
   const quoted = worded.slice(0, mosaic.length ? 2 : 4);
   const heard = objects.filter(soundOf).slice(0, mosaic.length || quoted.length ? 2 : 4);
   const frames = mosaic.map((object) => framed(coverOf(object), headingOf(object), opener(object)));

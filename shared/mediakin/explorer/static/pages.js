@@ -2,7 +2,12 @@
 
 function topBar(home, ...parts) {
   const logo = el("span.logo", {}, el("i"), el("i"), el("i"));
-  return el("header.top", {}, el("a.brand", { href: home }, logo, el("span", {}, "mediakin")), parts);
+  return el(
+    "header.top",
+    {},
+    el("a.brand", { href: home }, logo, el("span", {}, "mediakin")),
+    parts,
+  );
 }
 
 function tabLink(address, label, isCurrent, count) {
@@ -15,7 +20,11 @@ function intro(heading, lead, ...rest) {
 }
 
 function table(headings, rows) {
-  const head = el("tr", {}, headings.map((heading) => el("th", {}, heading)));
+  const head = el(
+    "tr",
+    {},
+    headings.map((heading) => el("th", {}, heading)),
+  );
   return el("table.panel", {}, el("thead", {}, head), el("tbody", {}, rows));
 }
 
@@ -37,7 +46,8 @@ async function clusterPage(explorer, id) {
         "Exemplars come first, and the least typical last.",
       ),
       termList(cluster.terms),
-      neighbours.length > 0 && el("p.neighbours", {}, el("span.quiet", {}, "Closest to"), neighbours),
+      neighbours.length > 0 &&
+        el("p.neighbours", {}, el("span.quiet", {}, "Closest to"), neighbours),
       explorer.clusterTools(cluster),
     ),
     await gallery(explorer, (offset, limit) => explorer.source.members(cluster.id, offset, limit)),

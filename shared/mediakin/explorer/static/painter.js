@@ -1,4 +1,4 @@
-// Drawing the map: land, then each object as a pixel, a dot or a stamp, as there is room.
+// Drawing the map: each object as a pixel, a dot or a stamp, as there is room.
 
 const MOST_DOTS = 4000; // beyond this, writing pixels is far quicker than filling circles
 const LAND_SIDE = 640;
@@ -28,9 +28,11 @@ class Painter {
       const { data } = probe.getImageData(0, 0, 1, 1);
       return { css: `rgb(${data.slice(0, 3).join(" ")})`, packed: new Uint32Array(data.buffer)[0] };
     });
-    for (const id of new Set(this.points.cluster)) this.#colours.set(id, ofHue(Math.round(hueOf(id))));
+    for (const id of new Set(this.points.cluster))
+      this.#colours.set(id, ofHue(Math.round(hueOf(id))));
     this.#packed = this.points.cluster.map((id) => this.#colours.get(id).packed);
-    this.#land = this.#drawLand();
+    // Many objects are ground enough.
+    this.#land = this.points.length <= MOST_DOTS && this.#drawLand();
   }
 
   /** Returns the indices of the points in view. */
@@ -38,23 +40,32 @@ class Painter {
     const { canvas, context, camera, points } = this;
     const ratio = Math.min(devicePixelRatio, 2);
     const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * ratio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     const gap = camera.spacing * camera.scale;
-    const corners = [camera.toMap(-gap, -gap), camera.toMap(camera.width + gap, camera.height + gap)];
+    const corners = [
+      camera.toMap(-gap, -gap),
+      camera.toMap(camera.width + gap, camera.height + gap),
+    ];
     const shown = points.within(...corners.flat());
 
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    context.imageSmoothingQuality = "medium"; // stamps are drawn far smaller than they are kept
     context.clearRect(0, 0, camera.width, camera.height);
     if (shown.length > MOST_DOTS) this.#writePixels(shown, ratio, gap);
     else for (const at of shown) this.#drawObject(at, gap);
+    if (this.#land) this.#underlay();
+    return shown;
+  }
 
+  #underlay() {
+    const { context, camera } = this;
     const { bitmap, unit, margin } = this.#land;
     const extent = [bitmap.width, bitmap.height].map((side) => side * unit * camera.scale);
     context.save();
     Object.assign(context, { globalAlpha: 0.17, globalCompositeOperation: "destination-over" });
     context.drawImage(bitmap, ...camera.toScreen(-margin, -margin), ...extent);
     context.restore();
-    return shown;
   }
 
   #isFaded(at) {
@@ -89,7 +100,8 @@ class Painter {
     const side = clamp(Math.round(gap * ratio * 0.5), 1, 8);
     const [left, top] = this.camera.toScreen(0, 0).map((offset) => offset * ratio - side / 2);
     const [scale, { x, y }, packed] = [this.camera.scale * ratio, this.points, this.#packed];
-    for (const at of shown) {
+    for (let index = 0; index < shown.length; index++) {
+      const at = shown[index];
       const column = Math.round(left + x[at] * scale);
       const line = Math.round(top + y[at] * scale);
       if (column < 0 || line < 0 || column + side > width || line + side > height) continue;
@@ -107,16 +119,23 @@ class Painter {
   /** A soft ground in each cluster's colour, drawn once and then only stretched. */
   #drawLand() {
     const { points, camera } = this;
-    const step = Math.ceil(points.length / MOST_DOTS);
-    const radius = camera.spacing * (step > 1 ? Math.sqrt(step) * 0.9 : 1.05);
+    const radius = camera.spacing * 1.05;
     const margin = 2 * radius;
     const unit = (Math.max(points.width, points.height) + 2 * margin) / LAND_SIDE;
-    const sides = [points.width, points.height].map((side) => Math.ceil((side + 2 * margin) / unit));
+    const sides = [points.width, points.height].map((side) =>
+      Math.ceil((side + 2 * margin) / unit),
+    );
     const [sharp, soft] = [0, 1].map(() => new OffscreenCanvas(...sides).getContext("2d"));
-    for (let at = 0; at < points.length; at += step) {
+    for (let at = 0; at < points.length; at++) {
       sharp.fillStyle = this.#colours.get(points.cluster[at]).css;
       sharp.beginPath();
-      sharp.arc((points.x[at] + margin) / unit, (points.y[at] + margin) / unit, radius / unit, 0, 7);
+      sharp.arc(
+        (points.x[at] + margin) / unit,
+        (points.y[at] + margin) / unit,
+        radius / unit,
+        0,
+        7,
+      );
       sharp.fill();
     }
     soft.filter = `blur(${Math.min(6, radius / unit / 2.5)}px)`;

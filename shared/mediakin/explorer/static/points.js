@@ -33,8 +33,11 @@ class Points {
 
   /** The index of the nearest point, if there is one within `reach`. */
   nearest(x, y, reach) {
-    const distance = (at) => Math.hypot(this.x[at] - x, this.y[at] - y);
-    const near = this.within(x - reach, y - reach, x + reach, y + reach);
-    return near.length ? near.reduce((a, b) => (distance(b) < distance(a) ? b : a)) : undefined;
+    let [found, least] = [undefined, reach * reach];
+    for (let at = 0; at < this.length; at++) {
+      const square = (this.x[at] - x) ** 2 + (this.y[at] - y) ** 2;
+      if (square < least) [found, least] = [at, square];
+    }
+    return found;
   }
 }

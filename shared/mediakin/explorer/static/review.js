@@ -13,7 +13,10 @@ const REVIEWS = {
     tab: "Disagreeing",
     heading: (total) => `${counted(total, "object")} whose media disagree`,
     lead: "Their media fit each other badly, like a wrong photo on a listing. The worst come first.",
-    none: ["No disagreeing media", "Where an object has several related media, they fit each other."],
+    none: [
+      "No disagreeing media",
+      "Where an object has several related media, they fit each other.",
+    ],
     notes: (explorer, object) =>
       byMedium(object.votes).map(([medium, id]) =>
         el("span.vote", { title: MEDIA[medium] }, icon(medium), clusterLabel(explorer.cluster(id))),

@@ -3,7 +3,7 @@
 const STAMP_SIDE = 160;
 // The pixels between objects from which each kind can be made out.
 const PICTURE_ROOM = 24;
-const WORDS_ROOM = 100;
+const WORDS_ROOM = 85;
 
 async function stampOf(object) {
   const context = new OffscreenCanvas(STAMP_SIDE, STAMP_SIDE).getContext("2d");
@@ -12,7 +12,10 @@ async function stampOf(object) {
   const cover = coverOf(object);
   if (cover) await drawPicture(context, cover.thumbnail);
   else drawWords(context, wording(object).heading);
-  return { bitmap: context.canvas.transferToImageBitmap(), room: cover ? PICTURE_ROOM : WORDS_ROOM };
+  return {
+    bitmap: context.canvas.transferToImageBitmap(),
+    room: cover ? PICTURE_ROOM : WORDS_ROOM,
+  };
 }
 
 /** A photo is cropped, and a drawing is kept whole. */
@@ -30,7 +33,8 @@ function drawWords(context, text) {
   const width = STAMP_SIDE - 2 * margin;
   const lines = [""];
   for (const { segment } of new Intl.Segmenter([], { granularity: "word" }).segment(text)) {
-    if (context.measureText(lines.at(-1) + segment).width <= width) lines.push(lines.pop() + segment);
+    if (context.measureText(lines.at(-1) + segment).width <= width)
+      lines.push(lines.pop() + segment);
     else if (lines.length === mostLines) break;
     else lines.push(segment.trimStart());
   }

@@ -15,8 +15,16 @@ function download(bench, route, label) {
 
 function exportPage(bench) {
   const entries = EXPORTS.map(([route, name, use]) => {
-    const link = Object.assign(download(bench, route, "Download"), { ariaLabel: `Download: ${name}` });
-    return el("li.panel", {}, el("h3", {}, name), el("p.quiet", {}, withCode(use)), el("p", {}, link));
+    const link = Object.assign(download(bench, route, "Download"), {
+      ariaLabel: `Download: ${name}`,
+    });
+    return el(
+      "li.panel",
+      {},
+      el("h3", {}, name),
+      el("p.quiet", {}, withCode(use)),
+      el("p", {}, link),
+    );
   });
   return [intro("Export", "Each of these includes your edits."), el("ul.exports", {}, entries)];
 }

@@ -73,7 +73,12 @@ function ask(question, fields, verb, act) {
 function notify(message, undo) {
   document.querySelector(".notice")?.remove();
   const undoButton = undo && actionButton("Undo", () => undo().then(() => notice.remove()));
-  const notice = el("div.notice", { role: "status", popover: "manual" }, el("p", {}, withCode(message)), undoButton);
+  const notice = el(
+    "div.notice",
+    { role: "status", popover: "manual" },
+    el("p", {}, withCode(message)),
+    undoButton,
+  );
   document.body.append(notice);
   notice.showPopover();
   setTimeout(() => notice.remove(), NOTICE_SECONDS * 1000);

@@ -1,6 +1,7 @@
 // The home page: a new job, and the list of earlier ones.
 
 const JOBS_PAGE = 30;
+const MOST_JOBS = 1000; // the largest page of the gateway
 const LOOK_MILLISECONDS = 1000;
 
 function jobAddress(id) {
@@ -9,7 +10,12 @@ function jobAddress(id) {
 
 function jobTitle({ sources }) {
   const [first = "Refit"] = sources;
-  const name = first.startsWith("upload:") ? first.slice(7) || "Uploaded files" : first;
+  const pathEnd = first
+    .replace(/^upload:/, "")
+    .split(/[\\/]/)
+    .slice(-2)
+    .join("/");
+  const name = /^https?:/i.test(first) ? first : pathEnd || "Uploaded files";
   return sources.length > 1 ? `${name} and ${sources.length - 1} more` : name;
 }
 
@@ -28,7 +34,8 @@ function homePage() {
 }
 
 function additionPage(job) {
-  const lead = "This starts a new job from the result, with its edits and labels. The earlier one stays.";
+  const lead =
+    "This starts a new job from the result, with its edits and labels. The earlier one stays.";
   return el("section.narrow", {}, intro(`Add to ${jobTitle(job)}`, lead), submitForm(job.id));
 }
 
@@ -42,11 +49,21 @@ function jobList() {
     const summary = JSON.stringify([limit, jobs.map(({ id, state }) => [id, state])]);
     if (summary === shown) return;
     shown = summary;
-    const older = () => look((limit = Math.min(1000, limit * 3)));
+    const older = () => {
+      limit = Math.min(MOST_JOBS, limit * 3);
+      return look();
+    };
     fill(
       list,
-      jobs.length ? el("ul.panel", {}, jobs.map((job) => jobEntry(job, look))) : el("p.quiet", {}, "None yet. The first one that you start will show here."),
-      limit < Math.min(total, 1000) && el("p.gallery-end", {}, actionButton("Show older", older)),
+      jobs.length
+        ? el(
+            "ul.panel",
+            {},
+            jobs.map((job) => jobEntry(job, look)),
+          )
+        : el("p.quiet", {}, "None yet. The first one that you start will show here."),
+      limit < Math.min(total, MOST_JOBS) &&
+        el("p.gallery-end", {}, actionButton("Show older", older)),
     );
   }
   (async () => {
@@ -64,13 +81,21 @@ function jobList() {
 }
 
 function jobEntry(job, onchange) {
-  const when = new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(job.created).toLocaleString([], {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   const warning = el("p", {}, "Its uploads, result, edits and labels go for good.");
   const remove = () => api("DELETE", `jobs/${job.id}`).then(onchange);
   return el(
     "li",
     {},
-    el("div", {}, el("a", { href: jobAddress(job.id), dir: "auto" }, jobTitle(job)), el("p.quiet", {}, when)),
+    el(
+      "div",
+      {},
+      el("a", { href: jobAddress(job.id), dir: "auto" }, jobTitle(job)),
+      el("p.quiet", {}, when),
+    ),
     stateBadge(job),
     iconButton("close", "Delete", () => ask(`Delete ${jobTitle(job)}?`, warning, "Delete", remove)),
   );

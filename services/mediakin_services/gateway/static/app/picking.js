@@ -23,7 +23,8 @@ class Picks {
 
   drop(objects) {
     for (const { id } of objects) this.#objects.delete(id);
-    for (const box of document.querySelectorAll(".pick input")) box.checked = this.#objects.has(box.value);
+    for (const box of document.querySelectorAll(".pick input"))
+      box.checked = this.#objects.has(box.value);
     this.#show();
   }
 
@@ -41,7 +42,9 @@ class Picks {
 
 function objectActions(bench, objects) {
   return [
-    actionButton(`More like ${objects.length > 1 ? "these" : "this"}`, () => searchLike(bench, objects)),
+    actionButton(`More like ${objects.length > 1 ? "these" : "this"}`, () =>
+      searchLike(bench, objects),
+    ),
     actionButton("Move", () => askMove(bench, objects)),
     actionButton("Label", () => askLabel(bench, objects)),
   ];

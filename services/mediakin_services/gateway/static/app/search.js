@@ -19,7 +19,10 @@ class SearchState {
     if (totalBytes(this.files.values()) > MOST_QUERY_BYTES) {
       throw new Error(`A search takes ${megabytes(MOST_QUERY_BYTES)} of files. Use smaller ones.`);
     }
-    const sent = [...this.files].map(async ([name, file]) => ({ name, content: await base64(file) }));
+    const sent = [...this.files].map(async ([name, file]) => ({
+      name,
+      content: await base64(file),
+    }));
     return {
       text: this.text.trim() ? [this.text] : [],
       files: await Promise.all(sent),
@@ -53,16 +56,35 @@ function searchPage(bench) {
   let latest;
 
   async function show() {
-    const chip = (words, remove) => el("li", {}, userText("span", words), iconButton("close", `Leave out ${words}`, () => run(remove())));
+    const chip = (name, remove) => {
+      const onclick = () => {
+        remove();
+        run();
+      };
+      return el(
+        "li",
+        {},
+        userText("span", name),
+        iconButton("close", `Leave out ${name}`, onclick),
+      );
+    };
     fill(
       examples,
       [...search.files.keys()].map((name) => chip(name, () => search.files.delete(name))),
-      search.like.map((object) => chip(`Like ${wording(object).heading}`, () => (search.like = search.like.filter((other) => other !== object)))),
+      search.like.map((object) =>
+        chip(
+          `Like ${wording(object).heading}`,
+          () => (search.like = search.like.filter((other) => other !== object)),
+        ),
+      ),
     );
     const turn = (latest = {});
     fill(results);
     if (search.isEmpty) {
-      return fill(status, "Type some words, drop a file here, or pick objects and ask for more like them.");
+      return fill(
+        status,
+        "Type some words, drop a file here, or pick objects and ask for more like them.",
+      );
     }
     fill(status, "Searching… The first search may have to load a model.");
     try {
@@ -80,35 +102,76 @@ function searchPage(bench) {
     Object.assign(search, { text: words.value, only: only.value, found: null });
     show();
   }
-  const take = (files) => run((search.files = new Map([...search.files, ...files])));
+  const take = (files) => {
+    search.files = new Map([...search.files, ...files]);
+    run();
+  };
 
-  const words = el("input", { type: "search", value: search.text, dir: "auto", "aria-label": "Words to search for", placeholder: "Describe what you are looking for" });
-  const media = byMedium(overview.media).map(([medium]) => [medium, `Only ${MEDIA[medium].toLowerCase()}`]);
-  const only = choice("only", [["", "All media"], ...media], { "aria-label": "Search in", onchange: run });
+  const words = el("input", {
+    type: "search",
+    value: search.text,
+    dir: "auto",
+    "aria-label": "Words to search for",
+    placeholder: "Describe what you are looking for",
+  });
+  const media = byMedium(overview.media).map(([medium]) => [
+    medium,
+    `Only ${MEDIA[medium].toLowerCase()}`,
+  ]);
+  const only = choice("only", [["", "All media"], ...media], {
+    "aria-label": "Search in",
+    onchange: run,
+  });
   only.value = search.only;
-  const onsubmit = (event) => run(event.preventDefault());
-  const form = el("form.search", { onsubmit }, words, el("button.pill.primary", {}, "Search"), only, fileButton("Add a file", take));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    run();
+  };
+  const form = el(
+    "form.search",
+    { onsubmit },
+    words,
+    el("button.pill.primary", {}, "Search"),
+    only,
+    fileButton("Add a file", take),
+  );
   show();
   whenVisible(words, () => search.isEmpty && words.focus());
   const lead = "By words, a picture, a sound, a video or objects of this collection, in any mix.";
-  return acceptDrops(el("div.searching", {}, intro("Search", lead, form, examples), results, status), take);
+  return acceptDrops(
+    el("div.searching", {}, intro("Search", lead, form, examples), results, status),
+    take,
+  );
 }
 
 /** What is opened or saved ranks higher when the same is asked again. */
 function hitGallery(bench, { query, hits }) {
   const byId = new Map(hits.map((hit) => [hit.id, hit]));
-  const note = (kind, { id }) => bench.source.call("POST", "search/feedback", { query, [kind]: [id] });
+  const note = (kind, { id }) =>
+    bench.source.call("POST", "search/feedback", { query, [kind]: [id] });
   const footnote = (object) => {
     const { medium, span } = byId.get(object.id);
     const moment = span && medium !== "text" ? ` at ${clock(span[0])}` : "";
-    const save = actionButton("Save", async () => {
-      await note("saved", object);
-      save.replaceWith("Saved");
-    }, "button.link");
-    const matched = el("span.vote", {}, icon(medium), `${MEDIA[medium]}${moment}`, el("span.amount", {}, save));
+    const save = actionButton(
+      "Save",
+      async () => {
+        await note("saved", object);
+        save.replaceWith("Saved");
+      },
+      "button.link",
+    );
+    const matched = el(
+      "span.vote",
+      {},
+      icon(medium),
+      `${MEDIA[medium]}${moment}`,
+      el("span.amount", {}, save),
+    );
     return el("div.rivals", {}, clusterLabel(bench.cluster(object.cluster)), matched);
   };
-  return gallery(bench, bench.source.loader([...byId.keys()]), footnote, (object) => note("opened", object));
+  return gallery(bench, bench.source.loader([...byId.keys()]), footnote, (object) =>
+    note("opened", object),
+  );
 }
 
 function clock(seconds) {

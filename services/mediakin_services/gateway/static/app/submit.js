@@ -5,18 +5,30 @@ function submitForm(addTo) {
   const progress = el("span.quiet", { "aria-live": "polite" });
 
   async function submit({ urls, manifest, ...options }) {
-    const listed = urls.split("\n").map((line) => line.trim()).filter(Boolean);
+    const listed = urls
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
     const sources = [...listed, ...upload.sources(manifest)];
     if (!sources.length && !options.refit) throw new Error("Paste a URL, or choose some files.");
-    const job = { sources, ...(addTo ? { add_to: addTo, refit: "refit" in options } : typed(options)) };
+    const job = {
+      sources,
+      ...(addTo ? { add_to: addTo, refit: "refit" in options } : typed(options)),
+    };
     const { id } = upload.files.size
-      ? await sendFiles(job, upload.files, (share) => fill(progress, `Uploading: ${percent(share)}`))
-          .finally(() => fill(progress))
+      ? await sendFiles(job, upload.files, (share) =>
+          fill(progress, `Uploading: ${percent(share)}`),
+        ).finally(() => fill(progress))
       : await api("POST", "jobs", job);
     location.assign(jobAddress(id));
   }
 
-  const urls = el("textarea", { name: "urls", rows: 2, placeholder: "https://example.org/", spellcheck: "false" });
+  const urls = el("textarea", {
+    name: "urls",
+    rows: 2,
+    placeholder: "https://example.org/",
+    spellcheck: "false",
+  });
   return waitingForm(
     "form.submit.panel",
     submit,
@@ -55,10 +67,15 @@ function typed({ preset, ...counts }) {
 
 async function sendFiles(job, files, onprogress) {
   // A browser reports a refusal in mid-upload as a lost connection, so the limits are checked here.
-  const { max_upload_megabytes: mostMegabytes, max_upload_files: mostFiles } = await api("GET", "limits");
+  const { max_upload_megabytes: mostMegabytes, max_upload_files: mostFiles } = await api(
+    "GET",
+    "limits",
+  );
   if (files.size > mostFiles || totalBytes(files.values()) > mostMegabytes * 1e6) {
     const limits = `${counted(mostFiles, "file")} and ${number(mostMegabytes)} MB`;
-    throw new Error(`This gateway takes up to ${limits} at once. Send fewer, and add the rest later.`);
+    throw new Error(
+      `This gateway takes up to ${limits} at once. Send fewer, and add the rest later.`,
+    );
   }
   const form = new FormData();
   form.append("job", JSON.stringify(job));

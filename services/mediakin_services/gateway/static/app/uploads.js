@@ -39,7 +39,13 @@ function fileButton(label, take, attributes = {}) {
     take(new Map([...input.files].map((file) => [file.webkitRelativePath || file.name, file])));
     input.value = "";
   };
-  const input = el("input", { type: "file", multiple: true, hidden: true, onchange, ...attributes });
+  const input = el("input", {
+    type: "file",
+    multiple: true,
+    hidden: true,
+    onchange,
+    ...attributes,
+  });
   return [el("button.pill", { type: "button", onclick: () => input.click() }, label), input];
 }
 
@@ -92,8 +98,16 @@ class UploadField {
       ...tables.map((path) => [path, `The manifest ${path}, with the files that it names`]),
     ]);
     reading.value = tables.find((path) => !path.includes("/")) ?? "";
-    const clear = el("button.link", { type: "button", onclick: () => this.#show(new Map()) }, "Clear");
+    const clear = el(
+      "button.link",
+      { type: "button", onclick: () => this.#show(new Map()) },
+      "Clear",
+    );
     const size = `${counted(files.size, "file")}, ${megabytes(totalBytes(files.values()))} `;
-    fill(this.#summary, files.size > 0 && el("p", {}, size, clear), tables.length > 0 && field("Read as", reading));
+    fill(
+      this.#summary,
+      files.size > 0 && el("p", {}, size, clear),
+      tables.length > 0 && field("Read as", reading),
+    );
   }
 }

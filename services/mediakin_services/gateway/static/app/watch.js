@@ -1,6 +1,13 @@
 // A job on its way through the pipeline.
 
-const PIPELINE = [["crawler"], ["separator"], Object.keys(MEDIA), ["mapper"], ["combiner"], ["indexer"]];
+const PIPELINE = [
+  ["crawler"],
+  ["separator"],
+  Object.keys(MEDIA),
+  ["mapper"],
+  ["combiner"],
+  ["indexer"],
+];
 const SERVICE_WORK = {
   crawler: "Fetches pages",
   separator: "Splits objects by medium",
@@ -13,18 +20,23 @@ const SERVICE_WORK = {
 async function watch(main, job, flower) {
   const [head, pipeline] = [el("div", { "aria-live": "polite" }), el("ol.pipeline")];
   const warning = el("p.problem", { role: "alert" });
-  const flowerLink = flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
+  const flowerLink =
+    flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
   fill(main, head, warning, pipeline, el("p.tools", {}, flowerLink), skippedSoFar(job.id));
   let [shown, said] = [null, null];
   while (job.state !== "succeeded") {
-    let trouble = job.waiting_for.map((name) => `No worker serves ${name}. Start one with \`mediakin worker ${name}\`.`).join(" ");
-    if (shown !== (shown = `${job.attempt} ${job.state}`)) fill(head, jobHead(job));
+    let trouble = job.waiting_for
+      .map((name) => `No worker serves ${name}. Start one with \`mediakin worker ${name}\`.`)
+      .join(" ");
+    // Drawn only on a change, so that the keyboard keeps its place and a screen reader its peace.
+    if (job.state !== shown) fill(head, jobHead(job));
     try {
       fill(pipeline, pipelineSteps(job, await api("GET", "services")));
     } catch (error) {
       trouble = error.message;
     }
-    if (said !== (said = trouble)) fill(warning, withCode(trouble));
+    if (trouble !== said) fill(warning, withCode(trouble));
+    [shown, said] = [job.state, trouble];
     await pause(LOOK_MILLISECONDS);
     job = await api("GET", `jobs/${job.id}`).catch((error) => {
       if (error.status === 404 || error.status === 401) throw error;
@@ -41,16 +53,26 @@ function jobHead(job) {
     cancelled: "What was finished is kept, and a retry goes on from there.",
   };
   const steer = (verb) => () => api("POST", `jobs/${job.id}/${verb}`);
-  const action = isActive(job) ? actionButton("Cancel", steer("cancel")) : actionButton("Retry", steer("retry"), "button.pill.primary");
+  const action = isActive(job)
+    ? actionButton("Cancel", steer("cancel"))
+    : actionButton("Retry", steer("retry"), "button.pill.primary");
   return intro(jobTitle(job), leads[job.state], el("div.tools", {}, stateBadge(job), action));
 }
 
 function pipelineSteps(job, loads) {
-  const reached = PIPELINE.findLastIndex((names) => job.stages.some(({ service }) => names.includes(service)));
+  const reached = PIPELINE.findLastIndex((names) =>
+    job.stages.some(({ service }) => names.includes(service)),
+  );
   return PIPELINE.map((names, step) => {
     const boxes = names.map((name) => {
       const stages = job.stages.filter(({ service }) => service === name);
-      return serviceBox(name, stages, loads.find(({ service }) => service === name), step < reached, isActive(job));
+      return serviceBox(
+        name,
+        stages,
+        loads.find(({ service }) => service === name),
+        step < reached,
+        isActive(job),
+      );
     });
     return el("li", {}, boxes);
   });
@@ -63,7 +85,11 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
   const kind = !total ? "idle" : !open ? "done" : isGoing ? "busy" : "stopped";
   const words = open
     ? `${open.stage.replaceAll("_", " ")}: ${number(open.done)} of ${number(open.total)}`
-    : total ? "Done" : isPassed ? "Not needed" : "Not yet";
+    : total
+      ? "Done"
+      : isPassed
+        ? "Not needed"
+        : "Not yet";
   return el(
     `div.service.panel.${kind}`,
     {},
@@ -71,7 +97,12 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
     name in SERVICE_WORK && el("p.quiet", {}, SERVICE_WORK[name]),
     meter(total ? done / total : 0),
     el("p", {}, words),
-    load && el("p.quiet", { title: "Of all jobs" }, `${counted(load.workers, "worker")} · ${load.running} busy · ${number(load.waiting)} queued`),
+    load &&
+      el(
+        "p.quiet",
+        { title: "Of all jobs" },
+        `${counted(load.workers, "worker")} · ${load.running} busy · ${number(load.waiting)} queued`,
+      ),
   );
 }
 
@@ -80,7 +111,10 @@ function skippedSoFar(id) {
   const ontoggle = async ({ target }) => {
     if (!target.open) return;
     const page = await new GatewaySource(id).skipped();
-    fill(content, page.total ? skippedTable(page) : el("p.quiet", {}, "Nothing has been skipped so far."));
+    fill(
+      content,
+      page.total ? skippedTable(page) : el("p.quiet", {}, "Nothing has been skipped so far."),
+    );
   };
   return el("details.more", { ontoggle }, el("summary", {}, "Skipped inputs"), content);
 }

@@ -44,13 +44,16 @@ class Workbench extends Explorer {
   }
 
   headerTools() {
-    const add = !this.isViewed && el("a.pill.wide-only", { href: `?add_to=${this.job}` }, "Add objects");
+    const add =
+      !this.isViewed && el("a.pill.wide-only", { href: `?add_to=${this.job}` }, "Add objects");
     return el("div.header-tools", {}, this.#undoButton, add);
   }
 
   levelTools() {
     const buttons = this.overview.levels.map(({ length }, level) => {
-      const button = actionButton(counted(length, "cluster"), () => this.#change("PUT", "level", { level }));
+      const button = actionButton(counted(length, "cluster"), () =>
+        this.#change("PUT", "level", { level }),
+      );
       return Object.assign(button, { ariaPressed: String(level === this.overview.level) });
     });
     return el("div.tools", {}, el("span.quiet", {}, "Show and export"), buttons);
