@@ -16,6 +16,8 @@ VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PROGRAMS = VENV / "programs"  # what comes from conda-forge
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# By file, so that the tests of one share its servers and results.
+IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 FROM_CONDA_FORGE = """
 import asyncio, sys, rattler
@@ -111,7 +113,7 @@ def main(command: str = "", *arguments: str) -> bool:
         install_redis()
         install_browser()
         install_deployment_checkers()
-        return succeeds(BIN / "python", "-m", "pytest", *arguments)
+        return succeeds(BIN / "python", "-m", "pytest", *IN_PARALLEL, *arguments)
     sys.exit(__doc__)
 
 
