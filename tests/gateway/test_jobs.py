@@ -1,14 +1,22 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from mediakin.client import GatewayError
 from mediakin.errors import MediakinError
 from mediakin.pipeline.plan import SERVICES
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
-from tests.support.gateway import Gateway, HeldManifest, holding_environment
+from tests.support.gateway import Gateway, HeldManifest, holding_environment, startup_environment
 from tests.support.waiting import has_ended, wait_until
+
+_HANG = """
+import sys, time
+if "mediakin.pipeline.process" in sys.orig_argv:
+    time.sleep(600)
+"""
 
 
 def test_a_finished_job_shows_its_options_and_stages(gateway, finished):
@@ -103,6 +111,19 @@ def test_jobs_outlast_kills_and_restarts_within_the_limit_and_the_retention(tmp_
         gateway.start()
         wait_until(lambda: not any(gateway.store.glob("jobs/*")))
         assert gateway.client.jobs() == []
+
+
+def test_a_hung_unit_gets_a_second_go_and_then_fails_the_job(tmp_path):
+    env = startup_environment(tmp_path, _HANG) | {"MEDIAKIN_UNIT_TIMEOUT_SECONDS": "0.5"}
+    with Gateway(tmp_path, env, ["--workers", "1"]) as gateway:
+        write_manifest(gateway.inputs / "items.jsonl", topic_rows(per_topic=1))
+        status = gateway.ended(gateway.client.submit("server:items.jsonl").id)
+        assert "list_sources.all ran for more than 0.5 seconds" in status.error
+        assert re.findall(r"unit=\S+ (\w+)", gateway.log.read_text("utf-8")) == [
+            "crashed",
+            "failed",
+        ]
+        assert psutil.Process(gateway.process.pid).children() == []
 
 
 def test_serve_refuses_a_taken_port_or_store_in_one_line(gateway, tmp_path):

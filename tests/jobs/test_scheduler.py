@@ -2,6 +2,7 @@
 
 import errno
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,8 @@ from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access, JobSpec
 from mediakin.pipeline.task import MAX_ATTEMPTS
 from mediakin.pipeline.units import Receipt
+from mediakin.store import Store
+from mediakin_services.jobs.registry import WrongStateError
 from mediakin_services.jobs.scheduler import Scheduler
 
 
@@ -148,3 +151,37 @@ def test_a_file_that_a_power_cut_emptied_fails_its_own_job_alone(registry, sched
     assert "damaged" in registry.status(damaged).error
     assert registry.status(other).state == "succeeded"
     assert registry.active() == []
+    with pytest.raises(WrongStateError, match="submit it again"):
+        registry.retry(damaged, Access())
+
+
+def test_a_stray_file_among_the_receipts_fails_its_own_job_alone(registry, scheduler):
+    odd, other = submit(registry), submit(registry)
+    registry.job(odd).store.write("receipts/stray", b"{}")
+    run(scheduler)
+    assert (registry.status(odd).state, registry.status(other).state) == ("failed", "succeeded")
+
+
+def test_a_job_that_cannot_be_read_waits_and_holds_up_no_other(registry, scheduler, monkeypatch):
+    unreadable, other = submit(registry), submit(registry)
+    read = Store.read
+
+    def failing(store, key):
+        if unreadable in str(store.folder):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        return read(store, key)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "read", failing)
+        run(scheduler)
+    assert registry.status(other).state == "succeeded"
+    run(scheduler)
+    assert registry.status(unreadable).state == "succeeded"
+
+
+def test_the_marker_of_an_earlier_attempt_is_cleared(registry, scheduler):
+    job_id = submit(registry)
+    registry.states.record(replace(registry.status(job_id), state="failed"))
+    registry.retry(job_id, Access())
+    run(scheduler)
+    assert (registry.status(job_id).state, registry.active()) == ("succeeded", [])

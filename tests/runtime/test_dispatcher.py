@@ -99,7 +99,7 @@ def test_lost_workers_make_a_unit_careful_and_only_many_fail_its_job(bench):
     for _ in range(MAX_LOST_WORKERS - len(care)):
         bench.lose_worker()
     bench.beat()
-    assert bench.registry.status(job_id).state == "failed"
+    assert f"died {MAX_LOST_WORKERS} times" in bench.registry.status(job_id).error
 
 
 def test_a_small_job_does_not_queue_behind_a_large_one(bench):

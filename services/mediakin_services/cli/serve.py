@@ -44,7 +44,7 @@ def command(host: str, port: int, workers: int | None) -> None:
 
         executor = CeleryExecutor(settings, registry)
     else:
-        executor = LocalExecutor(registry, workers or core_count())
+        executor = LocalExecutor(registry, workers or core_count(), settings.unit_timeout_seconds)
 
     def announce(url: str) -> None:
         # An operator's own secret stays out of a service's collected output.

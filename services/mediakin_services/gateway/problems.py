@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 
+import msgspec
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
@@ -12,9 +13,14 @@ from mediakin.errors import MediakinError
 from mediakin_services.gateway.schema import reply
 from mediakin_services.jobs.registry import WrongStateError
 from mediakin_services.jobs.states import UnknownJobError
-from mediakin_services.jobs.storage import STORE_ERRORS, is_disk_full
+from mediakin_services.jobs.storage import DAMAGED, STORE_ERRORS, is_disk_full
 
 log = logging.getLogger(__name__)
+
+_DISK_FULL = (
+    "The gateway's disk is full. Delete some jobs, or free space in its temporary folder, "
+    "then try again."
+)
 
 
 def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
@@ -22,7 +28,8 @@ def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 
 def explain_failures(app: FastAPI) -> None:
-    for kind in (MediakinError, RequestValidationError, ClientDisconnect, *STORE_ERRORS, Exception):
+    expected = (MediakinError, RequestValidationError, ClientDisconnect, msgspec.DecodeError)
+    for kind in (*expected, *STORE_ERRORS, Exception):
         app.add_exception_handler(kind, _explain)
 
 
@@ -39,9 +46,12 @@ async def _explain(request: Request, error: Exception) -> Response:
             return refusal(422, f"{first['loc'][-1]} is wrong: {first['msg']}.")
         case ClientDisconnect():
             return refusal(400, "The request was cut short.")
+        case msgspec.DecodeError():  # of a stored file: the routes explain a request's own
+            log.error("A damaged file was read for %r", request.url.path, exc_info=error)
+            return refusal(409, DAMAGED)
     if not isinstance(error, STORE_ERRORS):
         return refusal(500, "The gateway failed unexpectedly. Its log has the details.")
     log.error("The store failed on %s %r: %s", request.method, request.url.path, error)
     if is_disk_full(error):
-        return refusal(507, "The gateway's disk is full. Delete some jobs, then try again.")
+        return refusal(507, _DISK_FULL)
     return refusal(503, "The gateway cannot use its store. Its log has the details.")

@@ -28,13 +28,13 @@ class IdempotencyKeys:
     def forget(self, job_id: str, job_store: Store) -> None:
         with suppress(FileNotFoundError):
             digest = job_store.read("idempotency-key").decode()
-            if (use := self._use(digest)) and use.job_id == job_id:
+            if digest and (use := self._use(digest)) and use.job_id == job_id:
                 remove(self._uses / digest)
 
     def _use(self, digest: str) -> KeyUse | None:
         try:
             return (self._uses / digest).read_json("use", KeyUse)
-        except FileNotFoundError:
+        except (FileNotFoundError, msgspec.DecodeError):  # a power cut can leave it empty
             return None
 
 

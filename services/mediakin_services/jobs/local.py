@@ -1,6 +1,7 @@
 """The gateway's executor when there is no broker: a child process per core."""
 
 import logging
+import math
 import threading
 import time
 from collections import Counter
@@ -18,7 +19,7 @@ from mediakin.pipeline.units import Receipt
 from mediakin_services.jobs.executor import ServiceLoad
 from mediakin_services.jobs.metrics import Metrics, Outcome
 from mediakin_services.jobs.registry import Registry
-from mediakin_services.jobs.scheduler import Scheduler, Turn
+from mediakin_services.jobs.scheduler import Scheduler, Turn, overdue_message
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +33,11 @@ class _Work(NamedTuple):
 
 
 class LocalExecutor:
-    def __init__(self, registry: Registry, workers: int) -> None:
+    def __init__(self, registry: Registry, workers: int, limit_seconds: float = math.inf) -> None:
         self._folder = registry.store.folder
         self._scheduler = Scheduler(registry)
         self._workers = workers
+        self._limit_seconds = limit_seconds  # for one unit
         self._metrics = Metrics()
         self._idle = [ProcessPool(1) for _ in range(workers)]
         self._busy: dict[Turn, _Work] = {}
@@ -91,6 +93,7 @@ class LocalExecutor:
             self._news.clear()
             try:
                 self._collect()
+                self._kill_overdue()
                 self._scheduler.refresh()
                 self._kill_unwanted()
                 self._hand_out()
@@ -120,8 +123,24 @@ class LocalExecutor:
     def _kill_unwanted(self) -> None:
         for turn in self._busy.copy():
             if not self._scheduler.is_active(turn.attempt):
-                self._busy.pop(turn).slot.close()
-                self._idle.insert(0, ProcessPool(1))
+                self._kill(turn)
+
+    def _kill_overdue(self) -> None:
+        for turn, work in self._busy.copy().items():
+            if time.monotonic() - work.started <= self._limit_seconds:
+                continue
+            self._kill(turn)
+            # A hang may be chance, so the unit gets a second go.
+            if turn.careful:
+                reason = overdue_message(turn.unit, self._limit_seconds)
+                self._scheduler.fail(turn, MediakinError(reason))
+            else:
+                self._scheduler.crash(turn)
+            self._report(turn, work, "failed" if turn.careful else "crashed")
+
+    def _kill(self, turn: Turn) -> None:
+        self._busy.pop(turn).slot.close()
+        self._idle.insert(0, ProcessPool(1))
 
     def _hand_out(self) -> None:
         while self._idle and (turn := self._scheduler.take()):

@@ -24,7 +24,13 @@ from mediakin.store import Store
 from mediakin_services.jobs.idempotency import IdempotencyKeys
 from mediakin_services.jobs.states import States, UnknownJobError, new_id, reserved_at
 from mediakin_services.jobs.status import Attempt
-from mediakin_services.jobs.storage import STORE_ERRORS, UNRECORDED, is_disk_full, remove
+from mediakin_services.jobs.storage import (
+    DAMAGED,
+    STORE_ERRORS,
+    UNRECORDED,
+    is_disk_full,
+    remove,
+)
 
 log = logging.getLogger(__name__)
 
@@ -128,6 +134,8 @@ class Registry:
                 f"Only a failed or cancelled job can be retried, and {job_id} is not: "
                 f"its state is {status.state}."
             )
+        if status.error == DAMAGED:
+            raise WrongStateError(DAMAGED)
         job = self.job(job_id)
         if job.spec.access != access or not inputs_unchanged(job):
             _start_over(job)
@@ -150,8 +158,8 @@ class Registry:
         """Remove what broken uploads and deleted jobs left, and jobs that ended too long ago."""
         now = datetime.now(UTC)
         for job_id in _marked(self._litter):
-            with suppress(FileNotFoundError, msgspec.DecodeError):
-                if (self._litter / job_id).read_json("marker", datetime) < now:
+            with suppress(FileNotFoundError):
+                if self._litter_is_due(job_id, now):
                     if not self.states.exists(job_id):
                         self.delete(job_id)
                     remove(self._litter / job_id)
@@ -171,6 +179,12 @@ class Registry:
 
     def _marker(self, status: JobStatus) -> Store:
         return self._active / f"{status.id}.{status.attempt}"
+
+    def _litter_is_due(self, job_id: str, now: datetime) -> bool:
+        try:
+            return (self._litter / job_id).read_json("marker", datetime) < now
+        except msgspec.DecodeError:
+            return True  # the power cut that emptied it also ended the upload
 
     def _mark_litter(self, job_id: str, delay: timedelta) -> None:
         (self._litter / job_id).write_json("marker", datetime.now(UTC) + delay)

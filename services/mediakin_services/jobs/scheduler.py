@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import msgspec
@@ -19,7 +19,7 @@ from mediakin.pipeline.units import Receipt, Unit
 from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.status import Attempt
-from mediakin_services.jobs.storage import DAMAGED, DISK_FULL, is_disk_full
+from mediakin_services.jobs.storage import DAMAGED, DISK_FULL, STORE_ERRORS, is_disk_full
 
 log = logging.getLogger(__name__)
 
@@ -61,22 +61,29 @@ class Scheduler:
         self._lock = threading.Lock()
         self._refreshing = threading.Lock()
         self._clock = count(1)
+        self._troubled: set[Attempt] = set()  # so that a lasting fault is logged once
 
     def refresh(self) -> None:
         """Take up new jobs, drop cancelled ones, and record starts and ends.
 
-        If the store fails, this raises, and the next call does what is left.
+        This raises only if the jobs cannot be listed. The next call does whatever is left.
         """
         with self._refreshing:
             active = self._registry.active()
             with self._lock:
                 self._runs = {key: self._runs[key] for key in active if key in self._runs}
+            troubled = set()
             for attempt in active:
                 try:
                     if run := self._runs.get(attempt) or self._take_up(attempt):
                         self._record(attempt, run)
                 except UnknownJobError:
                     continue  # being submitted or deleted
+                except Exception as error:  # one job's files must not hold up the others
+                    troubled.add(attempt)
+                    if attempt not in self._troubled:
+                        log.error("job=%s waits for the store: %s", attempt.job_id, error)
+            self._troubled = troubled
 
     def take(self, services: Collection[str] = SERVICES) -> Turn | None:
         """A unit of the job that has the fewest out, and among those has waited longest."""
@@ -129,7 +136,7 @@ class Scheduler:
             crashes = run.crashes.setdefault(turn.unit, Counter())
             crashes[limit] += 1
             if crashes[limit] == limit:
-                _fail(run, lost_process_error(turn.unit), str(turn.unit))
+                _fail(run, lost_process_error(turn.unit, limit), str(turn.unit))
         self.put_back(turn)
 
     def fail(self, turn: Turn, error: BaseException) -> None:
@@ -169,16 +176,19 @@ class Scheduler:
 
     def _take_up(self, attempt: Attempt) -> _Run | None:
         status = self._registry.status(attempt.job_id)
-        if status.attempt != attempt.number:
-            return None
-        if not status.active:
-            self._registry.release(status)  # a crash came between the end and the tidying
+        if status.attempt < attempt.number:
+            return None  # being retried
+        if status.attempt > attempt.number or not status.active:
+            # A crash came between the end and the tidying.
+            self._registry.release(replace(status, attempt=attempt.number))
             return None
         job = self._registry.job(attempt.job_id)
         try:
             receipts = dict(job.receipts())
-        except msgspec.DecodeError:
-            self._registry.end(status, "failed", [], DAMAGED)
+        except STORE_ERRORS:
+            raise  # an outage passes
+        except Exception as error:
+            self._registry.end(status, "failed", [], failure_message(error, "resuming"))
             return None
         run = _Run(job, receipts, status.state == "running", status.classifies is not None)
         _plan(run)
@@ -222,6 +232,13 @@ def _fail(run: _Run, error: BaseException, where: str) -> None:
     run.ending, run.waiting, run.taken = ("failed", failure_message(error, where)), {}, set()
 
 
+def overdue_message(unit: Unit, limit_seconds: float) -> str:
+    return (
+        f"{unit} ran for more than {limit_seconds:g} seconds. "
+        "If it needs longer, raise MEDIAKIN_UNIT_TIMEOUT_SECONDS and retry the job."
+    )
+
+
 def failure_message(error: BaseException, where: str) -> str:
     """One line for a job's status. A bug's traceback goes to the log."""
     if is_disk_full(error):
@@ -229,5 +246,7 @@ def failure_message(error: BaseException, where: str) -> str:
     if isinstance(error, MediakinError):
         return str(error)
     log.error("%s failed unexpectedly", where, exc_info=error)
+    if isinstance(error, msgspec.DecodeError):
+        return DAMAGED
     first_line = str(error).partition("\n")[0]
     return f"{where} failed unexpectedly ({type(error).__name__}: {first_line})."

@@ -27,4 +27,5 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     max_upload_files: Positive = 1_000_000
     max_unpacked_megabytes: Positive = 100_000
     max_active_jobs: Positive = 1000
+    unit_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 3600
     retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None

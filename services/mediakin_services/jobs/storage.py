@@ -7,7 +7,10 @@ from obstore.exceptions import BaseError
 from mediakin.store import Store
 
 STORE_ERRORS = (OSError, BaseError)
-DISK_FULL = "The disk is full. Free some space for the store and the cache, then retry the job."
+DISK_FULL = (
+    "The disk is full. Free some space for the store, the cache and the temporary folder, "
+    "then retry the job."
+)
 UNRECORDED = (
     "The job stopped, and its state could not be written: the store's disk is probably full. "
     "Free some space, then retry the job."

@@ -8,11 +8,10 @@ from contextlib import contextmanager, suppress
 from mediakin.pipeline.process import ChildProcess, ProcessDiedError
 from mediakin.pipeline.task import run_unit
 from mediakin_services.jobs.registry import Registry
-from mediakin_services.jobs.scheduler import failure_message
+from mediakin_services.jobs.scheduler import failure_message, overdue_message
 from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.storage import STORE_ERRORS
 from mediakin_services.runtime.messages import Report, Ticket
-from mediakin_services.runtime.settings import RuntimeSettings
 
 IDLE_SECONDS = 300  # after which a process gives back the memory of its models
 DRAIN_SECONDS = 5  # for which a stopping worker lets its units go on
@@ -21,9 +20,10 @@ DRAIN_SECONDS = 5  # for which a stopping worker lets its units go on
 class Runner:
     """Thread-safe. Processes are fresh interpreters: nothing is ever forked."""
 
-    def __init__(self, registry: Registry, timing: RuntimeSettings) -> None:
+    def __init__(self, registry: Registry, look_seconds: float, limit_seconds: float) -> None:
         self._registry = registry
-        self._timing = timing
+        self._look_seconds = look_seconds
+        self._limit_seconds = limit_seconds
         self._lock = threading.Lock()
         self._idle: list[tuple[ChildProcess, float]] = []  # and since when
         self._closing_time = float("inf")
@@ -68,11 +68,11 @@ class Runner:
     def _watching(
         self, child: ChildProcess, ticket: Ticket, careful: bool, interruptions: list[Report]
     ) -> Iterator[None]:
-        deadline = time.monotonic() + self._timing.unit_timeout_seconds
+        deadline = time.monotonic() + self._limit_seconds
         ended = threading.Event()
 
         def watch() -> None:
-            while not ended.wait(self._timing.heartbeat_seconds):
+            while not ended.wait(self._look_seconds):
                 if reason := self._reason_to_stop(ticket, careful, deadline):
                     interruptions.append(reason)
                     child.kill()
@@ -90,10 +90,7 @@ class Runner:
         if time.monotonic() > self._closing_time:
             return Report(ticket, "returned", reason="The worker is stopping.")
         if time.monotonic() > deadline:
-            reason = (
-                f"{ticket.unit} ran for more than {self._timing.unit_timeout_seconds:g} seconds. "
-                "If it needs longer, raise MEDIAKIN_UNIT_TIMEOUT_SECONDS and retry the job."
-            )
+            reason = overdue_message(ticket.unit, self._limit_seconds)
             # A hang may be chance, so the unit gets a second go.
             return Report(ticket, "failed" if careful else "crashed", reason=reason)
         with suppress(*STORE_ERRORS):

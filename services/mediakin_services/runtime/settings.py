@@ -11,7 +11,6 @@ from mediakin_services.jobs.settings import ServiceSettings
 class RuntimeSettings(msgspec.Struct, frozen=True):
     # How long a worker or the leading gateway may be silent before its work goes to another.
     lease_seconds: Annotated[float, msgspec.Meta(ge=1, le=3600)] = 10
-    unit_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 3600
 
     @property
     def heartbeat_seconds(self) -> float:

@@ -43,7 +43,11 @@ class Worker:
         self._timing = from_environment(RuntimeSettings)
         self._ledger = Ledger(broker_url(settings), self._timing.lease_seconds)
         self._app = celery_app(broker_url(settings))
-        self._runner = Runner(Registry(Store(settings.store)), self._timing)
+        self._runner = Runner(
+            Registry(Store(settings.store)),
+            self._timing.heartbeat_seconds,
+            settings.unit_timeout_seconds,
+        )
         self._offer = Offer(socket.gethostname(), tuple(services), processes)
         self._stopping = False
         self._held: set[Ticket] = set()
