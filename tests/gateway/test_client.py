@@ -4,6 +4,7 @@ import socket
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from mediakin.errors import MediakinError
 from mediakin.options import Options
 from tests.support.collections import mediakin_command, read_rows, topic_rows, write_manifest
 from tests.support.gateway import Gateway
+from tests.support.ingest import write_files
 
 
 def submit_command(gateway, *arguments, **keywords):
@@ -78,6 +80,44 @@ def test_only_what_a_local_run_would_read_is_uploaded(gateway, tmp_path):
     assert {path.name for path in files.values()} == {"items.jsonl", "000.png", "001.png", "a.txt"}
     result = result_of(gateway, sources, tmp_path / "out")
     assert (result.info.objects, result.info.media["image"].objects, result.skipped) == (4, 2, [])
+
+
+@pytest.mark.parametrize(
+    ("sources", "names"),
+    [
+        (["me/work/notes"], ["notes/a.txt"]),
+        (["me/work/notes/a.txt"], ["notes/a.txt"]),
+        (["me/b.txt"], ["home/b.txt"]),
+        (["me/work/notes", "disk/old/more"], ["notes/a.txt", "more/a.txt"]),
+        (["me/work/notes", "disk/old/notes"], ["work/notes/a.txt", "old/notes/a.txt"]),
+        (["me/work/shop/items.jsonl"], ["work/shop/items.jsonl", "work/shop/p.png"]),
+    ],
+)
+def test_an_upload_does_not_tell_where_its_folders_lie(sources, names, tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path / "me")
+    texts = ["me/b.txt", "me/work/notes/a.txt", "disk/old/more/a.txt", "disk/old/notes/a.txt"]
+    write_files(tmp_path, dict.fromkeys([*texts, "me/work/shop/p.png"], "Words."))
+    write_manifest(tmp_path / "me/work/shop/items.jsonl", [{"images": ["../shop/p.png"]}])
+    remote, files = gather([str(tmp_path / source) for source in sources], Options())
+    assert sorted(files) == sorted(names)
+    assert all(map(str.startswith, (f"upload:{name}" for name in names), remote))
+
+
+def test_uploaded_folders_with_equal_ids_are_told_apart_as_in_a_local_run(gateway, tmp_path):
+    rows = topic_rows(per_topic=1)
+    folders = ["2023/notes", "2024/notes", "letters"]
+    write_files(tmp_path, {f"{f}/a.txt": row["text"] for f, row in zip(folders, rows, strict=True)})
+    result = result_of(gateway, [tmp_path / folder for folder in folders], tmp_path / "out")
+    assert sorted(result.ids) == ["a", "letters/a", "notes/a"]
+    assert tmp_path.name not in (tmp_path / "out" / "run.json").read_text("utf-8")
+
+
+def test_the_login_in_a_url_is_neither_sent_nor_kept(site, tmp_path):
+    _, host = site
+    typed, plain = f"http://me:s3cret@{host}/", f"http://{host}/"
+    assert gather([typed], Options()) == ([plain], {})
+    with Gateway(tmp_path, {"MEDIAKIN_PRIVATE_HOSTS": host}, ["--workers", "1"]) as gateway:
+        assert gateway.post("/api/jobs", json={"sources": [typed]}).json()["sources"] == [plain]
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
+from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.job import Access
-from mediakin_services.separator.stages import files_needed
 from mediakin_services.separator.trees import MISSING, OUTSIDE
 from tests.support.ingest import write_files, zip_bytes
 from tests.support.media import image_bytes, scene
@@ -81,12 +81,11 @@ def test_a_lone_uploaded_table_is_the_manifest(run):
     assert run("upload:", uploads={"t.csv": "id,text\n1,a mug\n"}).texts == {"1": "a mug"}
 
 
-def test_what_a_manifest_needs_can_be_uploaded_under_its_full_paths(run, root):
+def test_what_a_manifest_needs_can_be_uploaded_with_it(run, root):
     write_files(root, {"items.jsonl": naming("a.png", root.parent / "root-2/private.png")})
-    needed = files_needed([str(root / "items.jsonl")], Options())
-    uploads = {path.as_posix().lstrip("/"): path.read_bytes() for path in needed}
-    assert len(uploads) == 3
-    result = run(f"upload:{str(root).lstrip('/')}/items.jsonl", uploads=uploads)
+    [source], files = gather([str(root / "items.jsonl")], Options())
+    assert len(files) == 3
+    result = run(source, uploads={name: path.read_bytes() for name, path in files.items()})
     assert [result.content(item) for item in result.objects["x"].items] == [OPEN, PRIVATE]
 
 

@@ -10,7 +10,7 @@ from fastapi import HTTPException
 from mediakin.client.messages import MEGABYTE, UPLOAD
 from mediakin.errors import MediakinError
 from mediakin.options import Options, checked_options
-from mediakin.pipeline.embedded import is_url
+from mediakin.pipeline.embedded import is_url, without_login
 from mediakin.pipeline.growth import plan_growth
 from mediakin.pipeline.job import Access, JobSpec
 from mediakin.web.addresses import is_listed, is_public
@@ -83,7 +83,7 @@ def _locate(source: str, access: Access) -> str:
     if source.startswith(UPLOAD):
         return source
     if is_url(source):
-        return _allowed_url(source, access)
+        return _allowed_url(without_login(source), access)
     if not source or "://" in source:
         raise MediakinError(f"{source!r} is neither a path nor an http:// or https:// URL.")
     if not access.roots:

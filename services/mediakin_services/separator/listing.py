@@ -12,7 +12,7 @@ from mediakin.store import Store
 from mediakin.web.seeds import Seeds
 from mediakin_services.separator.files import extension, named_medium
 from mediakin_services.separator.records import Record
-from mediakin_services.separator.trees import Tree
+from mediakin_services.separator.trees import UPLOAD, Tree
 
 # A shard holds fewer of the files that are slow to read, so that they spread over the workers.
 SLOW_FILE_WEIGHT = 16
@@ -86,7 +86,7 @@ class Listing:
 
 def spare_ids(object_id: str, tree: Tree, folder: str) -> Iterator[str]:
     """The id with its source's folder in front, then with the folder above that too, and so on."""
-    path = PurePath(tree.source(folder))
+    path = PurePath(tree.source(folder).removeprefix(UPLOAD))
     for parent in (path, *path.parents):
         if parent.name:
             object_id = f"{parent.name}/{object_id}"

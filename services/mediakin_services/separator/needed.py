@@ -1,9 +1,11 @@
 """The files on this machine that a job would read, for a client that has to upload them."""
 
 import os
+import posixpath
 import tempfile
-from collections.abc import Sequence
-from itertools import chain
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import accumulate, chain
 from pathlib import Path
 
 from mediakin.options import Options
@@ -15,6 +17,14 @@ from mediakin_services.separator.files import extension
 from mediakin_services.separator.listing import Listing
 from mediakin_services.separator.records import Record
 from mediakin_services.separator.sources import Sources
+from mediakin_services.separator.trees import ANCHOR, DiskTree
+
+
+@dataclass(frozen=True)
+class Needed:
+    top: Path  # the folder that the source and its relative paths stay within
+    relative: list[Path]  # the files that are found from the source
+    absolute: list[Path]  # those that a manifest names by their whole path
 
 
 class _PathListing(Listing):
@@ -26,22 +36,47 @@ class _PathListing(Listing):
         self.paths.extend(attachment.file.path for attachment in record.attachments)
 
 
-def files_needed(paths: Sequence[str], options: Options) -> list[Path]:
-    """Found by listing the sources, so that nothing is sent that a local run would ignore."""
+class _NotingTree(DiskTree):
+    """Notes how a manifest names its files."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.absolute: set[str] = set()
+        self.relative: defaultdict[str, set[str]] = defaultdict(set)  # with the folders on the way
+
+    def joined(self, folder: str, name: str) -> str:
+        path = super().joined(folder, name)
+        if ANCHOR.match(name):
+            self.absolute.add(os.path.normpath(path))
+        else:
+            way = accumulate(name.split("/")[:-1], posixpath.join, initial=folder)
+            self.relative[os.path.normpath(path)].update(way if ".." in name else ())
+        return path
+
+
+def files_needed(source: str, options: Options) -> Needed:
+    """Found by listing the source, so that nothing is sent that a local run would ignore."""
     # A zip needs nothing outside it, and listing it would unpack it.
-    zips = [path for path in paths if extension(path) == "zip" and Path(path).is_file()]
-    spec = JobSpec(tuple(path for path in paths if path not in zips), options)
+    if extension(source) == "zip" and Path(source).is_file():
+        return Needed(Path(source).parent, [Path(source)], [])
     with tempfile.TemporaryDirectory() as scratch:
-        task = Task(Job.create(Store(scratch), spec), LIST)
-        listing = _PathListing(task)
-        Sources(listing).list_all()
+        task = Task(Job.create(Store(scratch), JobSpec((source,), options)), LIST)
+        listing, disk = _PathListing(task), _NotingTree(task)
+        Sources(listing).list_all(disk)
         listing.finish()
-    pages = listing.seeds.saved
     found = chain(
-        zips,
         task.stamps,  # manifests, lists, sitemaps and archives
         listing.paths,
-        (file.path for page in pages for file in (page.file, *page.files.values())),
+        (file.path for page in listing.seeds.saved for file in (page.file, *page.files.values())),
         (row.source for row in task.skipped),  # so that the job reports them too
     )
-    return [Path(path) for path in dict.fromkeys(found) if os.path.isfile(path)]  # noqa: PTH113
+    files = {os.path.normpath(path): Path(path) for path in found if os.path.isfile(path)}  # noqa: PTH113
+    relative = [name for name in files if name in disk.relative or name not in disk.absolute]
+    folders = {source if Path(source).is_dir() else str(Path(source).parent)}
+    for name in relative:
+        folders |= {str(Path(name).parent), *map(os.path.normpath, disk.relative.get(name, ()))}
+    return Needed(
+        Path(os.path.commonpath(list(folders))),
+        [files[name] for name in relative],
+        [files[name] for name in files if name in disk.absolute],
+    )

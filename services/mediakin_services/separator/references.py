@@ -1,6 +1,5 @@
 """The files and URLs that a manifest's cell names."""
 
-import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from mediakin.errors import BadItemError
 from mediakin.pipeline.embedded import is_url, without_login
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.trees import ANCHOR, Tree
+from mediakin_services.separator.trees import Tree
 
 MAX_NAME_CHARACTERS = 4096
 
@@ -56,15 +55,11 @@ def _find(name: str, tree: Tree, folder: str) -> FileRef | tuple[str, BadItemErr
             name = re.sub("^/(?=[A-Za-z]:)", "", unquote(urlsplit(name).path))
     name = name.replace("\\", "/")
     try:
-        return tree.file(_joined(folder, name))
+        return tree.file(tree.joined(folder, name))
     except BadItemError as error:
         # Text has accents composed, but names that came from macOS have them apart.
         for form in ("NFD", "NFC"):
             if (respelt := unicodedata.normalize(form, name)) != name:
                 with suppress(BadItemError):
-                    return tree.file(_joined(folder, respelt))
-        return tree.source(_joined(folder, name)), error
-
-
-def _joined(folder: str, name: str) -> str:
-    return name if ANCHOR.match(name) else posixpath.join(folder, name)
+                    return tree.file(tree.joined(folder, respelt))
+        return tree.source(tree.joined(folder, name)), error

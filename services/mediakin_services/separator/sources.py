@@ -21,9 +21,8 @@ from mediakin_services.separator.files import TABLES, extension, open_listed
 from mediakin_services.separator.folders import Folder, is_clutter
 from mediakin_services.separator.listing import Listing
 from mediakin_services.separator.manifests import Manifest
-from mediakin_services.separator.trees import DiskTree, StoredTree, Tree
+from mediakin_services.separator.trees import UPLOAD, DiskTree, StoredTree, Tree
 
-UPLOAD = "upload:"
 MANIFEST = "objects.jsonl"
 
 _PLAIN = {"", "txt", "lst", "list", "urls"}
@@ -37,9 +36,9 @@ class Sources:
         # Files that were named one by one, by folder, so that `a.jpg a.txt` is one object too.
         self._loose: defaultdict[tuple[Tree, str], list[str]] = defaultdict(list)
 
-    def list_all(self) -> None:
+    def list_all(self, disk: DiskTree | None = None) -> None:
         sources = self._task.job.spec.sources
-        disk = DiskTree(self._task)
+        disk = disk or DiskTree(self._task)
         uploads = self._uploads(any(source.startswith(UPLOAD) for source in sources))
         for source in dict.fromkeys(sources):
             if is_url(source):

@@ -21,6 +21,7 @@ from mediakin_services.separator.texts import printable
 Level = tuple[str, list[str], list[str]]
 
 ANCHOR = re.compile(r"([A-Za-z]:)?/+")  # what an absolute path starts with, on any system
+UPLOAD = "upload:"
 MISSING = "was not found"
 OUTSIDE = "lies outside the folders that this job may read"
 
@@ -39,8 +40,12 @@ class Tree(Protocol):
     def walk(self, top: str) -> Iterator[Level]:
         """From the top down, in the order of the names."""
 
+    def joined(self, folder: str, name: str) -> str:
+        """The name of what a manifest in `folder` calls `name`."""
+        return name if ANCHOR.match(name) else posixpath.join(folder, name)
 
-class DiskTree:
+
+class DiskTree(Tree):
     def __init__(self, task: Task) -> None:
         self._task = task
         roots = task.job.spec.access.roots
@@ -124,7 +129,7 @@ class DiskTree:
         return FileRef(file.source, key=key)
 
 
-class StoredTree:
+class StoredTree(Tree):
     """Files in the job's `work` store. No name reaches anything but these.
 
     An absolute path starts from the top, so a manifest can be uploaded with the files it names.

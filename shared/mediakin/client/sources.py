@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mediakin.client.messages import UPLOAD, is_plain_name
 from mediakin.errors import MediakinError
 from mediakin.options import Options
-from mediakin.pipeline.embedded import is_url, local_spec
+from mediakin.pipeline.embedded import is_url, local_spec, without_login
 from mediakin.pipeline.task import load_service
 
 log = logging.getLogger(__name__)
@@ -17,33 +18,59 @@ SERVER = "server:"
 
 
 def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[str, Path]]:
+    """An upload's names start at its own folder, so they do not tell where that lies."""
+    paths = {
+        source: local_spec([source], options, ()).sources[0]
+        for source in sources
+        if not (is_url(source) or source.startswith(SERVER))
+    }
+    needs = {path: load_service("separator").files_needed(path, options) for path in paths.values()}
+    tops = _distinctly_named(needed.top for needed in needs.values())
     remote = []
     files: dict[str, Path] = {}
     for source in sources:
-        if is_url(source) or source.startswith(SERVER):
-            remote.append(source.removeprefix(SERVER))
-        else:
-            (path,) = local_spec([source], options, ()).sources
-            remote.append(UPLOAD + _upload_name(path))
-            files |= _files_of(path, options)
+        if source not in paths:
+            remote.append(without_login(source.removeprefix(SERVER)))
+            continue
+        needed = needs[paths[source]]
+        top = next(folder for folder in (needed.top, *needed.top.parents) if folder in tops)
+        remote.append(UPLOAD + _name_under(top, Path(paths[source])))
+        named = [(_name_under(top, path), path) for path in needed.relative]
+        # The manifest asks for these by their whole path, which it gives away itself.
+        named += [(_name_under(Path(path.anchor), path), path) for path in needed.absolute]
+        if not (named := [(name, path) for name, path in named if _can_send(name, path)]):
+            raise MediakinError(f"There is nothing to upload in {paths[source]}.")
+        for name, path in named:
+            if files.setdefault(name, path) != path and not path.samefile(files[name]):
+                raise MediakinError(f"{path} and {files[name]} would upload as one. Move either.")
     return remote, files
 
 
-def _files_of(source: str, options: Options) -> dict[str, Path]:
-    files = {}
-    for path in load_service("separator").files_needed([source], options):
-        if not is_plain_name(name := _upload_name(path)):
-            log.warning("Left out %r: rename it, as a gateway cannot store that name.", str(path))
-        elif not os.access(path, os.R_OK):
-            log.warning("Left out %s: it cannot be read.", path)
-        else:
-            files[name] = path
-    if not files:
-        raise MediakinError(f"There is nothing to upload in {source}.")
-    return files
+def _distinctly_named(folders: Iterable[Path]) -> set[Path]:
+    """The outermost folders. Those that share a name give way to their parents."""
+    tops = set(folders)
+    while True:
+        tops = {top for top in tops if tops.isdisjoint(top.parents)}
+        names = Counter(_label(top).casefold() for top in tops)
+        lifted = {top.parent if names[_label(top).casefold()] > 1 else top for top in tops}
+        if lifted == tops:
+            return tops
+        tops = lifted
 
 
-def _upload_name(path: str | Path) -> str:
-    """The whole path below its root, so that a manifest finds its media however it names them."""
-    plain = Path(os.path.normpath(path))
-    return plain.relative_to(plain.anchor).as_posix()
+def _label(top: Path) -> str:
+    return "home" if top == Path.home() else top.name  # which would be the user's name
+
+
+def _name_under(top: Path, path: Path) -> str:
+    return Path(_label(top), Path(os.path.normpath(path)).relative_to(top)).as_posix()
+
+
+def _can_send(name: str, path: Path) -> bool:
+    if not is_plain_name(name):
+        log.warning("Left out %r: rename it, as a gateway cannot store that name.", str(path))
+    elif not os.access(path, os.R_OK):
+        log.warning("Left out %s: it cannot be read.", path)
+    else:
+        return True
+    return False
