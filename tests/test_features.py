@@ -1,12 +1,15 @@
+import errno
+import io
 import tempfile
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mediakin.collection import Collection, Survey
 from mediakin.encoders.base import Encoded
-from mediakin.features import pooled, read_parts, slots_with, write_batch
+from mediakin.features import disk_array, pooled, read_parts, slots_with, write_batch
 from mediakin.objects import Item, MediaObject
 from mediakin.store import Store
 
@@ -56,3 +59,15 @@ def test_an_outline_counts_more_in_pooling_and_is_no_part_to_show(tmp_path):
     write_batch(collection, "text", collection.batches("text")[0], items, {(0, 1): 3})
     assert pooled(collection, "text", np.array([0]), 2).tolist() == [[0.25, 0.75]]
     assert [parts.positions.tolist() for parts in read_parts(collection, "text")] == [[0]]
+
+
+def test_a_full_disk_is_an_error_before_a_disk_array_is_mapped(monkeypatch):
+    class FillingDisk(io.BytesIO):
+        def write(self, content):
+            if len(self.getvalue()) + memoryview(content).nbytes > 1000:  # a hole takes no room
+                raise OSError(errno.ENOSPC, "No space left")
+            return super().write(content)
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", FillingDisk)
+    with pytest.raises(OSError, match="No space"):
+        disk_array(100, 10)

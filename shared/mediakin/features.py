@@ -97,6 +97,10 @@ def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> 
 def disk_array(rows: int, width: int) -> Features:
     """Zeros in a temporary memory map, so that a collection's size is not bounded by memory."""
     with tempfile.TemporaryFile() as file:
+        # Written out, since a full disk kills the process that touches a hole in a mapped file.
+        for left in range(rows * width, 0, -(2**18)):
+            file.write(np.zeros(min(left, 2**18), np.float32).data)
+        file.flush()
         return np.asarray(np.memmap(file, np.float32, "w+", shape=(rows, width)))
 
 

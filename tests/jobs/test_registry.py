@@ -1,3 +1,5 @@
+import errno
+import os
 import tempfile
 from datetime import timedelta
 
@@ -122,6 +124,26 @@ def test_a_sweep_clears_broken_uploads_and_what_deleted_jobs_wrote(registry, mon
         registry.job(job_id).uploads.write("file", b"content")
     registry.sweep(None)
     assert {key.split("/")[1].split(".")[0] for key in registry.store.keys()} == {recent, kept}  # noqa: SIM118
+
+
+def test_a_submission_that_fills_the_disk_takes_no_place_among_the_active(registry, monkeypatch):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(registry.states, "record", refuse)
+    with pytest.raises(OSError, match="space"):
+        submit(registry)
+    assert registry.active() == []
+
+
+def test_a_key_and_a_broken_upload_that_a_power_cut_emptied_are_cleared(registry):
+    job_id = registry.reserve()
+    registry.keys.remember("key", KeyUse(job_id, ""), registry.job(job_id).store)
+    for key in registry.store.keys():  # noqa: SIM118
+        registry.store.write(key, b"")
+    assert registry.keys.find("key") is None
+    registry.sweep(None)
+    assert registry.job(job_id).store.keys() == []
 
 
 def test_retention_spares_active_and_recent_jobs(registry):

@@ -175,7 +175,12 @@ class Registry:
 
     def _enqueue(self, status: JobStatus) -> None:
         self._marker(status).write("marker", b"")
-        self.states.record(status)
+        try:
+            self.states.record(status)
+        except STORE_ERRORS as failure:
+            if is_disk_full(failure):  # any other failure may have stored it all the same
+                remove(self._marker(status))
+            raise
 
     def _marker(self, status: JobStatus) -> Store:
         return self._active / f"{status.id}.{status.attempt}"
