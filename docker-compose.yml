@@ -22,6 +22,7 @@ x-worker: &worker
   <<: *mediakin
   environment:
     MEDIAKIN_BROKER_URL: *broker-url
+    MEDIAKIN_UNIT_TIMEOUT_SECONDS: ${MEDIAKIN_UNIT_TIMEOUT_SECONDS:-}
   volumes: *volumes
   healthcheck:
     test: [CMD, python, -m, mediakin_services.runtime.health]
@@ -58,6 +59,12 @@ services:
       MEDIAKIN_TOKEN: ${MEDIAKIN_TOKEN:?see docs/deployment.md}
       MEDIAKIN_INPUT_ROOT: /inputs
       MEDIAKIN_FLOWER_URL: http://127.0.0.1:5555 # with the profile "monitoring"
+      MEDIAKIN_PRIVATE_HOSTS: ${MEDIAKIN_PRIVATE_HOSTS:-}
+      MEDIAKIN_RETENTION_DAYS: ${MEDIAKIN_RETENTION_DAYS:-}
+      MEDIAKIN_MAX_UPLOAD_MEGABYTES: ${MEDIAKIN_MAX_UPLOAD_MEGABYTES:-}
+      MEDIAKIN_MAX_UPLOAD_FILES: ${MEDIAKIN_MAX_UPLOAD_FILES:-}
+      MEDIAKIN_MAX_UNPACKED_MEGABYTES: ${MEDIAKIN_MAX_UNPACKED_MEGABYTES:-}
+      MEDIAKIN_MAX_ACTIVE_JOBS: ${MEDIAKIN_MAX_ACTIVE_JOBS:-}
     volumes: *volumes
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:

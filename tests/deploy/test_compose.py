@@ -1,11 +1,13 @@
 import json
 import os
 import subprocess
+from dataclasses import fields
 
 import pytest
 import requests
 import yaml
 
+from mediakin.client.messages import Limits
 from mediakin.pipeline.plan import SERVICES
 from tests.support.containers import ROOT, SECRETS, Containers, tool
 from tests.support.waiting import wait_until
@@ -41,6 +43,13 @@ def test_no_secret_has_a_default(secret):
     assert secret in config.stderr
 
 
+def test_a_limit_that_the_operator_sets_reaches_the_gateway():
+    limits = {f"MEDIAKIN_{field.name.upper()}": "7" for field in fields(Limits)}
+    services = json.loads(compose_config(SECRETS | limits).stdout)["services"]
+
+    assert limits.items() <= services["gateway"]["environment"].items()
+
+
 def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
     config = compose_config(SECRETS)
     assert config.returncode == 0, config.stderr
@@ -53,11 +62,11 @@ def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
             )
             kind, *check = services[name]["healthcheck"]["test"]
             checks[name] = passes, (check if kind == "CMD" else ["sh", "-c", *check])
+        containers.assert_a_job_finds_the_topics(by_upload=False)
+
         for name in ("redis", "gateway", "flower", "image"):
             passes, check = checks[name]
             wait_until(lambda: passes(check))  # noqa: B023
-
-        containers.assert_a_job_finds_the_topics(by_upload=False)
         tasks = f"{containers.url(5555)}/api/tasks"
         assert requests.get(tasks, timeout=60).status_code == 401
         assert requests.get(tasks, auth=("mediakin", SECRETS["FLOWER_PASSWORD"]), timeout=60).ok

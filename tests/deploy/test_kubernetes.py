@@ -9,7 +9,7 @@ import yaml
 from mediakin.pipeline.plan import SERVICES
 from mediakin_services.runtime.ledger import backlog_key
 from tests.support.containers import ROOT, SECRETS, Containers, tool
-from tests.support.services import listens, s3_server
+from tests.support.services import s3_server
 from tests.support.waiting import wait_until
 
 FOLDER = ROOT / "deploy" / "kubernetes"
@@ -73,14 +73,13 @@ def test_the_deployments_run_a_job_on_s3_and_pass_their_probes(manifests, tmp_pa
         for name, deployment in manifests["Deployment"].items():
             container, command, env = as_the_kubelet_would(deployment, manifests)
             probes[name] = containers.start(name, command, env, aws), container["readinessProbe"]
+        containers.assert_a_job_finds_the_topics(by_upload=True)
+
         for name in ("redis", "worker-image"):
             passes, probe = probes[name]
             wait_until(lambda: passes(probe["exec"]["command"]))  # noqa: B023
-        wait_until(lambda: listens(int(containers.ports["8000"])))
         ready = containers.url(8000) + probes["gateway"][1]["httpGet"]["path"]
         assert requests.get(ready, timeout=60).ok
-
-        containers.assert_a_job_finds_the_topics(by_upload=True)
         with pytest.raises(redis.AuthenticationError):
             redis.Redis.from_url(f"redis://127.0.0.1:{containers.ports['6379']}").ping()
     assert not (tmp_path / "store").exists()

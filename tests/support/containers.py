@@ -13,7 +13,7 @@ import pytest
 from mediakin.client import Client
 from mediakin_services.runtime.parts import redis_server
 from tests.support.collections import read_rows, topic_rows, write_manifest
-from tests.support.services import Process, free_port
+from tests.support.services import Process, free_port, listens
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -71,6 +71,7 @@ class Containers(ExitStack):
         folder = self.folder / "inputs" / "topics"
         rows = topic_rows(folder, per_topic=6)
         write_manifest(folder / "objects.jsonl", rows)
+        wait_until(lambda: listens(int(self.ports["8000"])))
         client = Client(self.url(8000), SECRETS["MEDIAKIN_TOKEN"])
         job_id = client.submit(folder if by_upload else "server:topics", k=3).id
         wait_until(lambda: not client.status(job_id).active)

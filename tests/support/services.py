@@ -191,7 +191,8 @@ def wait_for_end(processes, seconds=60):
 
 
 def assert_same_clusters(folder, expected):
-    assert read_rows(folder / "assignments.csv") == read_rows(expected / "assignments.csv")
+    found, wanted = (read_rows(each / "assignments.csv") for each in (folder, expected))
+    assert found == wanted, f"{found} != {wanted}"
     np.testing.assert_array_equal(
         np.load(folder / "memberships.npy"), np.load(expected / "memberships.npy")
     )

@@ -7,10 +7,12 @@ import psutil
 
 def wait_until(condition, seconds=120):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.02)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"still false after {seconds} s"
+        # Ever less often, since asking takes cores from the processes that are waited for.
+        time.sleep(min(0.02 + waited / 10, 0.25))
     return value
 
 

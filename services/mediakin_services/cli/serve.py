@@ -1,7 +1,5 @@
 """mediakin serve"""
 
-import sys
-
 import click
 
 
@@ -26,7 +24,7 @@ def command(host: str, port: int, workers: int | None) -> None:
     from mediakin.settings import from_environment
     from mediakin_services.gateway.context import Context
     from mediakin_services.gateway.server import open_registry, serve
-    from mediakin_services.gateway.token import gateway_token, login_link
+    from mediakin_services.gateway.token import gateway_token, printed_link
     from mediakin_services.jobs.executor import Executor
     from mediakin_services.jobs.local import LocalExecutor
     from mediakin_services.jobs.settings import ServiceSettings
@@ -47,8 +45,6 @@ def command(host: str, port: int, workers: int | None) -> None:
         executor = LocalExecutor(registry, workers or core_count(), settings.unit_timeout_seconds)
 
     def announce(url: str) -> None:
-        # An operator's own secret stays out of a service's collected output.
-        shown = settings.token is None or sys.stdout.isatty()
-        click.echo(f"Gateway: {login_link(url, token) if shown else url}")
+        click.echo(f"Gateway: {printed_link(url, token, settings)}")
 
     serve(Context(settings, token, registry, executor), host, port, announce)

@@ -1,7 +1,6 @@
 """mediakin up"""
 
 import signal
-import sys
 from contextlib import closing, suppress
 
 import click
@@ -19,7 +18,7 @@ def command(port: int, flower_port: int, workers: int | None) -> None:
     """Run Redis, every worker, the gateway and Flower on this machine."""
     from mediakin.pipeline.local import core_count
     from mediakin.settings import from_environment
-    from mediakin_services.gateway.token import gateway_token, login_link
+    from mediakin_services.gateway.token import gateway_token, printed_link
     from mediakin_services.jobs.settings import ServiceSettings
     from mediakin_services.runtime import logs
     from mediakin_services.runtime.parts import FLOWER_USER, LOOPBACK
@@ -34,9 +33,8 @@ def command(port: int, flower_port: int, workers: int | None) -> None:
     with suppress(KeyboardInterrupt), closing(supervisor):
         supervisor.start()
         url = f"http://{LOOPBACK}:{supervisor.gateway_port}"
-        shown = settings.token is None or sys.stdout.isatty()  # as `mediakin serve` decides
         click.echo(
-            f"Gateway  {login_link(url, token) if shown else url}\n"
+            f"Gateway  {printed_link(url, token, settings)}\n"
             f"Flower   http://{LOOPBACK}:{supervisor.flower_port}"
             f"  user {FLOWER_USER}, password {supervisor.flower_password}\n"
             f"Redis    {LOOPBACK}:{supervisor.redis_port}\n"

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from pathlib import Path
 from urllib.parse import quote
 
@@ -29,6 +30,11 @@ def gateway_token(settings: ServiceSettings) -> str:
 def login_link(url: str, token: str) -> str:
     # A browser never sends the fragment, so the token reaches no access log, not even a proxy's.
     return f"{url}/#token={quote(token, safe='')}"
+
+
+def printed_link(url: str, token: str, settings: ServiceSettings) -> str:
+    """An operator's own secret stays out of a service's collected output."""
+    return login_link(url, token) if settings.token is None or sys.stdout.isatty() else url
 
 
 def _kept_token() -> str:
