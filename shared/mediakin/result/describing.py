@@ -15,7 +15,9 @@ from mediakin.objects import MediaObject
 from mediakin.result.placement import Placement
 
 TEXTS_PER_CLUSTER = 150
-SAMPLED_CLUSTERS = 400  # the largest; each of the others is named after its best text
+# Beyond so many of the largest clusters, each is named after a few words of its best text.
+SAMPLED_CLUSTERS = 200
+FEW_WORDS = 16
 TEXT_CHARACTERS = 1000
 EXEMPLARS = 8
 CANDIDATES = 40
@@ -35,10 +37,11 @@ def names(collection: Collection, placement: Placement) -> list[Naming]:
     members = placement.members()
     has_text = placement.has.get("text", np.zeros(len(placement.slots), bool))
     samples = [_spread(_without_copies(rows[has_text[rows]], placement)) for rows in members]
+    texts = _read(collection, placement, samples, _opening)
     for small in np.argsort([-len(rows) for rows in members], kind="stable")[SAMPLED_CLUSTERS:]:
-        del samples[small][1:]
+        texts[small] = [" ".join(text.split(" ")[:FEW_WORDS]) for text in texts[small][:1]]
     return name_clusters(
-        _read(collection, placement, samples, _opening),
+        texts,
         _fallbacks(collection, placement, members, has_text),
         collection.survey.language,
     )
