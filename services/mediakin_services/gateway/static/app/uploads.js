@@ -54,7 +54,7 @@ function totalBytes(files) {
 }
 
 function megabytes(bytes) {
-  return `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
+  return `${(bytes / 1e6).toLocaleString("en", { maximumSignificantDigits: 2 })} MB`;
 }
 
 /** The files of a new job, and which of them are its sources. */
