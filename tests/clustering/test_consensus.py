@@ -136,6 +136,12 @@ def test_a_few_plain_groups_are_found_however_tight_each_is(seed, groups, media)
     assert model.score_samples(features).min() > 0.4
 
 
+@pytest.mark.parametrize("count", [2, 5, 6])
+def test_a_few_unrelated_objects_are_not_each_a_cluster(count):
+    media, _ = topic_media([1] * count, width=384)
+    assert ConsensusClustering().fit(media).n_clusters_ <= (count + 1) // 2
+
+
 @pytest.mark.parametrize("k", [2, None])
 def test_one_dominant_topic_stays_whole(k):
     media, labels = topic_media([570, 30])

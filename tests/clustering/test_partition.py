@@ -4,6 +4,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from mediakin.arrayfile import read_model, write_model
 from mediakin.clustering import partition as partition_module
+from mediakin.clustering.metrics import purity
 from mediakin.clustering.partition import Partition, fit_partition
 from mediakin.clustering.space import fit_shared_space
 from mediakin.errors import MediakinError
@@ -29,7 +30,8 @@ def test_the_levels_recover_a_planted_tree(tree):
     assert partition.level_sizes[: partition.level + 1] == (2, 6)
     assert ari(fields, partition.labels(points, 0)) == 1
     assert ari(topics, partition.labels(points)) == 1
-    assert ari(leaves, partition.labels(points, 2)) > 0.9
+    # The next level has more clusters than there are subtopics, so it can only be pure.
+    assert purity(leaves, partition.labels(points, 2)) == 1
 
 
 def test_levels_nest_for_fitted_and_new_points(tree):

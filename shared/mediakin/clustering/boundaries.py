@@ -7,6 +7,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, directions, lengths_of, one_hot, softmax, unit
 from mediakin.clustering.components import Linear, principal_axes
+from mediakin.clustering.sampling import distinct_rows
 
 if TYPE_CHECKING:
     from mediakin.clustering.graph import Graph
@@ -122,7 +123,9 @@ def _softened(boundaries: Boundaries, points: Floats) -> Boundaries:
 
 def _around_members(points: Floats, labels: Ints) -> Boundaries:
     """Nearest-member boundaries, which cannot leave a cluster empty however large k is."""
-    members = directions(points[np.unique(labels, return_index=True)[1]])
+    ways = directions(points)
+    firsts = np.unique(labels, return_index=True)[1]
+    members = ways[distinct_rows([ways], np.append(firsts, np.arange(len(ways))), len(firsts))]
     # A power of two keeps the scores exact, so every member is strictly nearest to itself.
     gains = np.full(len(members), 8, np.float32)
     return Boundaries(Linear(members, gains), -gains / 2 * np.square(members).sum(axis=1))

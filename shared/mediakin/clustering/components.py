@@ -11,7 +11,7 @@ WIDEST_EXACT = 512
 NEGLIGIBLE_VARIANCE = 1e-5
 # Components with less than this share of the first one's variance fade; the rest count alike.
 FADE = 0.15
-OUTWARD_PULL = 1.5
+FEW = 20
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def fit_scaling(rows: Floats, standardise: bool) -> Scaling:
         inverse_spread = np.divide(1, spread, out=np.zeros_like(mean), where=varies)
     # The plain mean lies inside a dominant cluster, which would then have no direction. Distant
     # objects draw the centre out of it, and change little where all are about as far.
-    pull = lengths_of(Scaling(mean, inverse_spread)(rows).astype(np.float64)) ** OUTWARD_PULL
+    pull = lengths_of(Scaling(mean, inverse_spread)(rows).astype(np.float64))
     centre = (pull @ rows / pull.sum()).astype(np.float32) if pull.any() else mean
     return Scaling(centre, inverse_spread)
 
@@ -98,5 +98,7 @@ class Projection:
 def fit_projection(rows: Floats, count: int, standardise: bool) -> Projection:
     scaling = fit_scaling(rows, standardise)
     axes, variances = principal_axes(unit(scaling(rows)), count)
-    gains = 1 / np.sqrt(variances + FADE * variances[0])
+    # Among a few objects, equal variances would put every one equally far from every other.
+    fade = FADE + (FEW / len(rows)) ** 2
+    gains = np.sqrt((1 + fade) / (1 + FADE) / (variances + fade * variances[0]))
     return Projection(scaling, Linear.of(axes * gains[:, None]))

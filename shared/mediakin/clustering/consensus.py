@@ -156,7 +156,7 @@ def as_media(arrays: Any) -> list[Floats]:
 
 def _broken_rows(features: Floats) -> Mask:
     def check(rows: slice) -> Mask:
-        broken: Mask = ~np.isfinite(features[rows]).all(axis=1)
+        broken = np.asarray(~np.isfinite(features[rows]).all(axis=1))
         broken[broken] = ~np.isnan(features[rows][broken]).all(axis=1)
         return broken
 

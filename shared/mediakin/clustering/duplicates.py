@@ -72,7 +72,7 @@ def _join_neighbours(
     """Sort by different parts of the signature, and compare objects that land side by side."""
     count = len(signatures)
     words = signatures.view(np.uint64)
-    roots = np.arange(count)
+    roots: Ints = np.arange(count)
     for _ in range(SORTS):
         keys = signatures.take(rng.permutation(signatures.shape[1])[:8], axis=1).view(">u8")
         order = np.argsort(keys[:, 0].astype(np.uint64))

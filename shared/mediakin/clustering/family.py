@@ -15,7 +15,7 @@ from mediakin.clustering.neighbours import connected
 FEWEST_MEETINGS = 10
 NARROWEST, USUAL_WIDTH, WIDEST = 8, 96, 256
 # With more columns than this allows, each object of a small collection gets one to itself.
-OBJECTS_PER_COLUMN = 5
+OBJECTS_PER_COLUMN = 8
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Family:
         # A medium that was left out speaks only for an object that has nothing else.
         voices = np.where(counted.any(axis=1, keepdims=True), counted, has)
         voices /= np.maximum(voices.sum(axis=1, keepdims=True), TINY)
-        filled = {int(medium): parts[medium].copy() for medium in np.flatnonzero(self.weights)}
+        filled = {m: parts[m].copy() for m in np.flatnonzero(self.weights).tolist()}
         for bridge in self.bridges:
             voice = voices[:, bridge.source]
             if (rows := ~has[:, bridge.target] & (voice > 0)).any():

@@ -27,8 +27,9 @@ class Graph:
         """(k, k), summing to 1: the share of the steps that joins each pair of groups."""
         links, k = self.steps.tocoo(), int(labels.max()) + 1
         table = np.bincount(labels[links.row] * k + labels[links.col], links.data, k * k)
-        square = table.reshape(k, k) / max(table.sum(), TINY)
-        return (square + square.T) / 2
+        square: Floats = table.reshape(k, k) / max(table.sum(), TINY)
+        both_ways: Floats = (square + square.T) / 2
+        return both_ways
 
 
 def find_neighbours(points: Floats, count: int) -> Ints:
@@ -39,7 +40,11 @@ def find_neighbours(points: Floats, count: int) -> Ints:
         own = np.arange(rows.start, rows.stop)
         similarity[own - rows.start, own] = -2
         found = largest(similarity, count)
-        return np.where(np.take_along_axis(similarity, found, axis=1) > 0, found, own[:, None])
+        values = np.take_along_axis(similarity, found, axis=1)
+        # A few centred points can all face away from each other, and still need not each be alone.
+        # A cosine of exactly 0 is with another family of media.
+        linked = (values > 0) | ((values < 0) & (np.arange(found.shape[1]) == 0))
+        return np.where(linked, found, own[:, None])
 
     return in_blocks(search, len(points), SEARCH_ROWS)
 
@@ -56,7 +61,8 @@ def link(neighbours: Ints) -> Graph:
 def regroup(flow: Floats, labels: Ints) -> Floats:
     """The flow between unions of groups."""
     k = int(labels.max()) + 1
-    return np.bincount((labels[:, None] * k + labels).ravel(), flow.ravel(), k * k).reshape(k, k)
+    table = np.bincount((labels[:, None] * k + labels).ravel(), flow.ravel(), k * k)
+    return table.reshape(k, k).astype(np.float64)
 
 
 def modularity(flow: Floats) -> float:

@@ -22,7 +22,8 @@ def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
 def draw(odds: Floats, count: int, rng: np.random.Generator) -> Ints:
     """`count` rows, with replacement, in proportion to `odds`."""
     totals = np.cumsum(odds + TINY, dtype=np.float64)
-    return np.searchsorted(totals, rng.random(count) * totals[-1])
+    rows: Ints = np.searchsorted(totals, rng.random(count) * totals[-1])
+    return rows
 
 
 def spread_seeds(points: Floats, k: int, rng: np.random.Generator) -> Floats:

@@ -14,7 +14,7 @@ from mediakin.clustering.blocks import (
     softmax,
 )
 from mediakin.clustering.boundaries import Boundaries, fit_boundaries
-from mediakin.clustering.duplicates import originals
+from mediakin.clustering.duplicates import HANDFUL, originals
 from mediakin.clustering.hierarchy import (
     FINER_LEVELS,
     Split,
@@ -79,7 +79,8 @@ class Partition:
         return self.typicality(points) < STRAY_BELOW
 
     def _labels(self, block: Floats, level: int | None) -> Ints:
-        return softmax(self._scores(block, level)).argmax(axis=1)
+        labels: Ints = softmax(self._scores(block, level)).argmax(axis=1)
+        return labels
 
     def _scores(self, block: Floats, level: int | None) -> Floats:
         level = self.level if level is None else level
@@ -129,7 +130,7 @@ def fit_partition(points: Floats, k: int | None, seed: int, nested: bool = True)
 
 
 def _sample(points: Floats, fewest: int, rng: np.random.Generator) -> Floats:
-    """Points in different directions, with near-copies thinned out if enough are left."""
+    """The points to fit on, with copies thinned out unless there are few points."""
     order = rng.permutation(len(points))
     rows = distinct_rows([points], order, max(SAMPLE_SIZE, 4 * fewest), directions)
     if not 1 <= fewest <= len(rows):
@@ -137,7 +138,7 @@ def _sample(points: Floats, fewest: int, rng: np.random.Generator) -> Floats:
             f"k = {fewest} cannot be met: {len(rows)} of the {len(points)} objects can be told "
             f"apart. Choose a k from 1 to {len(rows)}, or leave it out."
         )
-    sample = np.asarray(points[rows], np.float32)
+    sample = np.asarray(points[rows] if len(points) > HANDFUL else points, np.float32)
     kept = originals([sample], [False])
     return sample[kept] if kept.sum() >= fewest else sample
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, directions, one_hot, unit
 from mediakin.clustering.components import Linear
+from mediakin.clustering.duplicates import HANDFUL
 from mediakin.clustering.graph import Graph, find_neighbours, link, modularity, regroup
 from mediakin.clustering.islands import find_islands
 from mediakin.clustering.kmeans import cluster_sums, cuts, draw, ranked_runs, settle
@@ -50,7 +51,7 @@ class Cells:
 
 
 def search(points: Floats, k: int | None, rng: np.random.Generator) -> Draft:
-    """A first clustering of distinct unit `points`."""
+    """A first clustering of unit `points`."""
     emphasis = _emphasis(points)
     strong = directions(Linear.of(emphasis)(points))
     neighbours = find_neighbours(strong, MOST_NEIGHBOURS)
@@ -87,7 +88,8 @@ def _emphasis(points: Floats) -> Floats:
 
 
 def _gather(points: Floats, graph: Graph, steps: int, k: int, rng: np.random.Generator) -> Cells:
-    for _ in range(steps):
+    # In a handful of points, the neighbours of a small group's members are other groups.
+    for _ in range(steps if len(points) > HANDFUL else 0):
         points = unit(graph.average(points))
     of_point = _cell_labels(points, max(CELLS, 4 * k), k, rng)
     sums = cluster_sums(points, of_point, int(of_point.max()) + 1)
@@ -101,7 +103,7 @@ def _cell_labels(points: Floats, count: int, fewest: int, rng: np.random.Generat
     """About `count` cells, seeded far from each other so that small clusters get their own."""
     if len(points) <= count:
         return np.arange(len(points))
-    labels = np.zeros(len(points), np.intp)
+    labels: Ints = np.zeros(len(points), np.intp)
     gaps = np.full(len(points), 2, np.float32)
     for _ in range(CELL_ROUNDS):
         seeds = draw(np.maximum(gaps, 0), count // CELL_ROUNDS, rng)

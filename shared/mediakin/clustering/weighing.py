@@ -72,7 +72,7 @@ def _leader(
             backing[medium] >= 0.7 * backing.max(),
         )
 
-    return int(max(np.flatnonzero(coverage), key=claim))
+    return int(max(np.flatnonzero(coverage).tolist(), key=claim))
 
 
 def _follow(
