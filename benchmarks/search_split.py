@@ -9,6 +9,7 @@ import numpy as np
 import mediakin
 from benchmarks.corpora import read_labels
 from mediakin.clustering.blocks import unit
+from mediakin.search.index import Index
 from tests.support.collections import write_manifest
 
 COLUMNS = {"text": "text", "image": "images", "audio": "audio"}
@@ -32,6 +33,8 @@ class Split:
         if not self.folder.exists() or len(mediakin.load(self.folder).info.additions) == 0:
             self._build(rows[::5], preset, with_lists)
         self.result = mediakin.load(self.folder)
+        if Index(self.result.collection).atlas.objects > len(self.fitted):
+            raise SystemExit(f"The index of {self.folder} has learnt from the left-out objects.")
         self.left_out = {
             medium: [name for name in self.result.ids if name.startswith(f"{medium}:")]
             for medium in COLUMNS

@@ -56,25 +56,37 @@ def read_label_sets(path: Path) -> dict[str, set[str]]:
 
 def _entries(path: Path, lists: bool) -> Iterator[tuple[str, str, str]]:
     """Each label, after its place in the file and its object's id."""
+    rows = dict(_rows(path))
+    # Chosen for the whole table, since a JSON row without a label leaves its key out.
+    present = {header for cells in rows.values() for header in cells}
+    chosen = [
+        next(filter(present.__contains__, headers), "")
+        for headers in (ID_HEADERS, LABEL_HEADERS, LIST_HEADERS)
+    ]
+    if rows and not chosen[0]:
+        raise MediakinError(f"{path.name} needs a header row with `id` and `label`.")
     empty = True
-    with path.open("rb") as file:
-        for row in read_table(file, path.name, _is_header):
-            where = f"{path.name}, row {row.number},"
-            if row.problem:
-                raise MediakinError(f"{where} {row.problem}.")
-            cells = {header_key(header): cell for header, cell in row.cells.items()}
-            object_id, single, listed = (
-                next((cells[header] for header in headers if header in cells), None)
-                for headers in (ID_HEADERS, LABEL_HEADERS, LIST_HEADERS)
-            )
-            if object_id is None:
-                raise MediakinError(f"{path.name} needs a header row with `id` and `label`.")
-            several = map(_text, _SEPARATOR.split(listed)) if lists and listed else ()
-            for label in filter(None, [_text(single)] if single else several):
-                empty = False
-                yield where, object_id, label
+    for number, cells in rows.items():
+        where = f"{path.name}, row {number},"
+        object_id, single, listed = map(cells.get, chosen)
+        several = map(_text, _SEPARATOR.split(listed)) if lists and listed else ()
+        for label in filter(None, [_text(single)] if single else several):
+            if not object_id:
+                raise MediakinError(f"{where} has the label {label!r}, but no id.")
+            empty = False
+            yield where, object_id, label
     if empty:
         raise MediakinError(f"{path.name} holds no labels. It needs the columns `id` and `label`.")
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's number, and its cells under the headers that are known here."""
+    with path.open("rb") as file:
+        for row in read_table(file, path.name, _is_header):
+            if row.problem:
+                raise MediakinError(f"{path.name}, row {row.number}, {row.problem}.")
+            known = filter(_is_header, row.cells)
+            yield row.number, {header_key(header): row.cells[header] for header in known}
 
 
 def _text(label: object) -> str:

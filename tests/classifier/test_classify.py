@@ -99,6 +99,12 @@ def test_no_label_is_lost_to_a_refused_or_a_smaller_set(labels, out):
     assert stored.store.keys() == ["labels.csv", "replaced/1.csv"]
     assert as_labels(stored.store.folder / "replaced" / "1.csv") == labels
 
+    stored.replace_labels({"7": "c", "8": "d"})
+    (stored.store.folder / "replaced" / "1.csv").unlink()
+    stored.replace_labels({"7": "c", "9": "e"})
+    assert as_labels(stored.store.folder / "replaced" / "2.csv") == {"000": "a", "001": "b"}
+    assert stored.update_labels({7: None}) == {"9": "e"}
+
 
 def test_predictions_never_replace_labels_or_a_file_of_the_result(out, tmp_path):
     table = tmp_path / "corrected.csv"

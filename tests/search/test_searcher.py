@@ -76,6 +76,7 @@ def test_every_object_that_can_answer_is_ranked_once(result):
     [
         ({}, "Give an example"),
         ({"text": " "}, "blank"),
+        ({"text": "\u200b \x00"}, "blank"),
         ({"like": "nobody"}, "no object with the id 'nobody'"),
         ({"files": "nowhere.png"}, "nowhere.png is not a file"),
         ({"files": __file__}, "no picture, sound or video"),
@@ -116,6 +117,7 @@ def test_an_addition_extends_the_index_and_keeps_the_feedback(copy, tmp_path):
     rows = [{"id": "new", "images": ["new.png"]}, {"id": "000", "text": "A steam locomotive."}]
     atlas = copy.store.read("data/search/atlas.npz")
     folder = copy.store.folder
+    copy.search(like="000")
     grown = mediakin.add(folder, write_manifest(tmp_path / "more.jsonl", rows), workers=1)
 
     assert grown.store.read("data/search/atlas.npz") == atlas
@@ -123,6 +125,24 @@ def test_an_addition_extends_the_index_and_keeps_the_feedback(copy, tmp_path):
     assert grown.search("railway engines")[0].excerpt == "A steam locomotive."
     assert "000" not in ids(grown.search("tomato sauce", only="image", n=100))
     assert grown.search("supper")[0].id == "017"
+    # One that was opened before the addition sees it too.
+    assert copy.search("railway engines", like="new") == grown.search("railway engines", like="new")
+
+
+def test_classic_refuses_unknown_words_and_finds_a_medium_that_came_later(inputs, result, tmp_path):
+    texts = ["Red apples and pears.", "Green apples.", "Fast cars.", "Old cars and lorries."]
+    rows = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
+    out = tmp_path / "out"
+    words = mediakin.run(
+        write_manifest(tmp_path / "a.jsonl", rows), out, preset="classic", k=2, workers=1
+    )
+    assert words.search("a spaceship or a lorry")[0].id == "3"
+    with pytest.raises(MediakinError, match="'the spaceship': none of its words"):
+        words.search(["apples", "the spaceship"])
+
+    rows = [{"id": "horn", "text": "Loud cars.", "audio": [str(inputs / "tone.wav")]}]
+    grown = mediakin.add(out, write_manifest(tmp_path / "b.jsonl", rows), workers=1)
+    assert ids(grown.search(files=inputs / "tone.wav", only="audio")) == ["horn"]
 
 
 def test_the_command_prints_lines_or_json(copy):

@@ -7,7 +7,7 @@ import numpy as np
 from mediakin.clustering.blocks import serial_blas
 from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe
-from mediakin.features import read_parts
+from mediakin.features import Slots, read_parts, slots_with
 from mediakin.medium import Medium
 from mediakin.search.atlas import Atlas, Chart
 from mediakin.search.experience import Experience, read_files
@@ -28,7 +28,7 @@ def build_index(result: Store, seed: int, base: Store | None) -> None:
     slots = index.live_slots.tolist()
     ids = {member.id: slot for member, slot in zip(collection.objects(slots), slots, strict=True)}
     earlier = Index(Collection(base)) if base else None
-    if earlier and len(slots) > MOST_GROWTH * earlier.atlas.objects:
+    if earlier and _has_outgrown(collection, index.live_slots, earlier.atlas):
         earlier = None
     with serial_blas():
         atlas = earlier.atlas if earlier else _learn(result, index, ids, seed)
@@ -36,6 +36,14 @@ def build_index(result: Store, seed: int, base: Store | None) -> None:
             kept = earlier.medium(medium) if earlier else None
             index.write_medium(medium, *_extended(kept, collection, medium, chart))
     index.write(atlas, ids)
+
+
+def _has_outgrown(collection: Collection, slots: Slots, atlas: Atlas) -> bool:
+    """By its size, or by a medium that the atlas has no chart for."""
+    uncharted = collection.survey.encoders.keys() - atlas.charts.keys()
+    return len(slots) > MOST_GROWTH * atlas.objects or any(
+        np.isin(slots_with(collection, medium), slots).any() for medium in uncharted
+    )
 
 
 def _learn(result: Store, index: Index, ids: dict[str, int], seed: int) -> Atlas:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints, in_blocks, one_hot, unit
 from mediakin.clustering.components import Scaling, fit_projection
-from mediakin.clustering.neighbours import largest
+from mediakin.clustering.neighbours import largest, rank_weights
 from mediakin.medium import Medium
 from mediakin.search.atlas import Atlas, Categories, Chart
 from mediakin_services.indexer.categories import finest_memberships, merged_levels
@@ -96,8 +96,7 @@ def _neighbours(points: Floats) -> tuple[Ints, Floats]:
 
 def _averaged(values: Floats, neighbours: Ints) -> Floats:
     """Over each node's neighbours, of which the nearest count most."""
-    weights = 1 / np.sqrt(np.arange(1, neighbours.shape[1] + 1, dtype=np.float32))
-    weights /= weights.sum()
+    weights = rank_weights(neighbours.shape[1], falloff=0.5)
     return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values), BLOCK)
 
 

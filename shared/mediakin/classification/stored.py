@@ -8,6 +8,7 @@ report.json       likewise
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, filterfalse
 
 import msgspec
 
@@ -42,14 +43,14 @@ class Classification:
         with revising(self._result) as draft:
             earlier = self.labels
             if not earlier.items() <= labels.items():
-                number = len((self.store / "replaced").keys()) + 1
-                _write_labels(draft, f"replaced/{number}.csv", earlier)
+                names = (f"replaced/{number}.csv" for number in count(1))
+                _write_labels(draft, next(filterfalse(self.store.exists, names)), earlier)
             _write_labels(draft, "labels.csv", labels)
 
     def update_labels(self, changes: Mapping[str, str | None]) -> dict[str, str]:
         """None takes an object's label away. Returns all of the labels."""
         with revising(self._result) as draft:
-            labels = as_labels({**self.labels, **changes})
+            labels = as_labels(self.labels | {str(name): new for name, new in changes.items()})
             _write_labels(draft, "labels.csv", labels)
         return labels
 

@@ -4,7 +4,6 @@ Each method imports its own machinery, so that opening a result stays quick.
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,6 +36,8 @@ if TYPE_CHECKING:
 class Result(ResultFiles):
     """Named fuzzy clusters."""
 
+    _searched: "tuple[str | None, Searcher] | None" = None
+
     def evaluate(self, labels: "GivenLabels") -> dict[str, float | None]:
         """Scores against labels by id, or against a table with the columns `id` and `label`.
 
@@ -46,11 +47,17 @@ class Result(ResultFiles):
 
         return Examiner(self, labels).scores(self.memberships)
 
-    @cached_property
+    @property
     def searcher(self) -> "Searcher":
+        """Opened anew after an addition or a run, or its files would be of different indexes."""
+        from mediakin.search.index import Index
         from mediakin.search.searcher import Searcher
 
-        return Searcher(self.store, self.info.options.preset)
+        version = Index(self.collection).version
+        if self._searched is None or self._searched[0] != version:
+            preset = ResultFiles(self.store).info.options.preset
+            self._searched = version, Searcher(self.store, preset)
+        return self._searched[1]
 
     def search(
         self,

@@ -15,6 +15,8 @@ from mediakin.medium import Medium
 from mediakin.pipeline.task import attempt
 from mediakin.search.query import QueryFile
 
+NAMED_CHARACTERS = 60  # of a text, in a message
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -38,7 +40,7 @@ def sense(reading: Reading, example: str | QueryFile) -> list[Sensed]:
     """The main medium comes first: a video, then its sound."""
     outcome = attempt(partial(_sense, reading), example)
     if isinstance(outcome, BadItemError):
-        name = "the text" if isinstance(example, str) else example.name
+        name = repr(example[:NAMED_CHARACTERS]) if isinstance(example, str) else example.name
         raise MediakinError(f"Cannot search by {name}: {outcome}.")
     return outcome
 
@@ -68,7 +70,13 @@ def _sense_text(reading: Reading, text: bytes) -> Sensed:
         from mediakin.encoders.phrases import embed_phrases
 
         (phrase,) = embed_phrases([text.decode()])
-    return Sensed("text", _features(reading, "text", io.BytesIO(text)), phrase)
+    features = _features(reading, "text", io.BytesIO(text))
+    if features is not None and not features.any():
+        raise BadItemError(
+            "none of its words is in this result's vocabulary. Try others, or run again "
+            "without `--preset classic`, to match by meaning"
+        )
+    return Sensed("text", features, phrase)
 
 
 def _features(reading: Reading, medium: Medium, content: BinaryIO) -> Floats | None:

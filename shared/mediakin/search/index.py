@@ -55,6 +55,11 @@ class Index:
         self.store = collection.store / "search"
         self._media: dict[Medium, MediumIndex] = {}
 
+    @property
+    def version(self) -> str | None:
+        """Differs after each time that the index is written."""
+        return self.store.version("ids.json")
+
     @cached_property
     def atlas(self) -> Atlas:
         return read_model(self.store, "atlas.npz", Atlas)

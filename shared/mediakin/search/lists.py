@@ -10,6 +10,7 @@ from mediakin.clustering.blocks import Floats, unit
 from mediakin.collection import Collection
 from mediakin.encoders import catalogue
 from mediakin.errors import MediakinError
+from mediakin.options import Preset
 from mediakin.search.experience import Listed
 from mediakin.search.query import Query
 from mediakin.tables import header_key, read_table
@@ -37,9 +38,13 @@ def read_entries(path: Path) -> Iterator[Entry]:
             yield Entry(query, object_id, max(int(rank), 1) if rank else None, label.strip())
 
 
-def ranked_lists(entries: list[Entry], collection: Collection) -> Mapping[str, dict[str, Listed]]:
+def ranked_lists(
+    entries: list[Entry], collection: Collection, preset: Preset
+) -> Mapping[str, dict[str, Listed]]:
     """By `Query.key`. An entry without a label counts as if its label were the query."""
     name = collection.survey.encoders.get("text") or catalogue.encoder_name("text", "default", True)
+    # The classic preset downloads no model, and has no vocabulary unless it was given texts.
+    reads_labels = preset != "classic" or "text" in collection.survey.encoders
 
     @cache
     def meaning(text: str) -> Floats:
@@ -49,6 +54,7 @@ def ranked_lists(entries: list[Entry], collection: Collection) -> Mapping[str, d
     lists: dict[str, dict[str, Listed]] = {}
     for entry in entries:
         listed = lists.setdefault(Query.of(entry.query).key, {})
-        similarity = (meaning(entry.query) * meaning(entry.label)).sum() if entry.label else 1
+        compared = reads_labels and entry.label
+        similarity = (meaning(entry.query) * meaning(entry.label)).sum() if compared else 1
         listed.setdefault(entry.id, Listed(entry.rank or len(listed) + 1, float(similarity)))
     return lists

@@ -43,7 +43,7 @@ class Query:
             raise MediakinError("Give an example to search by: a text, a file or an object's id.")
         if count > MOST_EXAMPLES:
             raise MediakinError(f"A query may have {MOST_EXAMPLES} examples, not {count}.")
-        if not all(text.strip() for text in self.texts):
+        if not all(any(map(str.isprintable, "".join(text.split()))) for text in self.texts):
             raise MediakinError("A text of the query is blank.")
         for file in self.files:
             if not file.path.is_file():

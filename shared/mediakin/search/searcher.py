@@ -34,6 +34,7 @@ Sense = Callable[[Reading, str | QueryFile], list[Sensed]]
 class Searcher:
     def __init__(self, result: Store, preset: Preset) -> None:
         self._result = result
+        self._preset = preset
         self._collection = Collection(result)
         self._index = Index(self._collection)
         self._compass = Compass(self._collection, self._index.atlas, preset)
@@ -78,7 +79,7 @@ class Searcher:
         if not known:
             example = next(iter(self._index.slots_by_id))
             raise MediakinError(f"No id in {path.name} is one of the result's, like {example!r}.")
-        lists = ranked_lists(entries, self._collection)
+        lists = ranked_lists(entries, self._collection, self._preset)
         record_lists(self._result, lists)
         return ImportedLists(len(lists), len(entries), len(entries) - known)
 
