@@ -91,3 +91,13 @@ def test_bombs_are_refused():
 def test_a_broken_drawing_is_refused(text):
     with pytest.raises(BadItemError, match="damaged SVG"):
         read(text)
+
+
+@pytest.mark.timeout(60)
+def test_a_drawing_that_would_take_hours_is_stopped_and_the_next_is_read(monkeypatch):
+    noise = '<filter id="f"><feTurbulence baseFrequency="0.1" numOctaves="500"/></filter>'
+    with monkeypatch.context() as patch:
+        patch.setattr("mediakin.media.svg.MAX_SECONDS", 0.5)
+        with pytest.raises(BadItemError, match=r"limit of 0\.5 s"):
+            read(svg(noise + '<rect width="40" height="30" filter="url(#f)"/>' * 20_000))
+    assert read(svg(LEFT_HALF)).getpixel((5, 5)) == RED

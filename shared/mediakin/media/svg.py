@@ -1,8 +1,14 @@
 """SVG drawings, rendered as a browser renders an <img>: from the file alone."""
 
+import atexit
 import base64
+import faulthandler
 import io
+import os
 import re
+import threading
+from functools import cache
+from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
@@ -12,14 +18,17 @@ from PIL import Image
 
 from mediakin.errors import BadItemError
 from mediakin.media.formats import identify
+from mediakin.pipeline.process import ChildProcess, ProcessDiedError
 
 MAX_BYTES = 32 * 2**20
+MAX_SECONDS = 30
 MAX_EMBEDDED_PIXELS = 60_000_000  # these are decoded at full size
 _MAX_ASPECT = 8
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _RASTER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _FRAGMENT = re.compile(r"#[^/\\]*")
 _DATA_URL = re.compile(r"\s*data:[^,]*?(?P<base64>;base64)?,(?P<content>.*)", re.DOTALL)
+_TURN = threading.Lock()
 
 
 def render_svg(file: BinaryIO, side: int) -> Image.Image:
@@ -31,14 +40,43 @@ def render_svg(file: BinaryIO, side: int) -> Image.Image:
     has_text = root.find(".//{*}text") is not None
 
     def render(box: int) -> Image.Image:
-        png = resvg_py.svg_to_bytes(
-            drawing, width=box, height=box, dpi=96, skip_system_fonts=not has_text
-        )
-        return Image.open(io.BytesIO(png), formats=["PNG"])
+        return Image.open(io.BytesIO(_draw_apart(drawing, box, has_text)), formats=["PNG"])
 
     # The shape is known only once it is drawn, and most drawings are less than twice as wide.
     picture = render(2 * side)
     return picture if min(picture.size) >= side else render(_MAX_ASPECT * side)
+
+
+def _draw_apart(drawing: str, box: int, has_text: bool) -> bytes:
+    """A few filters can keep resvg busy for hours, and only a process can be stopped."""
+    with _TURN:
+        if not _painter().alive:
+            _painter.cache_clear()
+        try:
+            return _painter().call(_draw, drawing, box, has_text, MAX_SECONDS)
+        except ProcessDiedError as error:
+            raise BadItemError(
+                f"the drawing took longer than the limit of {MAX_SECONDS} s, or crashed its reader"
+            ) from error
+
+
+@cache
+def _painter() -> ChildProcess:
+    child = ChildProcess()
+    atexit.register(child.kill)
+    return child
+
+
+def _draw(drawing: str, box: int, has_text: bool, seconds: float) -> bytes:
+    # This watchdog needs neither the interpreter's lock nor a parent that is still alive.
+    with Path(os.devnull).open("wb") as nowhere:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+        try:
+            return resvg_py.svg_to_bytes(
+                drawing, width=box, height=box, dpi=96, skip_system_fonts=not has_text
+            )
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
 
 def _self_contained(source: bytes) -> ElementTree.Element:
