@@ -225,3 +225,34 @@ def test_a_page_whose_url_is_a_rows_id_is_reported(tmp_path):
 def test_a_start_url_that_fails_names_the_cause(tmp_path):
     with Site() as site, pytest.raises(MediakinError, match="404 Not Found"):
         crawl(tmp_path, site)
+
+
+def test_a_page_that_crashes_the_parser_costs_only_itself(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\n"
+        "from mediakin.web import markup\n"
+        "markup._check_complexity = lambda text: 'fatal' in text and os._exit(1)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    routes = {"/": page("home", links="ab"), "/a": page("fatal"), "/b": page("b")}
+    with Site(routes) as site:
+        result = crawl(tmp_path, site, careful=True)
+    assert paths_of(result, site) == ["/", "/b"]
+    assert reasons_of(result, site) == {"/a": "crashed the process that read it"}
+
+
+def test_listed_urls_that_lead_to_one_page_are_all_accounted_for(tmp_path):
+    with Site({"/old": redirect("/new"), "/gone": redirect("/new"), "/new": page("new")}) as site:
+        urls = [site.url + path for path in ("/old", "/gone", "/new", "/new")]
+        (tmp_path / "urls.txt").write_text("\n".join(urls))
+        result = crawl(tmp_path, tmp_path / "urls.txt", allow=[site])
+    assert paths_of(result, site) == ["/new"]
+    assert reasons_of(result, site) == {"/gone": f"is the same page as {site.url}/new"}
+
+
+def test_a_manifests_rows_without_ids_that_repeat_a_page_are_reported(tmp_path):
+    with Site({"/a": page("a")}) as site:
+        (tmp_path / "rows.csv").write_text(f"url,price\n{site.url}/a,1\n{site.url}/a#blue,2\n")
+        result = crawl(tmp_path, tmp_path / "rows.csv", allow=[site])
+    assert [each.fields["price"] for each in result.objects.values()] == ["1"]
+    assert reasons_of(result, site) == {"/a": f"is the same page as {site.url}/a"}

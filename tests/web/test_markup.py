@@ -77,6 +77,9 @@ def test_a_long_page_with_sloppy_tags_is_not_refused():
         ("""<p style="color:red; background: #fff url( 'a b' )">x</p>""", ["a%20b"]),
         ('<p style="cursor: url(hand.png)" data-bg="dark">x</p>', []),
         ('<div data-bg="a.jpg"></div>', ["a.jpg"]),
+        ('<img src="a" data-url="/shop/mug"><img src="blank" data-url="b.jpg">', ["a", "b.jpg"]),
+        ('<style>.mySlides {display: none}</style><div class="mySlides"><img src="a">', ["a"]),
+        ('<div class="gallery"><img src="a"><img src="b" style="display:none">', ["a", "b"]),
         (f'<img src="{PIXEL}">', [PIXEL]),
         (
             '<video poster="p"><source src="v1"><source src="v2"><a href="v2.mp4"></video>',

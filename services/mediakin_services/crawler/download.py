@@ -131,6 +131,8 @@ def _size_limit(response: urllib3.HTTPResponse, kind: str) -> int:
 def _status_error(response: urllib3.HTTPResponse) -> BadItemError:
     status = response.status
     reason = f"the server answered {status} {responses.get(status, '')}".rstrip()
+    if status == 401:
+        return RefusedError(f"{reason}, and no login is ever sent: save the pages and name those")
     if status < 500 and status not in RETRIED:
         return RefusedError(reason)
     wait = retry_after_seconds(response.headers.get("Retry-After", ""), time.time())

@@ -1,11 +1,9 @@
 """What a downloaded body means for the crawl: something to keep, and more to fetch."""
 
 from mediakin.errors import BadItemError
-from mediakin.web.chrome import content_of
 from mediakin.web.fetched import Document, Failure, Redirect
 from mediakin.web.markup import (
     MAX_PAGE_BYTES,
-    Markup,
     charset_of,
     is_html,
     is_vague,
@@ -13,13 +11,12 @@ from mediakin.web.markup import (
     robot_rules,
 )
 from mediakin.web.packs import Pack
-from mediakin.web.references import MAX_MEDIA_PER_PAGE, find_media, is_media_file
 from mediakin_services.crawler.download import Download
 from mediakin_services.crawler.records import Outcome, Request
 from mediakin_services.crawler.robots import rules_in
+from mediakin_services.crawler.scanning import RawPage, Scanner
 from mediakin_services.crawler.sitemaps import sitemap_entries
 
-MAX_LINKS_PER_PAGE = 20_000
 NOINDEX = Failure("asks not to be indexed (noindex)")
 
 
@@ -29,7 +26,7 @@ def check_type(request: Request, content_type: str) -> None:
         raise _not_a_page(content_type)
 
 
-def outcome_of(request: Request, download: Download, pack: Pack) -> Outcome:
+def outcome_of(request: Request, download: Download, pack: Pack, scanner: Scanner) -> Outcome:
     content, content_type = download.content, download.description.content_type
     if request.kind == "robots":
         return Outcome(request, Failure("is no content"), rules=rules_in(content, pack))
@@ -50,27 +47,22 @@ def outcome_of(request: Request, download: Download, pack: Pack) -> Outcome:
         return Outcome(request, Failure(reason, expected=bool(entries)), entries=entries)
     elif not is_page:
         return Outcome(request, Document(pack.add(content)))
-    return _page_outcome(request, download, pack)
+    return _page_outcome(request, download, pack, scanner)
 
 
-def _page_outcome(request: Request, download: Download, pack: Pack) -> Outcome:
+def _page_outcome(request: Request, download: Download, pack: Pack, scanner: Scanner) -> Outcome:
     charset = charset_of(download.description.content_type)
     download.content.seek(0)
-    markup = Markup(download.content.read(MAX_PAGE_BYTES + 1), request.url, charset)
-    if target := markup.refresh_target:
-        return Outcome(request, Redirect(target))
+    scan = scanner(RawPage(download.content.read(MAX_PAGE_BYTES + 1), request.url, charset))
+    if scan.refresh_target:
+        return Outcome(request, Redirect(scan.refresh_target))
 
-    rules = markup.robot_rules | robot_rules(download.description.robots_tags)
-    links = [] if "nofollow" in rules else markup.links()[:MAX_LINKS_PER_PAGE]
-    links = [link for link in links if not is_media_file(link)]
+    rules = scan.robot_rules | robot_rules(download.description.robots_tags)
+    links = [] if "nofollow" in rules else scan.links
     if "noindex" in rules:
         return Outcome(request, NOINDEX, links)
-
-    content = content_of(markup.tree)
-    found = find_media(markup, content)[:MAX_MEDIA_PER_PAGE] if content else []
-    media = [reference.urls for reference in found if not reference.urls[0].startswith("data:")]
     page = Document(pack.add(download.content), is_html=True, charset=charset)
-    return Outcome(request, page, links, media=media)
+    return Outcome(request, page, links, media=scan.media)
 
 
 def _not_a_page(content_type: str) -> BadItemError:

@@ -12,6 +12,7 @@ from mediakin_services.crawler.cache import ResponseCache
 from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Batch, Report
 from mediakin_services.crawler.rounds import next_shares
+from mediakin_services.crawler.scanning import scanner
 from mediakin_services.crawler.seeding import first_frontier
 from mediakin_services.crawler.visit import Visit
 
@@ -44,9 +45,11 @@ def fetch(task: Task) -> None:
     with (
         Pack(job.work) as pack,
         closing(ResponseCache(enabled=job.spec.options.cache)) as cache,
+        scanner(task) as scan,
         ThreadPoolExecutor(len(batches)) as hosts,
     ):
-        reports = list(hosts.map(Visit.run, [Visit(job, batch, pack, cache) for batch in batches]))
+        visits = [Visit(job, batch, pack, cache, scan) for batch in batches]
+        reports = list(hosts.map(Visit.run, visits))
     store.write_json(f"reports/{name}", reports)
 
 

@@ -16,14 +16,18 @@ from mediakin_services.crawler.outcomes import check_type, outcome_of
 from mediakin_services.crawler.politeness import Pacer, connections
 from mediakin_services.crawler.records import Batch, Outcome, Report, Request
 from mediakin_services.crawler.robots import Robots, rules_after
+from mediakin_services.crawler.scanning import Scanner
 from mediakin_services.crawler.transport import Transport
 
 
 class Visit:
-    def __init__(self, job: Job, batch: Batch, pack: Pack, cache: ResponseCache) -> None:
+    def __init__(
+        self, job: Job, batch: Batch, pack: Pack, cache: ResponseCache, scanner: Scanner
+    ) -> None:
         self._batch = batch
         self._pack = pack
         self._cache = cache
+        self._scanner = scanner
         self._robots = {site: Robots(rules, job.work) for site, rules in batch.rules.items()}
         self._pacer = Pacer(batch.delay, wait_first=batch.contacted)
         self._transport = Transport(job.spec.access.private_hosts, connections(batch.delay))
@@ -54,4 +58,4 @@ class Visit:
                 raise BadItemError("redirects to something other than an http or https URL")
             return Outcome(request, Redirect(target))
         with reply.content:
-            return outcome_of(request, reply, self._pack)
+            return outcome_of(request, reply, self._pack, self._scanner)

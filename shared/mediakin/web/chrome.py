@@ -18,6 +18,7 @@ _HIDDEN = (
     ':is([hidden]:not([hidden="until-found" i]), [aria-hidden="true" i], .sr-only,'
     " .visually-hidden, .visuallyhidden, .screen-reader-text, .headerlink)"
 )
+_SLIDE_NAME = re.compile(r"slide|carousel|gallery", re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _FRAME_NAME = re.compile(
     r"(?<![a-z])(nav(bar|igation|header|footer)?|(main|top|site|dropdown)[-_]?menu|side[-_]?bar"
@@ -53,7 +54,7 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
     total = _text_length(root)
     hidden = root.css(",".join([_HIDDEN, *hiding]))
     hidden += [node for node in root.css("[style]") if _hides(attribute(node, "style"))]
-    _remove_if_minor(root, hidden, total)
+    _remove_if_minor(root, [node for node in hidden if not _is_slide(node)], total)
     _remove_if_minor(root, [node for node in root.css(_FRAME) if not _heads(node)], total)
 
     # A name is weaker evidence: `has-sidebar` is often the wrapper of everything.
@@ -64,6 +65,12 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
 
 def _hides(declarations: str) -> bool:
     return bool(_HIDING_STYLE.search(declarations))
+
+
+def _is_slide(node: LexborNode) -> bool:
+    """A slide show hides all of its pictures but one, and shows each in its turn."""
+    names = (attribute(each, "class") for each in (node, node.parent) if each)
+    return any(map(_SLIDE_NAME.search, names)) and node.css_first("img") is not None
 
 
 def _hiding_selectors(tree: LexborHTMLParser) -> Iterator[str]:

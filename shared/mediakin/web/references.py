@@ -21,7 +21,7 @@ _HOLDERS = (
     ':is(img, video, audio, embed, object, a[href], [style*="url(" i], [data-bg],'
     " [data-background], [data-background-image])"
 )
-_LAZY = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "data-url")
+_LAZY = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc")
 _SRCSETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 _CSS_URL = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|([^()\s]*+))\s*\)""", re.IGNORECASE)
@@ -83,6 +83,8 @@ def _versions(node: LexborNode) -> Iterator[list[str]]:
 
 def _picture_versions(image: LexborNode, values: dict[str, str]) -> list[str]:
     lazy = [values[name] for name in _LAZY if name in values]
+    # This one as often names the page that a click opens.
+    lazy += filter(_is_picture_file, [values.get("data-url", "")])
     sets = [values[name] for name in _SRCSETS if name in values]
     parent = image.parent
     if parent and parent.tag == "picture":

@@ -1,8 +1,5 @@
 import base64
 
-from mediakin.web.seeds import FileRef
-from mediakin_services.separator.pages.boilerplate import count_repeats
-from mediakin_services.separator.pages.records import Block, Content, Page, Reading
 from tests.support.media import image_bytes, scene, sound_bytes, tone
 from tests.support.site import Site, crawl, page, paths_of, reasons_of
 
@@ -145,12 +142,38 @@ def test_items_have_their_places_captions_and_content(tmp_path):
     assert result.reasons.keys() == {"error.png", "birds (inline)"}
 
 
-def test_a_stock_picture_does_not_stand_for_a_page_that_has_its_own():
-    def reading(number):
-        names = ["stock"] * (number < 12) + [f"own {number}"]
-        blocks = [Block("", "", content=Content(FileRef(name), name)) for name in names]
-        return Reading(Page(str(number), FileRef("http://a.test/")), blocks=blocks)
+def test_a_placeholder_is_not_what_a_page_is_shown_by(tmp_path):
+    bodies = {
+        name: page(name, f'<img src="{"none" if number < 12 else name}.png">')
+        for number, name in enumerate(NAMES[:22])
+    }
+    files = {f"/{name}.png": picture(seed) for seed, name in enumerate(["none", *NAMES[12:22]])}
+    pages, _ = read(tmp_path, bodies, files)
+    assert [found.items[-1].incidental for found in pages.values()] == [True] * 12 + [False] * 10
 
-    readings = list(map(reading, range(1000)))
-    ordered = count_repeats(readings)["a.test"].shared_media_last(readings[0].blocks)
-    assert [block.content.digest for block in ordered] == ["own 0", "stock"]
+
+def test_a_product_keeps_the_name_and_photo_that_every_page_shows_as_a_teaser(tmp_path):
+    names = NAMES[:7]
+    logo = '<div><a href="/ba"><img src="brand.png"></a></div>'
+    teasers = "".join(
+        f'<div><a href="/{name}"><img src="{name}.png"><p>Mug {name}</p></a></div>'
+        for name in names
+    )
+    bodies = {
+        name: f'{logo}<h1>Mug {name}</h1><img src="{name}.png"><p>Blue.{name}</p>{teasers}'
+        for name in names
+    }
+    files = {f"/{name}.png": picture(seed) for seed, name in enumerate([*names, "brand"])}
+    pages, _ = read(tmp_path, bodies, files)
+    for name, found in pages.items():
+        assert (found.text, shown(found)) == (f"Mug {name}\nBlue.{name}", [f"{name}.png"])
+
+
+def test_a_small_blogs_posts_survive_the_lists_that_show_them_whole(tmp_path):
+    posts = {name: f'<p>The story of {name}.</p><img src="{name}.png">' for name in NAMES[:3]}
+    lists = dict.fromkeys(["home", "author", "june", "news", "tag"], "".join(posts.values()))
+    bodies = {n: page(n, f"{body}<p>{FOOTER}</p>") for n, body in (posts | lists).items()}
+    pages, _ = read(tmp_path, bodies, {f"/{n}.png": picture(i) for i, n in enumerate(posts)})
+    for name in posts:
+        assert pages[name].text.endswith(f"The story of {name}.")
+        assert shown(pages[name]) == [f"{name}.png"]

@@ -58,7 +58,10 @@ class Assembler:
     def _own_part(self, reading: Reading) -> Reading:
         repeats = self._findings.repeats.get(site_of(reading), Repeats())
         content = repeats.without_frame(reading.blocks)
-        blocks = repeats.shared_media_last(repeats.without_template(content))
+        blocks = [
+            replace(block, is_stock=True) if block.content and repeats.is_stock(block) else block
+            for block in repeats.without_template(content)
+        ]
         title = repeats.own_title(reading.title, blocks)
         # A template's headings stay in the outline, since they tell what kind of page this is.
         return replace(reading, title=title, blocks=blocks, outline=outline(title, content))
@@ -66,7 +69,7 @@ class Assembler:
     def _page_items(self, reading: Reading) -> list[Item]:
         page = reading.page
         media: dict[tuple[str, str], Item] = {}
-        for block in reading.blocks:
+        for block in sorted(reading.blocks, key=lambda block: block.is_stock):
             for item in self._media_items(page, block):
                 media.setdefault((item.medium, item.digest), item)
         texts = [
@@ -86,6 +89,9 @@ class Assembler:
             return []
         caption = "\n".join(dict.fromkeys(filter(None, [block.text, block.caption])))
         items = self._read(page, block.content.file)
+        # A placeholder counts among the features, but a report must not show a page by it.
+        if block.is_stock and all(item.medium == "image" for item in items):
+            items = [replace(item, incidental=True) for item in items]
         return [replace(item, place=block.place, caption=caption) for item in items]
 
     def _read(self, page: Page, file: FileRef) -> list[Item]:

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from mediakin.web.markup import Markup, attribute, words_of
 from mediakin.web.references import Reference, is_media_file
+from mediakin.web.urls import WEB_SCHEMES
 from mediakin_services.separator.pages.records import Block
 
 MAX_PLACE_STEPS = 40
@@ -36,6 +37,7 @@ class _Element:
     block: "_Element | None" = None  # the nearest that encloses it, if it is none itself
     link: str = ""
     mute: bool = False
+    links_here: bool = False  # it lies in a link to its own page
     children: Counter[str] = field(default_factory=Counter)
 
 
@@ -91,7 +93,7 @@ def walk(
             elif element.tag in _SPACED or _touches_element(node, parent):
                 run.add(" ", "")
             for reference in media.get(node.mem_id, ()):
-                yield _media_block(element, reference), reference
+                yield _media_block(markup, element, reference), reference
             stack.append(element)
 
 
@@ -116,10 +118,11 @@ def caption_of(node: LexborNode) -> str:
 def _enter(markup: Markup, node: LexborNode, parent: _Element) -> _Element:
     tag = node.tag or ""
     parent.children[tag] += 1
-    link = parent.link
+    link, links_here = parent.link, parent.links_here
     if tag == "a" and (href := attribute(node, "href")) and not href.startswith("#"):
         # A post's heading often links to the post itself.
-        link = "" if (target := markup.resolve(href)) == markup.url else target or ""
+        links_here = (target := markup.resolve(href)) == markup.url
+        link = "" if links_here else target or ""
     return _Element(
         node.first_child,
         tag,
@@ -127,6 +130,7 @@ def _enter(markup: Markup, node: LexborNode, parent: _Element) -> _Element:
         None if tag in _BLOCKS else parent.block or parent,
         link,
         parent.mute or tag in _MUTE,
+        links_here,
     )
 
 
@@ -136,10 +140,11 @@ def _touches_element(node: LexborNode, parent: _Element) -> bool:
     return not is_code and node.prev is not None and node.prev.is_element_node
 
 
-def _media_block(element: _Element, reference: Reference) -> Block:
+def _media_block(markup: Markup, element: _Element, reference: Reference) -> Block:
     labels = (attribute(reference.node, name) for name in ("alt", "aria-label", "title"))
     links = (element.link,) if element.link and not is_media_file(element.link) else ()
     alt = " ".join(next(filter(None, labels), "").split())[:MAX_CAPTION_LENGTH]
     # Tools fill in the file's name, and paths must never become features.
     alt = "" if is_media_file(alt) else alt
-    return Block("/".join(element.steps), alt, links, is_link=bool(links))
+    targets = (markup.url,) if element.links_here and markup.url.startswith(WEB_SCHEMES) else links
+    return Block("/".join(element.steps), alt, targets, is_link=bool(links))

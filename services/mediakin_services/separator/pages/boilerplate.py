@@ -34,6 +34,7 @@ class Repeats(msgspec.Struct):
 
     pages: int = 0
     counts: dict[str, int] = {}
+    teasers: dict[str, int] = {}  # on how many of those it stands only as a link
 
     def own_title(self, title: str, own_blocks: list[Block]) -> str:
         """Without the site's name at either end. A heading stands in if that is all it says."""
@@ -73,25 +74,30 @@ class Repeats(msgspec.Struct):
             or (own_media == 0 if block.content else own_text < common_text)
         ]
 
-    def shared_media_last(self, blocks: list[Block]) -> list[Block]:
-        """An object is shown by its first picture, which should not be a stock one."""
-        return sorted(
-            blocks, key=lambda block: bool(block.content) and self._count(block) >= COMMON_PAGES
-        )
+    def is_stock(self, block: Block) -> bool:
+        """Whether a picture or recording is on so many pages that it cannot stand for one."""
+        return self._count(block) >= COMMON_PAGES
 
     def _count(self, block: Block) -> int:
-        return self.counts.get(_key(block), 1)
+        """A product's name and photo stay its page's own, however many teasers show them."""
+        key = _key(block)
+        return self.counts.get(key, 1) - (0 if _is_teaser(block) else self.teasers.get(key, 0))
 
     def _is_frame(self, block: Block, count: int) -> bool:
         if block.is_link and count >= FEW_PAGES:
             return True
+        is_large = not block.content
         if block.content and block.content.sides:
             shorter, longer = sorted(block.content.sides)
             if shorter <= HAIRLINE or longer <= (ICON_SIDE if count >= FEW_PAGES else GLYPH_SIDE):
                 return True
+            is_large = shorter > LOGO_SIDE
             on_all = count == self.pages >= FEW_PAGES
-            if shorter > LOGO_SIDE and self.pages < SMALL_SITE_PAGES and not on_all:
+            if is_large and self.pages < SMALL_SITE_PAGES and not on_all:
                 return False
+        # A small blog's lists by date, author and tag show a post on most of its pages.
+        if is_large and count < min(COMMON_PAGES, self.pages - 1):
+            return False
         return self._is_site_wide(count)
 
     def _is_site_wide(self, count: int) -> bool:
@@ -105,13 +111,17 @@ def count_repeats(readings: Iterable[Reading]) -> dict[str, Repeats]:
     """By site."""
     pages: Counter[str] = Counter()
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    teasers: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for reading in readings:
         site = site_of(reading)
         pages[site] += 1
         title_parts = _TITLE_BREAK.split(reading.title)[::2]
-        counts[site].update({*map(_key, reading.blocks), *map(_title_key, title_parts)})
+        plain = {_key(block) for block in reading.blocks if not _is_teaser(block)}
+        linked = set(map(_key, filter(_is_teaser, reading.blocks)))
+        counts[site].update({*plain, *linked, *map(_title_key, title_parts)})
+        teasers[site].update(linked - plain)
     return {
-        site: Repeats(pages[site], {key: count for key, count in counts[site].items() if count > 1})
+        site: Repeats(pages[site], _repeated(counts[site]), _repeated(teasers[site]))
         for site in pages
     }
 
@@ -121,6 +131,15 @@ def site_of(reading: Reading) -> str:
     is_saved = reading.page.saved_files is not None
     url = reading.canonical if is_saved else reading.page.file.source
     return host_and_port(url).removeprefix("www.") if url.startswith(WEB_SCHEMES) else ""
+
+
+def _repeated(counts: Counter[str]) -> dict[str, int]:
+    return {key: count for key, count in counts.items() if count > 1}
+
+
+def _is_teaser(block: Block) -> bool:
+    # On the home page, a logo links to that very page.
+    return bool(block.links) if block.content else block.is_link
 
 
 def _amount(block: Block) -> int:

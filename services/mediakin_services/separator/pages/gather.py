@@ -51,11 +51,11 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
     # Each chain of redirects is taken from its start. A loop has none, so it comes last.
     met = sorted(answers.pages, key=targets.__contains__)
     named = [*seeds.pages, *map(PageSeed, seeds.sites)]
-    for seed in [*named, *map(PageSeed, met)]:
+    for number, seed in enumerate([*named, *map(PageSeed, met)]):
         if not (url := normalise(seed.url)):
             task.skip(seed.id or seed.url, seed.url, "is not a valid http or https URL")
             continue
-        if url in settled and not seed.id:
+        if url in settled and not (seed.id or seed.fields):
             continue
         chain, answer = follow(answers.pages, url)
         is_new = chain[-1] not in settled
@@ -63,6 +63,8 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
         if isinstance(answer, Document):
             if is_new or seed.id:
                 yield _page(seed, chain[-1], answer)
+            elif number < len(named):
+                task.skip(url, url, f"is the same page as {chain[-1]}")
         elif seed.id or not answer.expected:
             task.skip(seed.id or url, url, _reason(chain, answer))
 

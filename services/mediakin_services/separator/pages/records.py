@@ -36,6 +36,7 @@ class Block(msgspec.Struct, frozen=True, omit_defaults=True):
     caption: str = ""
     urls: tuple[str, ...] = ()  # a medium's versions, until one has become its `content`
     content: Content | None = None
+    is_stock: bool = False  # many pages show this picture or recording
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
