@@ -30,6 +30,12 @@ def test_unknown_ids_and_lone_examples_are_named():
     assert "'cat'" not in lone
 
 
+def test_classes_that_may_be_slips_of_typing_are_named():
+    labels = dict(zip(IDS, ["cat", "C", "Cat.", "C++"] * 2, strict=False))
+    (note,) = check_labels(labels, IDS, Settings())
+    assert note.endswith("kept apart: 'cat', 'Cat.'.")
+
+
 @pytest.mark.parametrize(
     ("method", "size", "message"),
     [("R3", None, "no method 'R3'"), (None, 5, "blend takes no size"), ("r1", 2, "from 3 to 19")],

@@ -75,6 +75,15 @@ def test_listed_objects_are_close_when_their_ranks_and_labels_are(copy, tmp_path
     assert place(copy, "000", text="jaguar") < before
 
 
+def test_ranks_may_count_from_zero_and_a_query_be_spelt_in_any_form(copy, tmp_path):
+    (table := tmp_path / "lists.csv").write_text(
+        "query,id,rank\ncaf\xe9,001,1.0\nCAFE\u0301,000,0.0\n", encoding="utf-8"
+    )
+    copy.import_lists(table)
+    answers = experience(copy).answers(Query.of("caf\xe9").key)
+    assert answers == pytest.approx({"000": 0.5, "001": 0.5 * math.exp(-1 / 5)})
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 from mediakin.classification.records import MOST_CLASSES, MOST_EXAMPLES, Settings
 from mediakin.errors import MediakinError
@@ -42,6 +43,9 @@ def check_labels(labels: Mapping[str, str], ids: Sequence[str], how: Settings) -
     notes = []
     if unknown:
         notes.append(f"Labels are unused while their ids are not in the result: {_some(unknown)}.")
+    spellings = Counter(map(_plain, sizes))
+    if alike := sorted((label for label in sizes if spellings[_plain(label)] > 1), key=_plain):
+        notes.append(f"Classes that are spelt almost alike are kept apart: {_some(alike)}.")
     if single:
         notes.append(
             f"A class with only one example is predicted, but cannot be cross-validated: "
@@ -52,6 +56,10 @@ def check_labels(labels: Mapping[str, str], ids: Sequence[str], how: Settings) -
             f"Each member learns from a sample of {MOST_EXAMPLES:,} labels. All are checked."
         )
     return notes
+
+
+def _plain(label: str) -> str:
+    return "".join(filter(str.isprintable, normalize("NFKC", label))).casefold().rstrip(".")
 
 
 def _some(names: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Ranked lists that another search engine gave: a table of `query`, `id`, `rank` and `label`."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,7 @@ from mediakin.search.query import Query
 from mediakin.tables import header_key, read_table
 
 HEADERS = ("query", "id", "rank", "label")
+_RANK = re.compile(r"(\d{1,9})(?:\.0*)?")  # pandas writes 1.0
 
 
 class Entry(NamedTuple):
@@ -33,9 +35,10 @@ def read_entries(path: Path) -> Iterator[Entry]:
             query, object_id, rank, label = (cells.get(header, "") for header in HEADERS)
             if row.problem or not (query.strip() and object_id):
                 raise MediakinError(f"{where} {row.problem or 'needs a `query` and an `id`'}.")
-            if rank and not rank.isdecimal():
+            whole = _RANK.fullmatch(rank)
+            if rank and not whole:
                 raise MediakinError(f"{where} has the rank {rank!r}. Ranks are whole numbers.")
-            yield Entry(query, object_id, max(int(rank), 1) if rank else None, label.strip())
+            yield Entry(query, object_id, int(whole[1]) if whole else None, label.strip())
 
 
 def ranked_lists(
@@ -51,10 +54,12 @@ def ranked_lists(
         opening = catalogue.load(name, collection).encode(io.BytesIO(text.encode())).vectors[:1]
         return unit(opening)
 
+    shift = any(entry.rank == 0 for entry in entries)  # the table counts from 0
     lists: dict[str, dict[str, Listed]] = {}
     for entry in entries:
         listed = lists.setdefault(Query.of(entry.query).key, {})
         compared = reads_labels and entry.label
         similarity = (meaning(entry.query) * meaning(entry.label)).sum() if compared else 1
-        listed.setdefault(entry.id, Listed(entry.rank or len(listed) + 1, float(similarity)))
+        rank = len(listed) + 1 if entry.rank is None else entry.rank + shift
+        listed.setdefault(entry.id, Listed(rank, float(similarity)))
     return lists

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, get_args
+from unicodedata import normalize
 
 import msgspec
 
@@ -58,7 +59,7 @@ class Query:
     @cached_property
     def key(self) -> str:
         """The same for the same examples, whatever their order, case, spacing and file names."""
-        texts = {" ".join(text.casefold().split()) for text in self.texts}
+        texts = {" ".join(normalize("NFKC", text).casefold().split()) for text in self.texts}
         digests = {_digest(file.path) for file in self.files}
         examples = [sorted(texts), sorted(digests), sorted(set(self.like))]
         return hashlib.sha256(ascii(examples).encode()).hexdigest()[:32]
