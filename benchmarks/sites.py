@@ -1,7 +1,8 @@
 """Two real sites, crawled on loopback and clustered, beside trafilatura with MiniLM and k-means.
 
 Both cluster the same pages into the same number of clusters: the number of labels, or the number
-that mediakin finds. The scores are the mean ARI on the labelled pages.
+that mediakin finds. The scores are the mean ARI on the labelled pages. Each set of pages is crawled
+once, and refitted for its other settings and seeds.
 """
 
 import json
@@ -10,6 +11,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict, dataclass
+from itertools import product
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -35,7 +37,7 @@ class Trial:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--site", choices=SITES, action="append", help="default: both")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=1, help="how many, from 0")
     arguments = parser.parse_args()
     if not arguments.peer_python:
         parser.error("--peer-python is required")
@@ -59,17 +61,21 @@ def run_mediakin(site: str, sections: dict[str, str], seeds: int, scratch: Path)
         listed = scratch / "urls.txt"
         listed.write_text("\n".join(url + path for path in sections), encoding="utf-8")
         label_count = len(set(sections.values()))
-        settings = {
-            "whole, k given": (url, label_count),
-            "whole, k found": (url, None),
-            "labelled pages alone, k given": (listed, label_count),
+        sources = {
+            "whole": (url, [label_count, None]),
+            "labelled pages alone": (listed, [label_count]),
         }
         options = {"delay": 0, "same_host_only": True, "allow_hosts": [url.split("/")[2]]}
-        for setting, (source, k) in settings.items():
-            for seed in range(seeds):
-                result = mediakin.run(source, scratch / "result", k=k, seed=seed, **options)
+        for name, (source, ks) in sources.items():
+            out = scratch / name
+            for k, seed in product(ks, range(seeds)):
+                if out.exists():
+                    result = mediakin.add(out, refit=True, k=k, seed=seed)
+                else:
+                    result = mediakin.run(source, out, k=k, seed=seed, **options)
                 paths = [unquote(page.removeprefix(url)) for page in result.ids]
                 paths = [path if path.endswith(".html") else f"{path}index.html" for path in paths]
+                setting = f"{name}, k {'given' if k else 'found'}"
                 labels = result.labels.tolist()
                 trials.append(Trial(setting, seed, len(result.clusters), paths, labels))
     return trials
