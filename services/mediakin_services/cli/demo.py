@@ -30,9 +30,12 @@ def command(out: Path, no_open: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         click.echo("Writing, drawing and recording a small site", err=True)
         write_site(Path(folder))
-        with serving(Path(folder)) as url, show_progress() as show:
-            # The site is our own, so there is nobody to be polite to.
-            result = mediakin.run(url, out, on_progress=show, delay=0)
-    print_summary(result, out)
-    if not no_open:
-        webbrowser.open((out / "report.html").resolve().as_uri())
+        with serving(Path(folder)) as url:
+            with show_progress() as show:
+                # The site is our own, so there is nobody to be polite to.
+                result = mediakin.run(url, out, on_progress=show, delay=0)
+            print_summary(result, out)
+            if not no_open:
+                webbrowser.open((out / "report.html").resolve().as_uri())
+                # Waits only in a terminal.
+                click.pause(f"The report links to the site at {url}. Press a key to close it.")
