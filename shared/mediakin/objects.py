@@ -19,7 +19,8 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     extent: tuple[int, int] | None = None  # offset and length, when `key` packs many files
     place: str = ""  # where it sits in its page or document
     caption: str = ""  # its alt text and caption, which are also in the object's text
-    # Comes with another item (a video's sound track), so it is no fault if it turns out silent.
+    # Not the object's own: a video's sound track, which may well be silent, or a picture that many
+    # pages share, which is not shown.
     incidental: bool = False
     emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
 

@@ -13,7 +13,7 @@ from mediakin.options import Options, Preset
 
 
 def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
-    weights = {}
+    weights: dict[str, float] = {}
     for pair in pairs:
         medium, _separator, number = pair.partition("=")
         if medium not in MEDIA or not number:
