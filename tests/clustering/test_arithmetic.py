@@ -9,7 +9,6 @@ from scipy.sparse.csgraph import connected_components
 
 from mediakin.clustering.blocks import directions, in_blocks, unit
 from mediakin.clustering.components import principal_axes
-from mediakin.clustering.kernels import largest_per_row
 from mediakin.clustering.kmeans import cluster_sums, cuts, settle, tightness
 from mediakin.clustering.neighbours import connected, largest
 
@@ -30,12 +29,15 @@ def test_blocks_cover_every_row_once(count, size):
     np.testing.assert_array_equal(in_blocks(lambda rows: values[rows], count, size), values)
 
 
-@given(SEEDS, st.integers(1, 200), st.integers(1, 20))
-def test_the_kernel_finds_what_a_stable_sort_does(seed, width, count):
-    values = np.random.default_rng(seed).integers(-30, 30, (5, width)).astype(np.float32)
-    found = np.empty((5, min(count, width)), np.intp)
-    largest_per_row(values, found, np.full(found.shape, -np.inf, np.float32))
-    np.testing.assert_array_equal(found, np.argsort(-values, kind="stable")[:, :count])
+@given(SEEDS, st.integers(4090, 4200), st.integers(1, 50))
+def test_wide_rows_give_the_values_that_a_sort_does(seed, width, count):
+    values = np.random.default_rng(seed).integers(-900, 900, (5, width)).astype(np.float32)
+    values[0, -1] = 1000
+    found = largest(values, count)
+    assert all(len(set(row)) == count for row in found)
+    np.testing.assert_array_equal(
+        np.take_along_axis(values, found, 1), -np.sort(-values)[:, :count]
+    )
 
 
 @pytest.mark.parametrize("width", [3, 100, 5000])

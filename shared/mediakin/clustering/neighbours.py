@@ -4,21 +4,35 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, Ints
 
-WIDEST_UNCOMPILED = 4096
+GROUP = 8
+WIDEST_UNGROUPED = 4096
 
 
 def largest(values: Floats, count: int) -> Ints:
     """The columns of each row's `count` largest values, largest first."""
     count = min(count, values.shape[1])
-    if values.shape[1] > WIDEST_UNCOMPILED:
-        from mediakin.clustering.kernels import largest_per_row
-
-        found = np.empty((len(values), count), np.intp)
-        largest_per_row(values, found, np.full(found.shape, -np.inf, np.float32))
-        return found
+    if values.shape[1] > max(WIDEST_UNGROUPED, 4 * GROUP * count):
+        columns = _contenders(values, count)
+        best = largest(np.take_along_axis(values, columns, axis=1), count)
+        return np.take_along_axis(columns, best, axis=1)
     found = np.argpartition(values, -count, axis=1)[:, -count:]
     order = np.argsort(-np.take_along_axis(values, found, axis=1), axis=1, kind="stable")
     return np.take_along_axis(found, order, axis=1)
+
+
+def _contenders(values: Floats, count: int) -> Ints:
+    """The largest values lie in the groups of columns with the largest peaks, or in the remainder.
+
+    This is about as fast as a numba kernel, whose compiler alone takes 100 MB and half a second.
+    """
+    rows, width = values.shape
+    groups = width // GROUP
+    peaks = values[:, : groups * GROUP].reshape(rows, GROUP, groups).max(axis=1)
+    highest = np.argpartition(peaks, -count, axis=1)[:, -count:]
+    members = (highest[:, None, :] + groups * np.arange(GROUP)[:, None]).reshape(
+        rows, GROUP * count
+    )
+    return np.hstack([members, np.tile(np.arange(groups * GROUP, width), (rows, 1))])
 
 
 def rank_weights(count: int, falloff: float = 1) -> Floats:
