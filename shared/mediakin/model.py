@@ -28,6 +28,7 @@ class Mapping(Generic[S]):
 
     media: tuple[Medium, ...]
     space: S
+    placeholders: Ints  # the marks of pictures that count as absent
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from mediakin.matrices import write_matrix
 from mediakin.model import PRECEDENCE, Findings, Mapping, Model, channels
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.voting import read_ballots
+from mediakin_services.mapper.placeholders import find_placeholders, hide_placeholders
 from mediakin_services.mapper.roster import placeable_slots
 
 
@@ -19,15 +20,18 @@ def map_media(task: Task) -> None:
     inputs = channels(job.collection, media, slots, options)
     if all(channel.weight == 0 for channel in inputs):
         raise MediakinError(f"Every medium here ({', '.join(media)}) has weight 0. Let one count.")
+    features = [channel.features for channel in inputs]
+    by_medium = dict(zip(media, features, strict=True))
+    placeholders = find_placeholders(by_medium) if job.spec.fits else model.mapping().placeholders
+    hide_placeholders(by_medium, placeholders)
     if job.spec.fits:
-        voters = [model.voter(medium) for medium in media]
-        model.write("mapping", Mapping(media, model.method.fit_space(inputs, voters, options)))
+        space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
+        model.write("mapping", Mapping(media, space, placeholders))
     space = model.mapping().space
 
     own_clusters = {
         medium: ballots[medium].labels_of(slots) for medium in ballots if medium in media
     }
-    features = [channel.features for channel in inputs]
     originals = near_duplicates(features, [channel.standardise for channel in inputs])
     model.write("findings", Findings(own_clusters, space.disagreement(features), originals))
     write_array(job.collection.store, "slots.npy", slots)
