@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import BinaryIO
 
 # Quotes that are already there count too, so that `unguard` can undo exactly one.
@@ -35,12 +36,16 @@ def read_csv(content: bytes) -> list[dict[str, str]]:
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
-def read_columns(content: bytes) -> dict[str, tuple[str, ...]]:
+def read_columns(content: bytes) -> dict[str, list[str]]:
     """The same by column, which is several times quicker for a long table."""
-    return {column[0]: column[1:] for column in zip(*_rows(content), strict=True)}
+    rows = _rows(content)
+    header = next(rows)
+    # One flat list: keeping a list for each row would cost more in garbage collection than reading.
+    cells = list(chain.from_iterable(rows))
+    return {name: cells[at :: len(header)] for at, name in enumerate(header)}
 
 
-def _rows(content: bytes) -> Iterable[list[str]]:
+def _rows(content: bytes) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
     rows = csv.reader(io.StringIO(content.decode(), newline=""))
     return (list(map(unguard, row)) if "'" in "".join(row) else row for row in rows)
