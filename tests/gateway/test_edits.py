@@ -24,6 +24,19 @@ def test_an_edit_shows_in_every_answer_until_it_is_undone(gateway, job):
     assert names(gateway, job) == before
 
 
+def test_only_edits_at_the_level_shown_are_offered_for_undoing(gateway, manifest):
+    job = gateway.client.wait(gateway.client.submit(f"server:{manifest}", k=6).id).id
+    route = f"/api/jobs/{job}"
+    overview = gateway.get(f"{route}/explorer/overview").json()
+    shown = overview["level"]
+    other = next(level for level in range(len(overview["levels"])) if level != shown)
+    assert gateway.post(f"{route}/edits", json={"kind": "rename", "cluster": 0, "name": "x"}).ok
+    result = mediakin.load(gateway.store / "jobs" / job / "result")
+    for level, edits in ((other, 0), (shown, 1)):
+        result = result.take_level(level)
+        assert gateway.get(f"{route}/explorer/overview").json()["edits"] == edits
+
+
 def test_an_edit_by_another_process_is_noticed(gateway, job):
     before = gateway.get(f"/api/jobs/{job}/explorer/overview").json()["clusters"][0]["name"]
     result = mediakin.load(gateway.store / "jobs" / job / "result").rename(0, "Elsewhere")

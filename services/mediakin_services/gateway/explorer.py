@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from mediakin.client.messages import Page
-from mediakin.editing.edits import read_edits
+from mediakin.editing.editor import undoable
 from mediakin.explorer.clips import clip_key, clip_store
 from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.objects import object_views, skipped_views
@@ -61,7 +61,7 @@ Show = Annotated[_Showing, Depends()]
 @router.get("/overview")
 def whole(explored: Explored) -> Response:
     result = explored.result
-    progress = {"edits": len(read_edits(result.store)), "trained": result.classification.trained}
+    progress = {"edits": len(undoable(result)), "trained": result.classification.trained}
     return reply(msgspec.structs.asdict(overview(explored)) | progress)
 
 

@@ -29,14 +29,19 @@ def edit(store: Store, request: Request) -> None:
 def undo(store: Store) -> None:
     with revising(store) as draft:
         result, entries = Result(store), read_edits(store)
-        # One made at another level would go unseen.
-        level = _level_shown(result)
-        places = [at for at, entry in enumerate(entries) if entry.level == level]
-        if not places:
+        if not (places := undoable(result)):
             raise MediakinError("There is no edit to undo at the level that this result shows.")
         del entries[places[-1]]
         write_readable(draft, EDITS, entries)
         _show(result, draft, result.info, entries)
+
+
+def undoable(result: Result) -> list[int]:
+    """Places in the list of edits. To undo one that was made at another level would go unseen."""
+    if not (entries := read_edits(result.store)):
+        return []
+    level = _level_shown(result)
+    return [at for at, entry in enumerate(entries) if entry.level == level]
 
 
 def take_level(store: Store, level: int) -> None:
