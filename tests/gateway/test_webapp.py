@@ -83,8 +83,9 @@ def test_from_upload_to_export(open_app, folder, tmp_path):
         press(page, "Search")
         first = page.locator(".tile").first
         expect(first).to_contain_text("galaxy", timeout=JOB_MILLISECONDS)
-        first.get_by_role("checkbox").check()
-        press(page, "More like this")
+        first.get_by_role("checkbox").press("Enter")
+        expect(page.get_by_role("button", name="More like this")).to_be_focused()
+        page.keyboard.press("Enter")
         expect(page.locator(".examples")).to_contain_text("galaxy")
         expect(page.locator(".tile")).to_have_count(23)
         page.locator(".examples button").click()
@@ -112,6 +113,7 @@ def test_from_upload_to_export(open_app, folder, tmp_path):
         expect(heading).to_have_text("12 objects with 3 labels")
         press(page, "Train")
         expect(page.locator(".lead")).to_contain_text("Predicted 12", timeout=JOB_MILLISECONDS)
+        expect(page.locator("main")).to_be_focused()
         assert len(read_rows(download(page, "predictions", tmp_path / "predictions.csv"))) == 12
         page.get_by_role("link", name=MARKUP).click()
         expect(heading).to_have_text(MARKUP)
@@ -160,7 +162,19 @@ def test_a_dropped_file_that_cannot_be_used_fails_with_its_reason(open_app):
         press(page, "Find clusters")
         expect(page.locator(".tools .state")).to_have_text("failed", timeout=JOB_MILLISECONDS)
         expect(page.locator(".lead")).to_contain_text("notes.zip")
+        expect(page.locator(".service").last).to_contain_text("Not reached")
         expect(page.get_by_role("button", name="Retry")).to_be_visible()
+
+
+def test_a_site_may_be_typed_without_its_scheme(open_app):
+    with open_app() as page:
+        # Answered in the browser, so that nothing is crawled.
+        page.route("**/api/jobs", lambda route: route.fulfill(body="null"))
+        page.locator("textarea").fill("example.org/a.html\nhttp://example.org\nserver:a.csv")
+        with page.expect_response("**/api/jobs") as answered:
+            press(page, "Find clusters")
+        sources = answered.value.request.post_data_json["sources"]
+        assert sources == ["https://example.org/a.html", "http://example.org", "server:a.csv"]
 
 
 def test_every_page_fits_a_phone(open_app, finished):
@@ -170,6 +184,7 @@ def test_every_page_fits_a_phone(open_app, finished):
             visit(page, tab)
             expect(page.locator("h1")).not_to_have_text(heading)
             expect(page.locator("html")).to_have_js_property("scrollWidth", 360)
+        expect(page.get_by_role("link", name="Add objects")).to_be_in_viewport()
         page.get_by_role("link", name="mediakin").click()
         expect(page.locator(".jobs li").first).to_be_visible()
         expect(page.locator("html")).to_have_js_property("scrollWidth", 360)

@@ -87,7 +87,9 @@ class Explorer {
     const content = await pending;
     if (pending !== this.#latest) return;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    const hadFocus = this.#main.contains(document.activeElement);
     fill(this.#main, content).ariaBusy = "false";
+    if (hadFocus) this.#main.focus({ preventScroll: true });
     scrollTo(0, returning ? (this.#scrolled.get(address) ?? 0) : 0);
   }
 

@@ -19,6 +19,17 @@ function intro(heading, lead, ...rest) {
   return el("header.intro", {}, userText("h1", heading), el("p.lead", {}, withCode(lead)), rest);
 }
 
+function backLink(href, label) {
+  return el("a.eyebrow", { href }, icon("previous"), label);
+}
+
+/** An intro under a way back. */
+function introBelow(href, label, ...parts) {
+  const header = intro(...parts);
+  header.prepend(backLink(href, label));
+  return header;
+}
+
 function table(headings, rows) {
   const head = el(
     "tr",
@@ -37,7 +48,7 @@ async function clusterPage(explorer, id) {
     el(
       "header.intro.tinted",
       tint(cluster),
-      el("a.eyebrow", { href: "#clusters" }, icon("previous"), "All clusters"),
+      backLink("#clusters", "All clusters"),
       el("h1", {}, clusterLabel(cluster)),
       el(
         "p.lead",

@@ -69,9 +69,13 @@ function ask(question, fields, verb, act) {
   form.querySelector("input")?.select();
 }
 
+function dismissNotice() {
+  document.querySelector(".notice")?.remove();
+}
+
 /** A passing message. As a popover, it shows above an open dialog too. */
 function notify(message, undo) {
-  document.querySelector(".notice")?.remove();
+  dismissNotice();
   const undoButton = undo && actionButton("Undo", () => undo().then(() => notice.remove()));
   const notice = el(
     "div.notice",

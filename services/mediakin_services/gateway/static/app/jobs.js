@@ -36,7 +36,8 @@ function homePage() {
 function additionPage(job) {
   const lead =
     "This starts a new job from the result, with its edits and labels. The earlier one stays.";
-  return el("section.narrow", {}, intro(`Add to ${jobTitle(job)}`, lead), submitForm(job.id));
+  const head = introBelow(jobAddress(job.id), "The clusters", `Add to ${jobTitle(job)}`, lead);
+  return el("section.narrow", {}, head, submitForm(job.id));
 }
 
 function jobList() {

@@ -16,7 +16,21 @@ class Picks {
       this.#show();
     };
     const label = `Pick ${wording(object).heading.slice(0, 80)}`;
-    const box = el("input", { type: "checkbox", value: object.id, "aria-label": label, onchange });
+    // The bar comes after the gallery, which is hundreds of stops away for the Tab key.
+    const onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      if (!box.checked) box.click();
+      this.bar.querySelector("button").focus();
+    };
+    const box = el("input", {
+      type: "checkbox",
+      value: object.id,
+      title: "Space picks, and Enter goes on to the actions",
+      "aria-label": label,
+      onchange,
+      onkeydown,
+    });
     box.checked = this.#objects.has(object.id);
     return el("label.pick", {}, box);
   }

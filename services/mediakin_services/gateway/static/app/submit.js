@@ -8,7 +8,8 @@ function submitForm(addTo) {
     const listed = urls
       .split("\n")
       .map((line) => line.trim())
-      .filter(Boolean);
+      .filter(Boolean)
+      .map(withScheme);
     const sources = [...listed, ...upload.sources(manifest)];
     if (!sources.length && !options.refit) throw new Error("Paste a URL, or choose some files.");
     const job = {
@@ -37,6 +38,11 @@ function submitForm(addTo) {
     addTo ? refitOption() : runOptions(),
     el("div.tools", {}, el("button.pill.primary", {}, addTo ? "Add" : "Find clusters"), progress),
   );
+}
+
+/** As a browser's address bar does. The gateway would take `example.org` for a path. */
+function withScheme(line) {
+  return /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?]|$)/u.test(line) ? `https://${line}` : line;
 }
 
 function runOptions() {

@@ -127,5 +127,5 @@ async function predictionsPage(bench, label) {
   const lead = confidences.size
     ? "Predicted to have this label. Pick the wrong ones, label them and train again."
     : "No other object was given this label.";
-  return [intro(label, lead), content];
+  return [introBelow("#labels", "All labels", label, lead), content];
 }

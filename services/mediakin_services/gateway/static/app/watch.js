@@ -23,20 +23,30 @@ async function watch(main, job, flower) {
   const flowerLink =
     flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
   fill(main, head, warning, pipeline, el("p.tools", {}, flowerLink), skippedSoFar(job.id));
+  document.title = `${jobTitle(job)} · mediakin`;
   let [shown, said] = [null, null];
+  function showHead(status) {
+    // A retry may fail again between two looks, and for another reason.
+    const standing = `${status.attempt} ${status.state}`;
+    if (standing === shown) return;
+    shown = standing;
+    const hadFocus = head.contains(document.activeElement);
+    fill(head, jobHead(status, showHead));
+    if (hadFocus) head.querySelector("button").focus();
+  }
   while (job.state !== "succeeded") {
     let trouble = job.waiting_for
       .map((name) => `No worker serves ${name}. Start one with \`mediakin worker ${name}\`.`)
       .join(" ");
     // Drawn only on a change, so that the keyboard keeps its place and a screen reader its peace.
-    if (job.state !== shown) fill(head, jobHead(job));
+    showHead(job);
     try {
       fill(pipeline, pipelineSteps(job, await api("GET", "services")));
     } catch (error) {
       trouble = error.message;
     }
     if (trouble !== said) fill(warning, withCode(trouble));
-    [shown, said] = [job.state, trouble];
+    said = trouble;
     await pause(LOOK_MILLISECONDS);
     job = await api("GET", `jobs/${job.id}`).catch((error) => {
       if (error.status === 404 || error.status === 401) throw error;
@@ -45,51 +55,69 @@ async function watch(main, job, flower) {
   }
 }
 
-function jobHead(job) {
+function jobHead(job, onsteered) {
   const leads = {
     queued: "Waiting for its turn. You can leave this page and come back.",
     running: "The clusters open here when it is done. You can leave this page and come back.",
     failed: job.error,
     cancelled: "What was finished is kept, and a retry goes on from there.",
   };
-  const steer = (verb) => () => api("POST", `jobs/${job.id}/${verb}`);
+  const steer = (verb) => () => api("POST", `jobs/${job.id}/${verb}`).then(onsteered);
   const action = isActive(job)
     ? actionButton("Cancel", steer("cancel"))
-    : actionButton("Retry", steer("retry"), "button.pill.primary");
+    : [
+        actionButton("Retry", steer("retry"), "button.pill.primary"),
+        el("a.pill", { href: "./" }, "Start another"),
+      ];
   return intro(jobTitle(job), leads[job.state], el("div.tools", {}, stateBadge(job), action));
 }
 
 function pipelineSteps(job, loads) {
-  const reached = PIPELINE.findLastIndex((names) =>
-    job.stages.some(({ service }) => names.includes(service)),
-  );
+  const stagesOf = (names) => job.stages.filter(({ service }) => names.includes(service));
+  const reached = PIPELINE.findLastIndex((names) => stagesOf(names).length);
+  const isCrawling = stagesOf(["crawler"]).some(isOpen);
   return PIPELINE.map((names, step) => {
-    const boxes = names.map((name) => {
-      const stages = job.stages.filter(({ service }) => service === name);
-      return serviceBox(
+    const boxes = names.map((name) =>
+      serviceBox(
         name,
-        stages,
+        // The separator lists the sources before a crawl, but its work comes after.
+        isCrawling && step > 0 && !stagesOf([name]).some(isOpen) ? [] : stagesOf([name]),
         loads.find(({ service }) => service === name),
         step < reached,
         isActive(job),
-      );
-    });
+      ),
+    );
     return el("li", {}, boxes);
   });
+}
+
+function isOpen({ done, total }) {
+  return done < total;
+}
+
+function loadWords({ workers, running, waiting }) {
+  const parts = [
+    counted(workers, "worker"),
+    running > 0 && `${running} busy`,
+    waiting > 0 && `${number(waiting)} queued`,
+    workers > 0 && !running && !waiting && "idle",
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 function serviceBox(name, stages, load, isPassed, isGoing) {
   const sum = (key) => stages.reduce((total, stage) => total + stage[key], 0);
   const [done, total] = [sum("done"), sum("total")];
-  const open = stages.find((stage) => stage.done < stage.total);
+  const open = stages.find(isOpen);
   const kind = !total ? "idle" : !open ? "done" : isGoing ? "busy" : "stopped";
+  const unstarted = isGoing ? "Not yet" : "Not reached";
   const words = open
     ? `${open.stage.replaceAll("_", " ")}: ${number(open.done)} of ${number(open.total)}`
     : total
       ? "Done"
       : isPassed
         ? "Not needed"
-        : "Not yet";
+        : unstarted;
   return el(
     `div.service.panel.${kind}`,
     {},
@@ -97,12 +125,7 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
     name in SERVICE_WORK && el("p.quiet", {}, SERVICE_WORK[name]),
     meter(total ? done / total : 0),
     el("p", {}, words),
-    load &&
-      el(
-        "p.quiet",
-        { title: "Of all jobs" },
-        `${counted(load.workers, "worker")} · ${load.running} busy · ${number(load.waiting)} queued`,
-      ),
+    load && el("p.quiet", { title: "Of all jobs" }, loadWords(load)),
   );
 }
 

@@ -36,6 +36,7 @@ class Workbench extends Explorer {
   }
 
   async #change(...call) {
+    dismissNotice(); // its Undo would now take back something else
     const clusters = await this.source.call(...call);
     const [page, shown] = location.hash.split("/");
     const isGone = page === "#cluster" && !clusters.some(({ id }) => id === Number(shown));
@@ -44,9 +45,9 @@ class Workbench extends Explorer {
   }
 
   headerTools() {
-    const add =
-      !this.isViewed && el("a.pill.wide-only", { href: `?add_to=${this.job}` }, "Add objects");
-    return el("div.header-tools", {}, this.#undoButton, add);
+    const link = { href: `?add_to=${this.job}`, "aria-label": "Add objects" };
+    const add = el("a.pill", link, "Add", el("span.wide-only", {}, " objects"));
+    return el("div.header-tools", {}, this.#undoButton, !this.isViewed && add);
   }
 
   levelTools() {
@@ -56,7 +57,10 @@ class Workbench extends Explorer {
       );
       return Object.assign(button, { ariaPressed: String(level === this.overview.level) });
     });
-    return el("div.tools", {}, el("span.quiet", {}, "Show and export"), buttons);
+    return [
+      el("div.tools", {}, el("span.quiet", {}, "Show and export"), buttons),
+      el("p.quiet", {}, "Each level keeps its own edits."),
+    ];
   }
 
   clusterTools(cluster) {
