@@ -36,7 +36,7 @@ function homePage() {
 function additionPage(job) {
   const lead =
     "This starts a new job from the result, with its edits and labels. The earlier one stays.";
-  const head = introBelow(jobAddress(job.id), "The clusters", `Add to ${jobTitle(job)}`, lead);
+  const head = introBelow(jobAddress(job.id), jobTitle(job), "Add objects", lead);
   return el("section.narrow", {}, head, submitForm(job.id));
 }
 
