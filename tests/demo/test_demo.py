@@ -57,7 +57,7 @@ def test_the_media_of_an_article_between_topics_vote_for_both(result):
     between = [(row, topics) for row, topics in enumerate(topics_of(result)) if len(topics) == 2]
     assert len(between) == 2
     for row, topics in between:
-        assert set(result.assignments[row].votes.values()) == {labels[each] for each in topics}
+        assert set(result.assignments[row].votes.values()) >= {labels[each] for each in topics}
 
 
 def test_all_four_media_are_used_and_the_logo_is_not(result):

@@ -54,7 +54,11 @@ def test_named_columns_replace_the_recognised_ones(read):
     [
         ("id,blurb\n1,x\n", {}, "no column called text.*'blurb'.*--text-column"),
         ("id,text\n1,x\n", {"image_columns": ("shot",)}, "no column 'shot', only 'id', 'text'"),
-        ("id,image\n1,x.png\n2,y.png\n", {}, r"Nothing usable.*x.png was not found \(and 1 more\)"),
+        (
+            "id,image\n1,x.png\n2,y.png\n",
+            {},
+            r"Nothing usable.*x.png: was not found \(and 1 more\)",
+        ),
         ("id,text\n", {}, "Nothing to cluster"),
     ],
 )

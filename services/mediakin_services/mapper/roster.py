@@ -20,7 +20,7 @@ def placeable_slots(task: Task, ballots: dict[Medium, Ballot], media: tuple[Medi
     first_new = Collection(job.base).first_slots[-1] if job.spec.growth else 0
     if job.spec.sources and not np.any(encoded >= first_new):
         last = job.skipped()[-1]
-        raise MediakinError(f"Nothing usable is left. For example, {last.source} {last.reason}.")
+        raise MediakinError(f"Nothing usable is left. For example, {last.source}: {last.reason}.")
     if not job.spec.growth:
         return encoded
 

@@ -116,7 +116,7 @@ def _nothing_usable(job: Job) -> MediakinError:
         return MediakinError("Nothing to cluster: the sources hold no files, rows or pages.")
     examples = {row.reason: row.source for row in reversed(causes)}
     reasons = [
-        f"{examples[reason]} {reason}" + (f" (and {count - 1:,} more)" if count > 1 else "")
+        f"{examples[reason]}: {reason}" + (f" (and {count - 1:,} more)" if count > 1 else "")
         for reason, count in Counter(row.reason for row in causes).most_common(3)
     ]
-    return MediakinError(f"Nothing usable is left to cluster: {'; '.join(reasons)}.")
+    return MediakinError(f"Nothing usable is left to cluster. {'; '.join(reasons)}.")

@@ -25,7 +25,8 @@ def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[s
         dict.fromkeys(without_login(each) if is_url(each) else _path(each) for each in sources)
     )
     typed_hosts = tuple(_host(source) for source in located if is_url(source))
-    return JobSpec(located, options, Access(private_hosts=(*typed_hosts, *allow_hosts)))
+    allowed = tuple(_host(host) if is_url(host) else host for host in allow_hosts)
+    return JobSpec(located, options, Access(private_hosts=typed_hosts + allowed))
 
 
 def is_url(source: str) -> bool:
