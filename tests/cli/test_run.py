@@ -32,7 +32,7 @@ def test_a_run_shows_its_stages_and_its_clusters(manifest, tmp_path):
     assert "image: encode 1/1" in ran.stderr
     assert "12 objects in 3 clusters" in ran.stdout
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        *("assignments.csv", "clusters.json", "data", "memberships.npy"),
+        *("assignments.csv", "clusters.json", "data", "hierarchy.json", "memberships.npy"),
         *("report.html", "run.json", "skipped.csv"),
     }
 

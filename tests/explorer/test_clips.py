@@ -8,7 +8,7 @@ import mediakin
 from mediakin.explorer.clips import clip_store
 from mediakin.explorer.sample import CLIPS
 from mediakin.explorer.snapshot import take_snapshot
-from mediakin.pipeline.job import Job
+from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.task import Task
 from mediakin.store import Store
 from mediakin_services.combiner.clips import store_clips
@@ -48,5 +48,5 @@ def test_stored_clips_are_reused_and_a_lost_input_costs_only_its_own(folder, res
     for recording in folder.iterdir():
         recording.unlink()
     next(clip_store(result).folder.iterdir()).unlink()
-    store_clips(Task(Job(Store(tmp_path)), unit=None), result)
+    store_clips(Task(Job.create(Store(tmp_path), JobSpec(())), unit=None), result)
     assert [clip for name, clip in clips(result).items() if clip != before[name]] == [""]

@@ -8,6 +8,11 @@ def test_a_password_in_a_url_is_not_kept():
     assert spec.access.private_hosts == ("example.org",)
 
 
+def test_a_host_may_be_allowed_by_one_of_its_urls():
+    spec = local_spec([], Options(), ["nas", "http://Intranet:8080/photos/"])
+    assert spec.access.private_hosts == ("nas", "intranet:8080")
+
+
 def test_a_source_is_kept_under_its_own_name(tmp_path):
     (tmp_path / "inner").mkdir()
     spec = local_spec([str(tmp_path / "inner" / "..")], Options(), [])

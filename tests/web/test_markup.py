@@ -98,6 +98,14 @@ def test_each_real_item_is_found_once(html, found):
     assert media(html) == found
 
 
+def test_a_page_of_pictures_alone_survives_its_wrapper():
+    gallery = '<img src="a.jpg"><img src="b.jpg">'
+    wrapped = (
+        f'<div class="has-sidebar">{gallery}<div class="sidebar"><img src="c.jpg"></div></div>'
+    )
+    assert media(wrapped) == media(gallery) != []
+
+
 @pytest.mark.parametrize(
     "frame",
     [

@@ -59,7 +59,12 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
 
     # A name is weaker evidence: `has-sidebar` is often the wrapper of everything.
     named = [node for node in root.css(_NAMED) if _named_as_frame(node) and not _heads(node)]
-    _remove_if_minor(root, named, _text_length(root) / 2, links_count=False)
+    length = _text_length(root)
+    # On a page with no words, the pictures are all that can tell a wrapper from a side bar.
+    if not length:
+        pictures = len(root.css("img"))
+        named = [node for node in named if len(node.css("img")) < pictures]
+    _remove_if_minor(root, named, length / 2, links_count=False)
     return root
 
 
