@@ -72,7 +72,7 @@ def test_a_stored_model_places_objects_as_the_fitted_one(name, voted, tmp_path):
     model.adopt(name)
     model.write("text", voter := model.method.fit_voter(inputs[0], options))
     space, partition, points = model.method.fit(inputs, options)
-    model.write("mapping", Mapping(("text", "image"), space))
+    model.write("mapping", Mapping(("text", "image"), space, np.empty(0, np.uint64)))
     model.write("partition", partition)
 
     text = inputs[0].features

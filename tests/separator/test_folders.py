@@ -150,7 +150,7 @@ def test_a_new_file_forbids_resuming(run, tmp_path):
 
 def test_files_that_are_not_read_say_what_to_do(run, tmp_path):
     write_files(tmp_path, {"a.docx": zip_bytes({"a": "a"}), "b.bin": bytes(range(256))})
-    with pytest.raises(MediakinError, match=r"a.docx .*as PDF; .*b.bin is not text"):
+    with pytest.raises(MediakinError, match=r"a.docx: .*as PDF; .*b.bin: is not text"):
         run(tmp_path)
 
 
