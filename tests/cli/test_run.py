@@ -77,6 +77,7 @@ def test_an_item_that_crashes_its_process_is_skipped_by_name(manifest, tmp_path,
     [skipped] = result.skipped
     assert (skipped.id, skipped.source[-7:]) == ("005", "005.png")
     assert "crashed" in skipped.reason
+    assert skipped.reason in ran.stdout
 
 
 def interrupted_run(source, out, how):

@@ -119,7 +119,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
-        guessed = mimetypes.guess_type(self.path.partition("?")[0])[0]
+        guessed = mimetypes.guess_type(self.path.partition("?")[0].removesuffix(".php"))[0]
         headers = {"Content-Type": guessed or "text/html"}
         if isinstance(body, bytes):
             headers["Content-Length"], body = len(body), [body]

@@ -1,5 +1,6 @@
 """What a command prints about a finished result."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from mediakin.result.records import Addition
 
 LISTED_CLUSTERS = 20
+REASONS = 3
 
 
 def print_summary(result: "Result", folder: Path, *, addition: bool = True) -> None:
@@ -25,6 +27,8 @@ def print_summary(result: "Result", folder: Path, *, addition: bool = True) -> N
         _print_addition(info.additions[-1])
     if info.skipped:
         click.echo(f"{_counted(info.skipped, 'input')} skipped: see {folder / 'skipped.csv'}")
+        for reason, count in Counter(row.reason for row in result.skipped).most_common(REASONS):
+            click.echo(f"{count:>12,}  {reason}")
     click.echo(f"Report: {folder / 'report.html'}")
 
 
