@@ -6,6 +6,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from mediakin.clustering.blocks import TINY, Floats, Ints, Mask, in_blocks
+from mediakin.clustering.hierarchy import by_falling_size
 
 CORE_QUANTILE = 0.9
 STRAY_BELOW = 0.25  # of the closeness at a cluster's core
@@ -65,12 +66,7 @@ def soft_partition(model: M, points: Floats) -> SoftPartition[M]:
     def own_closeness(rows: slice) -> Floats:
         return np.take_along_axis(model.closeness(points[rows]), labels[rows, None], 1)[:, 0]
 
-    closeness, columns = in_blocks(own_closeness, len(points)), by_falling_size(labels)
+    closeness = in_blocks(own_closeness, len(points))
+    columns = by_falling_size(np.bincount(labels))
     cores = [np.quantile(closeness[labels == column], CORE_QUANTILE) for column in columns]
     return SoftPartition(model, columns, np.array(cores))
-
-
-def by_falling_size(labels: Ints) -> Ints:
-    """The labels that occur, the commonest first."""
-    sizes = np.bincount(labels)
-    return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]

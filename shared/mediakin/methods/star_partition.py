@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mediakin.clustering.blocks import Floats, Ints, Mask, serial_blas
+from mediakin.clustering.hierarchy import by_falling_size
 from mediakin.matrices import Matrix
-from mediakin.methods.flat import OneLevel, by_falling_size
+from mediakin.methods.flat import OneLevel
 from mediakin.methods.similarity import Similarity
 from mediakin.methods.star_rules import Rule
 
@@ -59,6 +60,6 @@ def fit_stars(
     bonds = np.concatenate([np.append(1, star.bonds) for star in found], dtype=np.float32)
     columns = np.repeat(np.arange(len(found)), [1 + len(star.members) for star in found])
     matrix = csr_array((bonds, (rows, columns)))
-    order = by_falling_size(matrix.argmax(axis=1))
+    order = by_falling_size(np.bincount(matrix.argmax(axis=1)))
     centres = np.array([star.centre for star in found])[order]
     return StarPartition.of(matrix[:, order].sorted_indices()), centres
