@@ -39,6 +39,8 @@ PRESETS: dict[Preset, dict[Medium, str]] = {
         "video": "classic-video",
     },
 }
+# Those whose pictures can be compared with the vectors of `phrases.embed_phrases`.
+READS_PHRASES = ("siglip", "siglip-video")
 
 
 def check_installed(preset: Preset) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Ints, Mask
 from mediakin.collection import Collection
-from mediakin.encoders.catalogue import describe
+from mediakin.encoders.catalogue import READS_PHRASES, describe
 from mediakin.medium import Medium
 from mediakin.model import medium_features
 from mediakin.naming.names import Naming, name_clusters
@@ -27,8 +27,6 @@ NOUNS: dict[Medium, str] = {
     "audio": "Sounds",
     "video": "Videos",
 }
-# Those whose pictures can be compared with phrases.
-SEEING_ENCODERS = ("siglip", "siglip-video")
 
 T = TypeVar("T")
 
@@ -96,7 +94,7 @@ def _fallbacks(
             for column, rows in enumerate(members)
             if media[column] == medium and len(rows) and has_text[rows].mean() < 0.5
         ]
-        if wordless and encoder in SEEING_ENCODERS:
+        if wordless and encoder in READS_PHRASES:
             from mediakin.naming.pictures import depicted  # loads ONNX Runtime
 
             features = medium_features(collection, medium, placement.slots)

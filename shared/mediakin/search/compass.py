@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, unit
 from mediakin.collection import Collection
-from mediakin.encoders.catalogue import describe, encoder_name
+from mediakin.encoders.catalogue import READS_PHRASES, describe, encoder_name
 from mediakin.medium import Medium
 from mediakin.options import Preset
 from mediakin.search.atlas import Atlas
@@ -24,7 +24,6 @@ PHRASE = 1.0
 INTERSECTION = 0.5
 
 VISIBLE: dict[Medium, Medium] = {"image": "video", "video": "image"}  # each with the other
-_READS_PHRASES = ("siglip", "siglip-video")
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class Compass:
         return own or encoder_name(medium, self._preset, english=True)
 
     def _reads_phrases(self, medium: Medium) -> bool:
-        return self._encoder(medium) in _READS_PHRASES
+        return self._encoder(medium) in READS_PHRASES
 
     def _see_alike(self) -> bool:
         """Whether videos are encoded by the encoder of the pictures."""
