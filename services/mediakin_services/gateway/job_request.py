@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 from fastapi import HTTPException
 
-from mediakin.client.messages import MEGABYTE, UPLOAD
+from mediakin.client.messages import MEGABYTE
 from mediakin.errors import MediakinError
 from mediakin.options import Options, checked_options
 from mediakin.pipeline.embedded import is_url, without_login
 from mediakin.pipeline.growth import plan_growth
-from mediakin.pipeline.job import Access, JobSpec
+from mediakin.pipeline.job import UPLOAD, Access, JobSpec
 from mediakin.web.addresses import is_listed, is_public
 from mediakin.web.urls import host_and_port, host_name, normalise
 from mediakin_services.gateway.context import Context, checked_job_id

@@ -9,10 +9,10 @@ from fastapi import APIRouter, Header, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from python_multipart.multipart import parse_options_header
 
-from mediakin.client.messages import MEGABYTE, UPLOAD, JobStatus
+from mediakin.client.messages import MEGABYTE, JobStatus
 from mediakin.errors import MediakinError
 from mediakin.pipeline.growth import copy_base
-from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.job import UPLOAD, JobSpec
 from mediakin_services.gateway.context import Context, Gateway
 from mediakin_services.gateway.job_request import check_request_size, read_spec, request_schema
 from mediakin_services.gateway.schema import reply, returns

@@ -12,9 +12,9 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from mediakin.client.messages import MEGABYTE, UPLOAD, is_plain_name
+from mediakin.client.messages import MEGABYTE, is_plain_name
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.job import UPLOAD, JobSpec
 from mediakin.store import Store
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.job_request import check_request_size, read_spec

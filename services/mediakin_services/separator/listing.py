@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from mediakin.collection import SHARD_OBJECTS
+from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import Counts
 from mediakin.store import Store
 from mediakin.web.seeds import Seeds
 from mediakin_services.separator.files import extension, named_medium
 from mediakin_services.separator.records import Record
-from mediakin_services.separator.trees import UPLOAD, Tree
+from mediakin_services.separator.trees import Tree
 
 # A shard holds fewer of the files that are slow to read, so that they spread over the workers.
 SLOW_FILE_WEIGHT = 16

@@ -13,6 +13,7 @@ from mediakin.decoding import open_text
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.embedded import is_url, without_login
+from mediakin.pipeline.job import UPLOAD
 from mediakin.tables import ZIP, read_table
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
@@ -21,7 +22,7 @@ from mediakin_services.separator.files import TABLES, extension, open_listed
 from mediakin_services.separator.folders import Folder, is_clutter
 from mediakin_services.separator.listing import Listing
 from mediakin_services.separator.manifests import Manifest
-from mediakin_services.separator.trees import UPLOAD, DiskTree, StoredTree, Tree
+from mediakin_services.separator.trees import DiskTree, StoredTree, Tree
 
 MANIFEST = "objects.jsonl"
 

@@ -21,7 +21,6 @@ from mediakin_services.separator.texts import printable
 Level = tuple[str, list[str], list[str]]
 
 ANCHOR = re.compile(r"([A-Za-z]:)?/+")  # what an absolute path starts with, on any system
-UPLOAD = "upload:"
 MISSING = "was not found"
 OUTSIDE = "lies outside the folders that this job may read"
 

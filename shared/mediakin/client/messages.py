@@ -12,7 +12,6 @@ from mediakin.pipeline.plan import StageProgress
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Entry = TypeVar("Entry")
 
-UPLOAD = "upload:"
 MEGABYTE = 1_000_000
 
 

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mediakin.client.messages import UPLOAD, is_plain_name
+from mediakin.client.messages import is_plain_name
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.embedded import is_url, local_spec, without_login
+from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import load_service
 
 log = logging.getLogger(__name__)

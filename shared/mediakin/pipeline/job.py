@@ -16,6 +16,9 @@ from mediakin.options import Options
 from mediakin.pipeline.units import Receipt, Unit
 from mediakin.store import Store
 
+# What a source starts with if it lies among the files that were uploaded with the job.
+UPLOAD = "upload:"
+
 
 class Access(msgspec.Struct, frozen=True):
     """What a job may touch. Whoever starts it decides this; a client of the gateway never does."""
@@ -50,7 +53,7 @@ class Training(msgspec.Struct, frozen=True):
 
 
 class JobSpec(msgspec.Struct, frozen=True):
-    # Each is an absolute path, a URL, or `upload:` for the files in the job's `uploads` store.
+    # Each is an absolute path, a URL, or UPLOAD for the files in the job's `uploads` store.
     sources: tuple[str, ...]
     options: Options = msgspec.field(default_factory=Options)
     access: Access = Access()
