@@ -24,9 +24,8 @@ _OBJECT = msgspec.json.Decoder(MediaObject)
 class Survey(msgspec.Struct, frozen=True):
     """What had to be learnt from the whole collection before any of it could be encoded."""
 
-    shards: tuple[
-        dict[str, int], ...
-    ]  # per shard, the number of "objects" and of each medium's items
+    # Per shard, the number of "objects" and of each medium's items.
+    shards: tuple[dict[str, int], ...]
     language: str  # the main language, as an ISO 639-1 code
     encoders: dict[Medium, str]  # for the media that occur
 
