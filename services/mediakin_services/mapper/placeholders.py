@@ -18,7 +18,7 @@ def find_placeholders(features: Mapping[Medium, Features]) -> Ints:
         return np.empty(0, np.uint64)
     marks, uses = np.unique(_marks(features["image"])[_dispensable(features)], return_counts=True)
     shared = uses >= FEWEST_USES
-    return marks[shared & (uses[~shared].sum() >= uses[shared].sum())]
+    return np.asarray(marks[shared & (uses[~shared].sum() >= uses[shared].sum())])
 
 
 def hide_placeholders(features: Mapping[Medium, Features], placeholders: Ints) -> None:
@@ -31,10 +31,10 @@ def hide_placeholders(features: Mapping[Medium, Features], placeholders: Ints) -
 def _dispensable(features: Mapping[Medium, Features]) -> Mask:
     """The objects that have a picture and something else."""
     count = np.sum([presence(values) for values in features.values()], axis=0)
-    return presence(features["image"]) & np.asarray(count > 1)
+    return np.asarray(presence(features["image"]) & (count > 1))
 
 
 def _marks(pictures: Features) -> Ints:
     """A hash of each row's bits. Equal content has equal features."""
-    factors = np.arange(1, 2 * pictures.shape[1], 2, np.uint64) ** 5
+    factors = np.arange(1, 2 * pictures.shape[1], 2, dtype=np.uint64) ** 5
     return in_blocks(lambda rows: pictures[rows].view(np.uint32) @ factors, len(pictures))
