@@ -9,7 +9,7 @@ import numpy as np
 from mediakin.arrayfile import read_model, write_model
 from mediakin.clustering.blocks import Floats, Ints
 from mediakin.collection import Collection
-from mediakin.encoders.catalogue import describe
+from mediakin.encoders.catalogue import describe, see_alike
 from mediakin.features import Features, Slots, pooled
 from mediakin.matrices import Matrix
 from mediakin.medium import Medium
@@ -87,7 +87,7 @@ def space_features(
     features = {medium: medium_features(collection, medium, slots) for medium in media}
     if "image" in features and "video" in features:
         images, videos = features["image"], features["video"]
-        if describe(collection.survey.encoders["video"]).image_columns == images.shape[1]:
+        if see_alike(collection.survey.encoders["image"], collection.survey.encoders["video"]):
             np.copyto(images, videos[:, : images.shape[1]], where=np.isnan(images[:, :1]))
     return list(features.values())
 

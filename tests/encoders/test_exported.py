@@ -6,6 +6,7 @@ import onnx
 import pytest
 from PIL import Image
 
+import mediakin
 from mediakin.encoders import catalogue
 from mediakin.errors import MediakinError
 from tests.support.media import image_bytes
@@ -56,6 +57,33 @@ def test_an_image_encoder_gets_pixels_as_its_preprocessor_says(tmp_path):
     red = io.BytesIO(image_bytes(Image.new("RGB", (50, 30), "red")))
     vectors = catalogue.load(info.name).encode(red).vectors
     np.testing.assert_allclose(vectors, [[0.6, -0.8, 0]], atol=1e-6)
+
+
+def test_an_encoder_of_the_same_width_is_not_taken_for_that_of_the_video_frames(tmp_path):
+    export_image(tmp_path, mean=[0, 0, 0])
+    export(
+        tmp_path,
+        """image (float[1, 3, 8, 8] pixel_values) => (float[1, 384] pooler_output) {
+            flat = Flatten(pixel_values)
+            pooler_output = Concat<axis = 1>(flat, flat)
+        }""",
+    )
+    assert catalogue.describe(str(tmp_path)).width == catalogue.describe("dinov2").width
+    assert not catalogue.see_alike(str(tmp_path), "dinov2-video")
+    assert catalogue.see_alike("dinov2", "dinov2-video")
+
+
+def test_a_run_uses_the_encoder_for_its_medium(tmp_path):
+    encoder = export_image(tmp_path / "encoder", mean=[0.5] * 3)
+    (tmp_path / "in").mkdir()
+    for colour in ("red", "darkred", "blue", "navy"):
+        Image.new("RGB", (40, 40), colour).save(tmp_path / "in" / f"{colour}.png")
+
+    result = mediakin.run(tmp_path / "in", tmp_path / "out", k=2, encoders=[encoder], workers=1)
+
+    cluster = dict(zip(result.ids, result.labels, strict=True))
+    assert result.features("image").shape == (4, 3)
+    assert cluster["red"] == cluster["darkred"] != cluster["blue"] == cluster["navy"]
 
 
 def test_the_fingerprint_follows_the_files_and_not_the_folder(tmp_path):

@@ -60,6 +60,12 @@ def describe(name: str) -> EncoderInfo:
     return (_fitted_declaration(name) if name in FITTED_DECLARATIONS else _declaration(name)).info
 
 
+def see_alike(image_encoder: str, video_encoder: str) -> bool:
+    """Whether a video's first columns are what the image encoder makes of its frames."""
+    image, video = describe(image_encoder), describe(video_encoder)
+    return video.image_columns == image.width and video.model == image.model
+
+
 def load(name: str, collection: Collection | None = None) -> Encoder:
     """The encoder, ready to run. Its first use on a machine downloads and builds the model.
 

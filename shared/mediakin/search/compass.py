@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.clustering.blocks import Floats, unit
 from mediakin.collection import Collection
-from mediakin.encoders.catalogue import READS_PHRASES, describe, encoder_name
+from mediakin.encoders.catalogue import READS_PHRASES, encoder_name, see_alike
 from mediakin.medium import Medium
 from mediakin.options import Preset
 from mediakin.search.atlas import Atlas
@@ -120,9 +120,7 @@ class Compass:
         return self._encoder(medium) in READS_PHRASES
 
     def _see_alike(self) -> bool:
-        """Whether videos are encoded by the encoder of the pictures."""
-        image, video = (describe(self._encoder(medium)) for medium in VISIBLE)
-        return video.image_columns == image.width and video.model == image.model
+        return see_alike(self._encoder("image"), self._encoder("video"))
 
 
 def _laid_over(ground: Floats, vector: Floats) -> Floats:
