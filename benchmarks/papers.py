@@ -197,10 +197,11 @@ def cmeans_speed(arguments, scratch):
     norms, centres = np.einsum("ij,ij->i", points, points), points[:20]
     seconds = []
     for _ in range(10):
-        started = time.process_time()
+        started = time.perf_counter(), time.process_time()
         centres = step(points, norms, centres, 1.1)
-        seconds.append(time.process_time() - started)
-    print(f"\nOne c-means iteration, 100,000 × 384, k = 20: {np.median(seconds):.3f} processor s")
+        seconds.append(np.subtract((time.perf_counter(), time.process_time()), started))
+    ours = np.median(seconds, axis=0)
+    print(f"\nOne c-means iteration, 100,000 × 384, k = 20: {ours[0]:.3f} s, {ours[1]:.3f} of CPU")
     if arguments.peer_python:
         np.save(stored := Path(scratch, "points.npy"), points)
         command = [
@@ -209,8 +210,11 @@ def cmeans_speed(arguments, scratch):
             stored,
             20,
         ]
-        theirs = float(measure(command, os.environ | {"OPENBLAS_NUM_THREADS": "1"}).output)
-        print(f"scikit-fuzzy: {theirs:.3f}, {theirs / np.median(seconds):.1f} times as long")
+        # Its best of one BLAS thread and of all, by the clock and by CPU.
+        settings = ({"OPENBLAS_NUM_THREADS": "1"}, {})
+        runs = [measure(command, os.environ | each).output.split() for each in settings]
+        theirs = np.array(runs, float).min(axis=0)
+        print(f"scikit-fuzzy: {theirs.round(3)}, which is {(theirs / ours).round(1)} times as long")
 
 
 def best_star_speed(arguments, scratch):

@@ -1,4 +1,4 @@
-"""scikit-fuzzy's processor seconds per iteration.
+"""scikit-fuzzy's seconds per iteration, by the clock and of CPU.
 
 usage: cmeans.py POINTS.npy K
 """
@@ -13,10 +13,10 @@ points, k = np.load(sys.argv[1]), int(sys.argv[2])
 
 
 def seconds(iterations):
-    started = time.process_time()
+    started = time.perf_counter(), time.process_time()
     cmeans(points.T, k, m=1.1, error=0, maxiter=iterations, seed=0)
-    return time.process_time() - started
+    return np.subtract((time.perf_counter(), time.process_time()), started)
 
 
 seconds(1)  # to warm up
-print((seconds(6) - seconds(1)) / 5)
+print(*(seconds(6) - seconds(1)) / 5)
