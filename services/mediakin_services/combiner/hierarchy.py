@@ -1,17 +1,25 @@
 """The named clusters of every level."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mediakin.clustering.blocks import Ints
 from mediakin.collection import Collection
 from mediakin.model import Model
+from mediakin.naming.names import Naming
 from mediakin.result.describing import names
 from mediakin.result.placement import place
 from mediakin.result.records import Cluster, Hierarchy
 
 
-def describe_levels(collection: Collection) -> tuple[Hierarchy, list[Ints]]:
-    """The clusters, and per level each object's column. The chosen level's ids start at 0."""
+def describe_levels(
+    collection: Collection, known: Hierarchy | None
+) -> tuple[Hierarchy, list[Ints]]:
+    """The clusters, and per level each object's column. The chosen level's ids start at 0.
+
+    `known` holds the same clusters as they were named before, which spares naming them again.
+    """
     partition = Model(collection).partition()
     ids = _fresh_ids(partition.level_sizes, partition.level)
     hierarchy, labels = [], []
@@ -19,6 +27,9 @@ def describe_levels(collection: Collection) -> tuple[Hierarchy, list[Ints]]:
         placement = place(collection, level)
         sizes = np.bincount(placement.labels, minlength=len(level_ids)).tolist()
         parents = partition.parents(level).tolist() if level else []
+        namings: Sequence[Cluster | Naming] = (
+            known[level] if known else names(collection, placement)
+        )
         hierarchy.append(
             [
                 Cluster(
@@ -29,7 +40,7 @@ def describe_levels(collection: Collection) -> tuple[Hierarchy, list[Ints]]:
                     level=level,
                     parent=ids[level - 1][parents[column]] if level else None,
                 )
-                for column, naming in enumerate(names(collection, placement))
+                for column, naming in enumerate(namings)
             ]
         )
         labels.append(placement.labels)

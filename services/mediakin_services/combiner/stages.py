@@ -28,7 +28,8 @@ def combine(task: Task) -> None:
     if job.spec.fits:
         model = Model(job.collection)
         model.write("partition", model.method.fit_partition(read_points(job.collection), options))
-    hierarchy, labels = describe_levels(job.collection)
+    known = None if job.spec.fits else Result(job.base).hierarchy
+    hierarchy, labels = describe_levels(job.collection, known)
     skipped = _all_skipped(job)
     info = run_info(job, len(skipped), time.perf_counter() - started)
     if job.spec.growth:
