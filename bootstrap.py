@@ -22,15 +22,7 @@ IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 FROM_CONDA_FORGE = """
 import asyncio, sys, rattler
 
-async def install_deployment_checkers() -> None:
-    if shutil.which("docker-compose") and shutil.which("kubectl"):
-        return
-    print("Installing docker-compose and kubectl for the tests", flush=True)
-    if not conda_install("docker-compose", "kubernetes-client"):
-        print("Without them, the tests of the deployment files are skipped.", flush=True)
-
-
-def main(prefix, *packages):
+async def main(prefix, *packages):
     system = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], packages, virtual_packages=system)
     await rattler.install(records, target_prefix=prefix)
