@@ -3,7 +3,8 @@ kind: Deployment
 metadata:
   name: gateway
 spec:
-  replicas: 2
+  # A bucket has no lock, so two gateways could lose one of two simultaneous edits to a result.
+  replicas: 1
   selector:
     matchLabels: { app.kubernetes.io/name: mediakin, app.kubernetes.io/component: gateway }
   template:
