@@ -1,6 +1,5 @@
 """`mediakin.run`, `mediakin.add` and `mediakin.load`."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +9,13 @@ from msgspec.structs import replace
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import checked_options
-from mediakin.pipeline.embedded import local_spec, run_in
+from mediakin.pipeline.embedded import Location, local_spec, location_names, run_in
 from mediakin.pipeline.growth import plan_growth
 from mediakin.pipeline.local import ProgressCallback
 from mediakin.result.folder import OutputFolder
 
 if TYPE_CHECKING:
     from mediakin.result.reader import Result
-
-Location = str | os.PathLike[str]
 
 
 def run(
@@ -40,14 +37,21 @@ def run(
     `overwrite` allows replacing a result that holds added objects, edits or labels.
     A call that was interrupted goes on where it stopped when it is repeated.
     """
-    spec = local_spec(_names(sources), checked_options(options), _names(allow_hosts))
+    spec = local_spec(
+        location_names(sources), checked_options(options), location_names(allow_hosts)
+    )
     if not spec.sources:
         raise MediakinError("Name at least one folder, manifest or URL.")
     folder = OutputFolder(Path(out).expanduser().absolute())
     with folder.claimed():
         if not overwrite:
             folder.refuse_to_discard()
-        run_in(folder, replace(spec, encoders=_by_medium(_names(encoders))), workers, on_progress)
+        run_in(
+            folder,
+            replace(spec, encoders=_by_medium(location_names(encoders))),
+            workers,
+            on_progress,
+        )
     return load(out)
 
 
@@ -70,7 +74,7 @@ def add(
     folder = OutputFolder(Path(result).expanduser().absolute())
     with folder.claimed():
         grown_options, growth = plan_growth(base, options, refit)
-        spec = local_spec(_names(sources), grown_options, _names(allow_hosts))
+        spec = local_spec(location_names(sources), grown_options, location_names(allow_hosts))
         if not spec.sources and not refit:
             raise MediakinError("Name a source to add, or refit (--refit).")
         run_in(folder, replace(spec, growth=growth), workers, on_progress)
@@ -90,8 +94,3 @@ def _by_medium(encoders: list[str]) -> dict[Medium, str]:
     from mediakin.encoders.catalogue import describe
 
     return {info.medium: info.name for info in map(describe, encoders)}
-
-
-def _names(sources: Location | Iterable[Location]) -> list[str]:
-    several = [sources] if isinstance(sources, str | os.PathLike) else sources
-    return [os.fspath(source) for source in several]

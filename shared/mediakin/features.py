@@ -61,21 +61,33 @@ def read_parts(
     collection: Collection, medium: Medium, *, outlines: bool = False
 ) -> Iterator[Parts]:
     """Batch by batch, without empty ones. An outline serves pooling, and is no place to show."""
-    for name in collection.batches(medium):
-        with (
-            collection.store.open(f"features/{medium}/{name}.npz") as file,
-            np.load(file) as stored,
-        ):
-            wanted = slice(None) if outlines else stored["emphases"] == 1
-            parts = Parts(*(stored[column.name][wanted] for column in fields(Parts)))
-        if len(parts.slots):
+    for columns in _columns(collection, medium, [each.name for each in fields(Parts)], outlines):
+        if len((parts := Parts(*columns)).slots):
             yield parts
+
+
+def part_slots(collection: Collection, medium: Medium) -> Slots:
+    """The object of each part, without reading the vectors."""
+    found = (slots for (slots,) in _columns(collection, medium, ["slots"], outlines=False))
+    return np.concatenate([np.empty(0, np.int64), *found])
 
 
 def slots_with(collection: Collection, medium: Medium) -> Slots:
     """The objects that have features of this medium, rising."""
-    found = [parts.slots for parts in read_parts(collection, medium)]
-    return np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
+    return np.unique(part_slots(collection, medium))
+
+
+def _columns(
+    collection: Collection, medium: Medium, names: list[str], outlines: bool
+) -> Iterator[list[np.ndarray]]:
+    for batch in collection.batches(medium):
+        with (
+            collection.store.open(f"features/{medium}/{batch}.npz") as file,
+            np.load(file) as stored,
+        ):
+            wanted = slice(None) if outlines else stored["emphases"] == 1
+            columns = [stored[name][wanted] for name in names]
+        yield columns
 
 
 def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> Features:

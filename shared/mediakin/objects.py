@@ -1,5 +1,9 @@
 """Objects and their items, as the separator hands them to the other services."""
 
+import hashlib
+import io
+from typing import BinaryIO, cast
+
 import msgspec
 
 from mediakin.medium import Medium
@@ -47,3 +51,8 @@ class Skipped(msgspec.Struct, frozen=True):
     id: str
     source: str
     reason: str
+
+
+def content_digest(file: BinaryIO) -> str:
+    """`Item.digest` for a file that stands at its start."""
+    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()

@@ -1,16 +1,14 @@
 """The files that a result's items were made from, where they can still be had."""
 
-import hashlib
-import io
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from obstore.exceptions import BaseError as StoreError
 
 from mediakin.errors import BadItemError
-from mediakin.objects import Item
+from mediakin.objects import Item, content_digest
 from mediakin.pipeline.job import open_item
 from mediakin.store import Store
 
@@ -31,10 +29,7 @@ class Originals:
         for store in self._stores:
             with suppress(OSError, BadItemError, StoreError):
                 file = open_item(item, store)
-                if (
-                    hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
-                    == item.digest
-                ):
+                if content_digest(file) == item.digest:
                     file.seek(0)
                     return file
                 file.close()

@@ -8,6 +8,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
+from mediakin_services.cli.run_options import local_workers_option
 
 if TYPE_CHECKING:
     from mediakin.classification.records import Report
@@ -33,7 +34,7 @@ WIDEST_MATRIX = 20
     help="Weighted soft votes (the default), or a majority of members chosen by a rule.",
 )
 @click.option("--size", type=int, metavar="N", help="How many members a rule chooses, 3 to 19.")
-@click.option("--workers", type=int, metavar="N", help="Processes. One per core if not given.")
+@local_workers_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
 def command(
     folder: Path, labels: Path | None, out: Path | None, as_json: bool, **options: Any

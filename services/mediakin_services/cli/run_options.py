@@ -89,6 +89,9 @@ _OPTIONS = [
 ]
 
 
+local_workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Processes. One per core if not given."
+)
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Discard the added objects, edits and labels in DIR."
 )
@@ -96,9 +99,6 @@ overwrite_option = click.option(
 
 def machine_options(command: Callable[..., None]) -> Callable[..., None]:
     """For commands whose job runs on this machine."""
-    workers = click.option(
-        "--workers", type=int, metavar="N", help="Processes. One per core if not given."
-    )
     allow_host = click.option(
         "--allow-host",
         "allow_hosts",
@@ -106,7 +106,7 @@ def machine_options(command: Callable[..., None]) -> Callable[..., None]:
         multiple=True,
         help="A private host that manifests and pages may point to. Repeatable.",
     )
-    return workers(allow_host(command))
+    return local_workers_option(allow_host(command))
 
 
 def run_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,17 +7,14 @@ from fastapi import HTTPException, Request
 
 from mediakin.client.messages import MEGABYTE
 from mediakin.errors import MediakinError
-from mediakin_services.gateway.schema import schema_of
+from mediakin_services.gateway.schema import content_of
 
 Message = TypeVar("Message")
 
 
 def takes(kind: object) -> dict[str, Any]:
     """For a route's `openapi_extra`. `kind` is a message's type, or a media type."""
-    content = (
-        {kind: {}} if isinstance(kind, str) else {"application/json": {"schema": schema_of(kind)}}
-    )
-    return {"requestBody": {"required": True, "content": content}}
+    return {"requestBody": {"required": True, "content": content_of(kind)}}
 
 
 async def read_body(request: Request, megabytes: int, too_large: str) -> bytearray:

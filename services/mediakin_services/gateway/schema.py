@@ -29,18 +29,20 @@ def schema_of(kind: object) -> dict[str, Any]:
     return dict(resolved(root))
 
 
+def content_of(kind: object) -> dict[str, Any]:
+    if isinstance(kind, str):
+        return {kind: {}}
+    return {"application/json": {"schema": schema_of(kind)}}
+
+
 def returns(kind: object, status: int = 200) -> dict[str, Any]:
     """Keywords for a route's decorator. `kind` is a message's type, or a media type."""
-    content = (
-        {kind: {}} if isinstance(kind, str) else {"application/json": {"schema": schema_of(kind)}}
-    )
-    problem = {"application/json": {"schema": schema_of(Problem)}}
     return {
         "status_code": status,
         "response_class": Response,
         "responses": {
-            status: {"content": content} if kind else {},
-            "default": {"description": "A refusal", "content": problem},
+            status: {"content": content_of(kind)} if kind else {},
+            "default": {"description": "A refusal", "content": content_of(Problem)},
         },
     }
 

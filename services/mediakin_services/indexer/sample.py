@@ -8,7 +8,7 @@ import numpy as np
 from mediakin.clustering.blocks import Floats, Ints
 from mediakin.clustering.family import find_families
 from mediakin.collection import Collection
-from mediakin.features import Slots, read_parts
+from mediakin.features import Slots, part_slots, read_parts
 from mediakin.medium import MEDIA, Medium
 from mediakin.objects import MediaObject
 
@@ -71,8 +71,7 @@ def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int
 
 
 def _part_counts(collection: Collection, medium: Medium, slots: Slots) -> Ints:
-    owners = [np.empty(0, np.int64), *(parts.slots for parts in read_parts(collection, medium))]
-    return np.bincount(np.concatenate(owners), minlength=slots[-1] + 1)[slots]
+    return np.bincount(part_slots(collection, medium), minlength=slots[-1] + 1)[slots]
 
 
 def _parts_of(collection: Collection, medium: Medium, slots: Slots) -> list[np.ndarray]:

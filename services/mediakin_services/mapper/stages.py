@@ -15,19 +15,20 @@ def map_media(task: Task) -> None:
     """Fit the space that the media share, and place in it every object that has any features."""
     job, options, model = task.job, task.job.spec.options, Model(task.job.collection)
     ballots = read_ballots(job)
-    media = tuple(sorted(ballots, key=PRECEDENCE.index)) if job.spec.fits else model.mapping().media
+    kept = None if job.spec.fits else model.mapping()
+    media = kept.media if kept else tuple(sorted(ballots, key=PRECEDENCE.index))
     slots = placeable_slots(task, ballots, media)
     inputs = channels(job.collection, media, slots, options)
     if all(channel.weight == 0 for channel in inputs):
         raise MediakinError(f"Every medium here ({', '.join(media)}) has weight 0. Let one count.")
     features = [channel.features for channel in inputs]
     by_medium = dict(zip(media, features, strict=True))
-    placeholders = find_placeholders(by_medium) if job.spec.fits else model.mapping().placeholders
+    placeholders = kept.placeholders if kept else find_placeholders(by_medium)
     hide_placeholders(by_medium, placeholders)
-    if job.spec.fits:
+    if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
         model.write("mapping", Mapping(media, space, placeholders))
-    space = model.mapping().space
+    space = (kept or model.mapping()).space
 
     own_clusters = {
         medium: ballots[medium].labels_of(slots) for medium in ballots if medium in media

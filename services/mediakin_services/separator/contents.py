@@ -1,9 +1,7 @@
 """One file as items, whatever its name says that it is."""
 
-import hashlib
-import io
 import re
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from msgspec.structs import replace
 
@@ -12,7 +10,7 @@ from mediakin.errors import BadItemError
 from mediakin.media.detect import Contents, detect
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.medium import Medium
-from mediakin.objects import Item
+from mediakin.objects import Item, content_digest
 from mediakin.pipeline.job import Job
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.files import is_html
@@ -68,7 +66,7 @@ class ContentReader:
 
     def _media_items(self, file: FileRef, content: BinaryIO, contents: Contents) -> list[Item]:
         content.seek(0)
-        digest = hashlib.file_digest(cast(io.BufferedReader, content), "sha256").hexdigest()
+        digest = content_digest(content)
         if file.path and self._copy_inputs:
             file = FileRef(file.source, key=f"copies/{digest}")
             content.seek(0)

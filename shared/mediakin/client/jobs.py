@@ -1,6 +1,5 @@
 """Submitting a job, following it, and fetching its result."""
 
-import os
 import shutil
 import time
 import uuid
@@ -21,13 +20,13 @@ from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
 from mediakin.options import checked_options
+from mediakin.pipeline.embedded import Location, location_names
 from mediakin.pipeline.plan import StageProgress
 from mediakin.result.folder import OutputFolder, is_result
 
 if TYPE_CHECKING:
     from mediakin.result.reader import Result
 
-Source = str | os.PathLike[str]
 _POLL_SECONDS = 0.2
 
 
@@ -43,7 +42,7 @@ class Client:
 
     def submit(
         self,
-        sources: Source | Iterable[Source],
+        sources: Location | Iterable[Location],
         *,
         add_to: str | None = None,
         refit: bool = False,
@@ -58,10 +57,9 @@ class Client:
         with the sources added, as by `mediakin.add`.
         """
         checked = checked_options(options)
-        listed = [sources] if isinstance(sources, str | os.PathLike) else sources
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
-        remote_sources, files = gather([os.fspath(source) for source in listed], checked)
+        remote_sources, files = gather(location_names(sources), checked)
         given = {name: getattr(checked, name) for name in options}
         job = msgspec.json.encode(
             {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
@@ -125,7 +123,7 @@ class Client:
         """A finished job's labels, training on them, and its report and predictions."""
         return RemoteClassification(self._gateway, _path(job_id))
 
-    def download(self, job_id: str, out: Source, *, overwrite: bool = False) -> "Result":
+    def download(self, job_id: str, out: Location, *, overwrite: bool = False) -> "Result":
         """Put the whole result in `out`. An earlier result there stays whole until that is done."""
         from mediakin.result.reader import Result
 

@@ -1,7 +1,6 @@
 """The whole method as a scikit-learn estimator."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,15 +9,11 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from mediakin.clustering.blocks import Floats, Ints, Mask, in_blocks
+from mediakin.clustering.checks import InvalidInputError, as_value_errors, cluster_count, per_medium
 from mediakin.clustering.partition import fit_partition
 from mediakin.clustering.sampling import presence
 from mediakin.clustering.space import fit_shared_space
 from mediakin.clustering.votes import correspondence, fit_medium
-from mediakin.errors import MediakinError
-
-
-class InvalidInputError(MediakinError, ValueError):
-    """Bad arrays or parameters, as the ValueError that scikit-learn's users expect."""
 
 
 class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -61,16 +56,14 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: object = None) -> Self:
         media = as_media(X)
-        self._check_parameters(len(media))
-        k, seed = self.n_clusters, self._seed()
-        standardise = [False] * len(media) if self.standardise is None else list(self.standardise)
-        weights = None if self.weights is None else list(self.weights)
-        try:
+        k = cluster_count(self.n_clusters)
+        weights = per_medium("weights", self.weights, len(media))
+        standardise = list(map(bool, per_medium("standardise", self.standardise, len(media))))
+        seed = self._seed()
+        with as_value_errors():
             self.space_ = fit_shared_space(media, k, seed, weights, standardise)
             points = self.space_.transform(media)
             self.partition_ = fit_partition(points, k, seed, nested=False)
-        except MediakinError as error:
-            raise InvalidInputError(*error.args) from None
         self.memberships_ = self.partition_.memberships(points)
         del points
         self.labels_ = self.memberships_.argmax(axis=1)
@@ -121,14 +114,6 @@ class ConsensusClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if isinstance(self.random_state, int | np.integer) and self.random_state >= 0:
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def _check_parameters(self, media: int) -> None:
-        k: object = self.n_clusters
-        if k is not None and not (isinstance(k, Integral) and int(k) >= 1):
-            raise InvalidInputError(f"n_clusters must be None or a whole number from 1, not {k!r}.")
-        for name, values in (("weights", self.weights), ("standardise", self.standardise)):
-            if values is not None and np.shape(np.array(values, object)) != (media,):
-                raise InvalidInputError(f"{name} needs one value for each of the {media} media.")
 
 
 def as_media(arrays: Any) -> list[Floats]:

@@ -1,6 +1,5 @@
 """A user's own text or image encoder: a folder in the layout of Hugging Face's ONNX exports."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
 from mediakin.encoders.network import GRAPH_FILE, TOKENIZER_FILE, open_graph
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
+from mediakin.objects import content_digest
 
 PREPROCESSOR_FILE = "preprocessor_config.json"
 
@@ -93,4 +93,4 @@ def _image_encoder(folder: Path) -> tuple[Encoder, int]:
 
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return content_digest(file)

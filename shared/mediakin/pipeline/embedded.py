@@ -1,7 +1,8 @@
 """A job that runs on this machine, inside its output folder."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,7 +17,14 @@ from mediakin.pipeline.stamps import inputs_unchanged
 from mediakin.result.folder import OutputFolder
 from mediakin.store import Store
 
+Location = str | os.PathLike[str]
+
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
+
+
+def location_names(sources: Location | Iterable[Location]) -> list[str]:
+    several = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [os.fspath(source) for source in several]
 
 
 def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:

@@ -13,6 +13,7 @@ import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA, Medium
+from mediakin.objects import content_digest
 
 Level = Literal["fine", "middle", "coarse"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -101,4 +102,4 @@ def several(given: Locations) -> tuple[str, ...]:
 
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return content_digest(file)

@@ -1,7 +1,6 @@
 """Many small bodies in one stored file, since a file or an S3 request for each would be slow."""
 
 import hashlib
-import io
 import tempfile
 import threading
 import uuid
@@ -9,6 +8,7 @@ from typing import BinaryIO, Self, cast
 
 import msgspec
 
+from mediakin.objects import content_digest
 from mediakin.store import Store
 from mediakin.web.seeds import FileRef
 
@@ -49,7 +49,7 @@ class Pack:
 
     def _add_alone(self, file: BinaryIO) -> Body:
         file.seek(0)
-        digest = hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+        digest = content_digest(file)
         file.seek(0)
         self._work.write(f"web/bodies/{digest}", file)
         return Body(f"web/bodies/{digest}", None, digest)

@@ -59,8 +59,8 @@ class Repeats(msgspec.Struct):
     def without_template(self, blocks: list[Block]) -> list[Block]:
         """Common text goes if the page has more of its own, and common media if it has any."""
         own_text = common_text = own_media = 0
-        for block in blocks:
-            is_common = self._is_common(self._count(block))
+        judged = [(block, self._is_common(self._count(block))) for block in blocks]
+        for block, is_common in judged:
             if block.content:
                 own_media += 0 if is_common else _amount(block)
             elif is_common:
@@ -69,9 +69,8 @@ class Repeats(msgspec.Struct):
                 own_text += _amount(block)
         return [
             block
-            for block in blocks
-            if not self._is_common(self._count(block))
-            or (own_media == 0 if block.content else own_text < common_text)
+            for block, is_common in judged
+            if not is_common or (own_media == 0 if block.content else own_text < common_text)
         ]
 
     def is_stock(self, block: Block) -> bool:

@@ -1,10 +1,12 @@
 """Listing the pages of a crawl, of saved files and of WARCs, and saying which are missing."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from mediakin.errors import BadItemError
 from mediakin.pipeline.ingest import LIST
 from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Receipt
 from mediakin.web.fetched import Answers, Document, Failure, Redirect, follow
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import PageSeed, Seeds
@@ -73,7 +75,7 @@ def _with_free_ids(task: Task, pages: list[Page]) -> Iterator[Page]:
     """A manifest may have given a row the URL of a crawled page as its id."""
     job = task.job
     holders = {page.id: page.file.source for page in pages if page.named}
-    for shard in range(job.receipts()[LIST].counts["shards"]):
+    for shard in range(cast(Receipt, job.receipt(LIST)).counts["shards"]):
         records = listed_records(job.work, shard)
         holders |= {row.id: row.source for row in records if row.id.startswith(WEB_SCHEMES)}
     for page in pages:

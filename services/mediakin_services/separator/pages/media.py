@@ -1,15 +1,15 @@
 """Finding the content of a page's media: fetched, archived, saved beside it or inline."""
 
-import hashlib
 import io
 import warnings
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from msgspec.structs import replace
 from PIL import Image
 from w3lib.url import parse_data_uri
 
 from mediakin.errors import BadItemError
+from mediakin.objects import content_digest
 from mediakin.store import Store
 from mediakin.web.fetched import Answer, Failure, follow
 from mediakin.web.packs import Pack
@@ -74,8 +74,7 @@ class MediaFinder:
     def _stored(self, file: FileRef, digest: str) -> Content:
         if file not in self._known:
             with file.open(self._work) as opened:
-                reader = cast(io.BufferedReader, opened)
-                digest = digest or hashlib.file_digest(reader, "sha256").hexdigest()
+                digest = digest or content_digest(opened)
                 self._known[file] = Content(file, digest, _sides(opened))
         return self._known[file]
 

@@ -9,12 +9,13 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from mediakin.clustering import checks
 from mediakin.clustering.blocks import Floats, Ints
-from mediakin.clustering.consensus import InvalidInputError, as_media
+from mediakin.clustering.checks import InvalidInputError
+from mediakin.clustering.consensus import as_media
 from mediakin.clustering.sampling import presence
 from mediakin.matrices import Matrix
 from mediakin.methods.base import Channel, Partition, Space
-from mediakin.methods.estimators import checks
 from mediakin.methods.joint_vector import JOINT_VECTOR
 from mediakin.methods.mappers import adequacy_mapper, optimal_mapper
 from mediakin.methods.two_stage import TWO_STAGE
@@ -43,8 +44,8 @@ class _MediaClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         media = as_media(X)
         if not all(presence(features).any() for features in media):
             raise InvalidInputError("One medium is NaN for every object; leave it out.")
-        standardise = _per_medium("standardise", self.standardise, len(media))
-        weights = _per_medium("weights", self.weights, len(media))
+        standardise = checks.per_medium("standardise", self.standardise, len(media))
+        weights = checks.per_medium("weights", self.weights, len(media))
         channels = list(map(Channel, media, map(bool, standardise), weights))
         with checks.as_value_errors():
             fitted = self._fit(channels, checks.seed_of(self.random_state))
@@ -129,7 +130,7 @@ class VoteClustering(_MediaClustering):
         if not isinstance(self.n_clusters, list | tuple):
             return vote.fit(channels, Options(k=checks.cluster_count(self.n_clusters), seed=seed))
         counts = map(
-            checks.cluster_count, _per_medium("n_clusters", self.n_clusters, len(channels))
+            checks.cluster_count, checks.per_medium("n_clusters", self.n_clusters, len(channels))
         )
         voters = [fit_kernel_voter(*each, seed) for each in zip(channels, counts, strict=True)]
         return vote.fit(channels, Options(seed=seed), voters)
@@ -144,11 +145,3 @@ class TwoStageClustering(_MediaClustering):
 
     def _fit(self, channels: list[Channel], seed: int) -> tuple[Space, Partition, Matrix]:
         return TWO_STAGE.fit(channels, Options(k=checks.cluster_count(self.n_clusters), seed=seed))
-
-
-def _per_medium(name: str, values: Sequence[Any] | None, media: int) -> list[Any]:
-    if values is None:
-        return [None] * media
-    if np.shape(np.array(values, object)) != (media,):
-        raise InvalidInputError(f"{name} needs one value for each of the {media} media.")
-    return list(values)

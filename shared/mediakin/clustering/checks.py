@@ -1,16 +1,20 @@
 """Parameters and errors as scikit-learn's users expect them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from mediakin.clustering.consensus import InvalidInputError
 from mediakin.errors import MediakinError
 
 RandomState = int | np.random.RandomState | None
+
+
+class InvalidInputError(MediakinError, ValueError):
+    """Bad arrays or parameters, as the ValueError that scikit-learn's users expect."""
 
 
 def seed_of(random_state: RandomState) -> int:
@@ -27,6 +31,14 @@ def cluster_count(n_clusters: object) -> int | None:
     raise InvalidInputError(
         f"n_clusters must be None or a whole number from 1, not {n_clusters!r}."
     )
+
+
+def per_medium(name: str, values: Sequence[Any] | None, media: int) -> list[Any]:
+    if values is None:
+        return [None] * media
+    if np.shape(np.array(values, object)) != (media,):
+        raise InvalidInputError(f"{name} needs one value for each of the {media} media.")
+    return list(values)
 
 
 def check_above(name: str, value: object, bound: float) -> None:
