@@ -12,7 +12,7 @@ NAME_STEMS = {
     "space": ("planet", "space", "orbit"),
     "birds": ("bird",),
     "trains": ("train", "railway"),
-    "baking": ("cake", "bak"),
+    "baking": ("cake", "bak", "birthday cake"),
 }
 
 

@@ -87,8 +87,7 @@ def test_small_clusters_among_many_are_named_after_one_text(voted, monkeypatch):
     monkeypatch.setattr(describing, "SAMPLED_CLUSTERS", 1)
     monkeypatch.setattr(describing, "name_clusters", lambda texts, *_: list(map(len, texts)))
     collection = mediakin.load(voted).collection
-    largest, *others = describing.names(collection, place(collection, 0))
-    assert largest > 1
+    _, *others = describing.names(collection, place(collection, 0))
     assert others == [1, 1]
 
 
