@@ -120,9 +120,9 @@ services:
   flower:
     <<: *mediakin
     profiles: [monitoring]
-    command: [celery, flower, --address=0.0.0.0, --port=5555]
+    command: [python, -m, mediakin_services.runtime.flower, --address=0.0.0.0, --port=5555]
     environment:
-      CELERY_BROKER_URL: *broker-url
+      MEDIAKIN_BROKER_URL: *broker-url
       FLOWER_BASIC_AUTH: mediakin:${FLOWER_PASSWORD:?see docs/deployment.md}
     ports: ["127.0.0.1:5555:5555"]
     healthcheck:

@@ -18,14 +18,16 @@ from threadpoolctl import threadpool_limits
 import mediakin
 from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels
 from benchmarks.measure import measure
-from mediakin.classification import pool, review
-from mediakin.classification.committee import choices, elect
-from mediakin.classification.examples import arrange
-from mediakin.classification.records import SIZES, Settings
-from mediakin.classification.rules import RULES
-from mediakin.classification.views import make_views
-from mediakin.clustering.blocks import unit
-from mediakin.spreadsheet import write_csv
+from mediakin.classification.records import SIZES
+from mediakin.numeric.blocks import normalise
+from mediakin.options import TrainingOptions
+from mediakin.storage.spreadsheet import write_csv
+from mediakin_services.classifier import members as pool
+from mediakin_services.classifier import predictions
+from mediakin_services.classifier.committee import choices, elect
+from mediakin_services.classifier.examples import arrange
+from mediakin_services.classifier.rules import RULES
+from mediakin_services.classifier.views import make_views
 
 MEDIA = ("text", "image")
 PER_CLASS = 5
@@ -52,7 +54,7 @@ class Corpus:
     @cached_property
     def joined(self):
         centred = (values - np.nanmean(values, axis=0) for values in self.features.values())
-        return np.hstack([unit(np.nan_to_num(values)) for values in centred])
+        return np.hstack([normalise(np.nan_to_num(values)) for values in centred])
 
     def folds(self):
         return StratifiedKFold(5, shuffle=True, random_state=0).split(self.labels, self.labels)
@@ -77,16 +79,16 @@ class Training:
         self.corpus, self.test = corpus, test
         given = corpus.labels[train] if labels is None else labels
         self.examples = arrange(train, given.tolist(), seed=0)
-        self.members = members or pool.members("blend", MEDIA)
+        self.members = members or pool.member_names("blend", MEDIA)
         self.held_out, self.predicted = {}, {}
         for member in self.members:
             view = corpus.views[pool.view_of(member)]
             self.held_out[member] = pool.held_out_scores(member, view, self.examples, 0)
-            self.predicted[member] = pool.scores(member, view, self.examples, test, 0)
+            self.predicted[member] = pool.member_scores(member, view, self.examples, test, 0)
 
     def committee(self, members=None, **settings):
         return elect(
-            members or self.members, self.held_out.get, self.examples, Settings(**settings)
+            members or self.members, self.held_out.get, self.examples, TrainingOptions(**settings)
         )
 
     def right(self, scores):
@@ -110,7 +112,10 @@ def against_baseline(corpus, splits):
             "its mean over the classes",
             np.mean([right[truth == name].mean() for name in set(truth)]),
         )
-        yield "the accuracy that it reported", review.accuracy(held_out, training.examples)
+        yield (
+            "the accuracy that it reported",
+            predictions.held_out_accuracy(held_out, training.examples),
+        )
         yield "its mean confidence", shares.max(axis=1).mean()
     baselines = [[corpus.baseline(*split, strength) for split in splits] for strength in STRENGTHS]
     yield "logistic regression", np.mean(baselines, axis=1).max()
@@ -130,7 +135,7 @@ def advice(corpus):
     for train, test in corpus.few():
         training = Training(corpus, train, test)
         shares = training.committee().shares(training.predicted.get)
-        suggested = review.worth_labelling(shares, test, corpus.views["shared"])
+        suggested = predictions.worth_labelling(shares, test, corpus.views["shared"])
         chance = rng.choice(test, len(suggested), replace=False)
         rest = np.setdiff1d(test, [*suggested, *chance])
         for name, more in {"suggested": suggested, "random": chance}.items():
@@ -142,15 +147,15 @@ def advice(corpus):
     labels[flipped] = [rng.choice(np.setdiff1d(corpus.labels, [old])) for old in labels[flipped]]
     training = Training(corpus, rows, rows[:0], labels=labels)
     held_out = training.committee().held_out_shares(training.held_out.get, training.examples)
-    first = training.examples.rows[review.suspects(held_out, training.examples)[:20]]
+    first = training.examples.rows[predictions.doubtful(held_out, training.examples)[:20]]
     yield "flipped, of the first 20 suspects", np.isin(first, flipped).mean()
 
 
 def paper(corpus):
     """Fusion is given the pool's kinds on the joined features, and its best is chosen likewise."""
-    voters = pool.members("r0", MEDIA)
+    voters = pool.member_names("r0", MEDIA)
     _, corpus.views["fused"] = next(make_views({"fused": corpus.joined}, [False], seed=0))
-    fused = pool.members("r0", ["fused"])
+    fused = pool.member_names("r0", ["fused"])
     rules, alone = defaultdict(lambda: defaultdict(list)), defaultdict(lambda: defaultdict(list))
     for train, test in corpus.folds():
         training = Training(corpus, train, test, members=[*voters, *fused])
@@ -158,7 +163,7 @@ def paper(corpus):
             for size in SIZES[::2]:
                 rules[rule][size].append(training.accuracy(voters, method=rule, size=size))
         for view in (*MEDIA, "fused"):
-            own = pool.members("r0", [view])
+            own = pool.member_names("r0", [view])
             best = own[training.committee(own, method="r0", size=3).accuracies.argmax()]
             alone["best member"][view].append(training.right(training.predicted[best]).mean())
             for member in own:

@@ -5,7 +5,7 @@ import csv
 from pathlib import Path
 
 TEXT_AND_IMAGE = ("flipkart", "labelme8", "openclipart", "tuxpaint", "cn-news", "movies")
-OTHERS = ("corel1k", "reuters8", "esc10", "fsdd", "video-genres")
+OTHERS = ("corel1k", "caltech101", "reuters8", "esc10", "fsdd", "video-genres")
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

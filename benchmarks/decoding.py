@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def run(folder: Path) -> list[object]:
-    return [MEDIAKIN, "run", folder, "--out", f"{folder}-result", "--no-cache"]
+    return [MEDIAKIN, "run", folder, "--out", f"{folder}-result", "--no-cache", "--preset", "fast"]
 
 
 def seconds_each(encoder_name: str, files: list[Path]) -> float:

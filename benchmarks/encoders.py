@@ -41,7 +41,7 @@ def cost_and_quality(name: str, corpus: Path) -> tuple[float, float]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--encoders", nargs="+", default=["minilm", "dinov2"])
+    parser.add_argument("--encoders", nargs="+", default=["minilm", "siglip-160"])
     parser.add_argument("--only", nargs="+", default=TEXT_AND_IMAGE, metavar="CORPUS")
     arguments = parser.parse_args()
     print("| Encoder | Corpus | ms an item | ARI |\n|---|---|---|---|")

@@ -8,13 +8,13 @@ import sys
 import tempfile
 from contextlib import suppress
 
+from mediakin.cores import core_count
 from mediakin.options import checked_options
-from mediakin.pipeline.crawl import GATHER
-from mediakin.pipeline.embedded import local_spec
+from mediakin.pipeline.executor import execute
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.local import core_count, execute
-from mediakin.pipeline.plan import StageProgress
-from mediakin.store import Store
+from mediakin.pipeline.local import local_spec
+from mediakin.pipeline.plan import GATHER, StageProgress
+from mediakin.storage.store import Store
 
 
 class CrawlOverError(Exception):

@@ -13,10 +13,10 @@ from PIL import Image
 from benchmarks.measure import measure
 from benchmarks.speed import MEDIAKIN
 from mediakin.collection import BATCH_ITEMS, SHARD_OBJECTS
+from mediakin.naming.subjects import subjects
 from mediakin.pipeline.plan import plan
 from mediakin.pipeline.units import Receipt
 
-SUBJECTS = Path(__file__).parents[1] / "shared" / "mediakin" / "naming" / "subjects.txt"
 TOPICS = 25
 # Encoding pictures is linear by construction and would take most of the time.
 WITH_PICTURE = 25
@@ -37,7 +37,7 @@ def costs(count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "result")
         manifest = write_collection(Path(scratch), count)
-        usage = measure([MEDIAKIN, "run", manifest, "--out", out, "--no-cache"])
+        usage = measure([MEDIAKIN, "run", manifest, "--out", out, "--no-cache", "--preset", "fast"])
         info = json.loads((out / "run.json").read_bytes())
         ended = (out / "report.html").stat().st_mtime - (out / "run.json").stat().st_mtime
         report_megabytes = (out / "report.html").stat().st_size / 1e6
@@ -54,13 +54,13 @@ def costs(count: int) -> dict[str, float]:
 def write_collection(folder: Path, count: int) -> Path:
     """Each text is a few words of one topic's, and each picture a blur of its colours."""
     rng, pixels = random.Random(0), np.random.default_rng(0)
-    subjects = SUBJECTS.read_text(encoding="utf-8").splitlines()
-    size = len(subjects) // TOPICS
+    names = subjects().names[::10]  # few enough for the texts of a topic to share words
+    size = len(names) // TOPICS
     colours = pixels.integers(0, 200, (TOPICS, 4, 4, 3))
     with (folder / "objects.jsonl").open("w", encoding="utf-8") as manifest:
         for number in range(count):
             topic = rng.randrange(TOPICS)
-            words = [*rng.sample(subjects[topic * size :][:size], 4), rng.choice(subjects)]
+            words = [*rng.sample(names[topic * size :][:size], 4), rng.choice(names)]
             row: dict[str, object] = {"id": number, "text": ", ".join(words)}
             if number % WITH_PICTURE == 0:
                 patches = colours[topic] + pixels.integers(0, 56, (4, 4, 3))

@@ -28,7 +28,7 @@ def main() -> None:
 def error_rates(corpus: Path, scratch: Path) -> tuple[float, float]:
     """An object is wrong if its label is not the commonest in its cluster."""
     labels = read_labels(corpus)
-    result = mediakin.run(corpus, scratch / "result", k=len(set(labels.values())))
+    result = mediakin.run(corpus, scratch / "result", preset="fast", k=len(set(labels.values())))
     truth = np.unique([labels[object_id] for object_id in result.ids], return_inverse=True)[1]
     wrong = contingency_matrix(truth, result.labels).argmax(axis=0)[result.labels] != truth
     sure, unsure = np.array_split(wrong[np.argsort(-result.memberships.max(axis=1))], 2)
@@ -48,7 +48,7 @@ def swap_auc(corpus: Path, scratch: Path) -> float:
             swapped |= {one["id"], other["id"]}
     manifest = scratch / "swapped.jsonl"
     manifest.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-    found = mediakin.run(manifest, scratch / "result").assignments
+    found = mediakin.run(manifest, scratch / "result", preset="fast").assignments
     return roc_auc_score(
         [row.id in swapped for row in found], [row.disagreement or 0 for row in found]
     )

@@ -16,16 +16,16 @@ import mediakin
 from benchmarks.corpora import argument_parser, read_labels, read_sections
 from benchmarks.measure import measure
 from benchmarks.nginx import serving
-from mediakin.clustering.metrics import crisp, hubert_gamma, topic_scores
 from mediakin.encoders.catalogue import describe
-from mediakin.labels import read_label_sets
 from mediakin.methods.catalogue import load_method
 from mediakin.methods.cmeans import step
-from mediakin.methods.similarity import FuzzyGrade
-from mediakin.methods.star_partition import fit_stars
-from mediakin.methods.star_rules import best_star, cliques, full_stars, stars
-from mediakin.model import channels
+from mediakin.methods.papers.similarity import FuzzyGrade
+from mediakin.methods.papers.star_partition import fit_stars
+from mediakin.methods.papers.star_rules import best_star, cliques, full_stars, stars
+from mediakin.numeric.metrics import crisp, hubert_gamma, topic_scores
 from mediakin.options import Options
+from mediakin.result.model import channels
+from mediakin.tables.labels import read_label_sets
 
 SITE = "gimp-help-en"
 SIZES = (30, 50, 90, 480)
@@ -87,25 +87,25 @@ def ensemble_on_site(arguments, scratch):
         listed = Path(scratch, "urls.txt")
         listed.write_text("\n".join(url + path for path in sections), encoding="utf-8")
         crawl = {"delay": 0, "same_host_only": True, "allow_hosts": [url.split("/")[2]]}
-        both = [Encoded(listed, scratch, preset, **crawl) for preset in ("classic", "default")]
+        both = [Encoded(listed, scratch, preset, **crawl) for preset in ("classic", "fast")]
     paths = {page: unquote(page.removeprefix(url)) for page in both[0].rows}
     five_approaches(SITE, *both, {page: sections[path] for page, path in paths.items()})
 
 
 def ensemble_on_flipkart(arguments, scratch):
     corpus = arguments.corpora / "flipkart"
-    both = [Encoded(corpus, scratch, preset) for preset in ("classic", "default")]
+    both = [Encoded(corpus, scratch, preset) for preset in ("classic", "fast")]
     five_approaches(corpus.name, *both, read_labels(corpus))
 
 
-def five_approaches(name, classic, default, labels):
+def five_approaches(name, classic, fast, labels):
     """Oviedo and Ortega. An object without a picture is in one further cluster for "Image"."""
     table, k = new_table(), len(set(labels.values()))
     for size in SIZES:
         for seed in range(DRAWS):
             ids = draw(labels, size, seed)
             media = [classic.medium("text", ids), classic.medium("image", ids, "rgb", "caption")]
-            learnt = [default.medium(medium, ids) for medium in ("text", "image")]
+            learnt = [fast.medium(medium, ids) for medium in ("text", "image")]
             fit = {"k": k, "seed": seed}
             voters = [load_method("vote").fit_voter(each, Options(**fit)) for each in media]
             found = {
@@ -117,7 +117,7 @@ def five_approaches(name, classic, default, labels):
                 "`vote`": clustered("vote", media, voters, **fit),
                 "`vote-inverse`": clustered("vote-inverse", media, voters, **fit),
                 "Default method": clustered("consensus", media, voters, **fit),
-                "Default method and preset": clustered("consensus", learnt, **fit),
+                "Default method, learnt": clustered("consensus", learnt, **fit),
             }
             for approach, clusters in found.items():
                 table[size][approach].append(hubert_gamma([labels[i] for i in ids], clusters))
@@ -127,7 +127,7 @@ def five_approaches(name, classic, default, labels):
 def two_stage_on_corel(arguments, scratch):
     """Cho, Na, Choi and Lee."""
     corpus = arguments.corpora / "corel1k"
-    classic, default = (Encoded(corpus, scratch, preset) for preset in ("classic", "default"))
+    classic, fast = (Encoded(corpus, scratch, preset) for preset in ("classic", "fast"))
     labels, table = read_labels(corpus), new_table()
     kinds = {"global": ("hsv", "wavelet", "moments"), "local": ("words",)}
     for seed in range(DRAWS):
@@ -138,8 +138,8 @@ def two_stage_on_corel(arguments, scratch):
             found[f"{kind}, k-means"] = clustered("two-stage", media, k=10, seed=seed)
             found[f"{kind}, mean shift"] = clustered("two-stage", media, seed=seed)
         found["default method, both"] = clustered("consensus", media, seed=seed)
-        learnt = [default.medium("image", ids)]
-        found["default method and preset"] = clustered("consensus", learnt, seed=seed)
+        learnt = [fast.medium("image", ids)]
+        found["default method, learnt"] = clustered("consensus", learnt, seed=seed)
         for name, clusters in found.items():
             add_macro_scores(table[name], [{labels[i]} for i in ids], crisp(clusters))
     print_table("100 Corel images", table)
@@ -157,7 +157,7 @@ def add_macro_scores(row, truth, members):
 def stars_on_reuters(arguments, scratch):
     """Wives, Loh and de Oliveira. As there, a story without a topic is wrong wherever it is."""
     corpus = arguments.corpora / "reuters722"
-    classic, default = (Encoded(corpus, scratch, preset) for preset in ("classic", "default"))
+    classic, fast = (Encoded(corpus, scratch, preset) for preset in ("classic", "fast"))
     ids, topics = classic.result.ids, read_label_sets(corpus / "labels.csv")
     grade = FuzzyGrade(classic.medium("text", ids).terms())
     found = {
@@ -165,9 +165,9 @@ def stars_on_reuters(arguments, scratch):
         for name, rule in RULES.items()
         for threshold in THRESHOLDS
     }
-    assert default.result.ids == ids
+    assert fast.result.ids == ids
     found["default method"] = crisp(classic.result.labels)
-    found["default method and preset"] = crisp(default.result.labels)
+    found["default method, learnt"] = crisp(fast.result.labels)
     table = new_table()
     for name, members in found.items():
         scores = add_macro_scores(table[name], [topics.get(i, ()) for i in ids], members)
@@ -220,7 +220,7 @@ def cmeans_speed(arguments, scratch):
 def best_star_speed(arguments, scratch):
     run = [sys.executable, "-m", "mediakin_services.cli", "run", arguments.corpora / "reuters8"]
     print("\n| reuters8, features cached | best-star | Default method |\n|---|---|---|")
-    for preset in ("classic", "default"):
+    for preset in ("classic", "fast"):
         command = [*run, "--out", Path(scratch, "timed"), "--preset", preset, "--method"]
         # The first run fills the caches.
         runs = [measure([*command, method]) for method in ("best-star", "best-star", "consensus")]

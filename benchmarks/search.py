@@ -3,12 +3,14 @@
 import statistics
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import argument_parser
+import mediakin
+from benchmarks.corpora import argument_parser, read_labels
 from benchmarks.search_scale import scale
 from benchmarks.search_split import Split
 from mediakin.result.placement import read_points
@@ -16,6 +18,8 @@ from mediakin.search.query import LEVELS
 from tests.support.gateway import Gateway
 
 CORPORA = ("flipkart", "openclipart", "tuxpaint")
+# Pictures with no text, and the mean average precision that their classes' names should reach.
+WORDLESS = {"corel1k": 0.88, "caltech101": 0.92}
 ANIMALS = {"birds", "fish", "insects", "mammals"}
 
 
@@ -41,6 +45,22 @@ def across(splits: list[Split]) -> bool:
     ]
     print(f"mean average precision {np.mean(means):.3f}")
     return np.mean(means) >= 0.66
+
+
+def classes(corpora: Path, work: Path, preset: str) -> bool:
+    """Each class's name is a query. A picture that is not returned counts as never found."""
+    reached = []
+    for name, goal in WORDLESS.items():
+        labels = read_labels(corpora / name)
+        result = mediakin.run(corpora / name, work / f"{name}-{preset}", preset=preset)
+        precisions = []
+        for label, size in Counter(labels.values()).items():
+            hits = result.search(label.replace("_", " ").lower(), n=len(labels))
+            ranks = np.flatnonzero([labels[hit.id] == label for hit in hits]) + 1
+            precisions.append((np.arange(1, len(ranks) + 1) / ranks).sum() / size)
+        print(f"{name}: mean average precision {np.mean(precisions):.3f}")
+        reached.append(np.mean(precisions) >= goal)
+    return all(reached)
 
 
 def sound(splits: list[Split]) -> bool:
@@ -121,6 +141,7 @@ def gateway(corpus: Path, texts: Iterable[str], work: Path, preset: str) -> bool
 def main() -> None:
     parts = {
         "across": lambda: across(splits()),
+        "classes": lambda: classes(arguments.corpora, work, arguments.preset),
         "sound": lambda: sound(splits()),
         "examples": lambda: examples(splits()),
         "network": lambda: network(splits(), splits(with_lists=True)),

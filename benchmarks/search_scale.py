@@ -6,20 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from mediakin.arrayfile import write_array
-from mediakin.clustering.blocks import unit
+from mediakin.api.result import Result
 from mediakin.collection import BATCH_ITEMS, SHARD_OBJECTS, Collection, Survey, batch_names
+from mediakin.collection.features import read_parts, write_batch
 from mediakin.encoders.base import Encoded
-from mediakin.features import read_parts, write_batch
+from mediakin.numeric.blocks import normalise
 from mediakin.objects import Item, MediaObject
-from mediakin.result.reader import Result
-from mediakin.search.compass import Compass
-from mediakin.search.encoding import Sensed
+from mediakin.search.encoding import EncodedQuery
 from mediakin.search.index import Index
 from mediakin.search.query import DEFAULT_LEVEL, Query, Scope
+from mediakin.search.query_vectors import QueryVectors
 from mediakin.search.searcher import Searcher
-from mediakin.store import Store
+from mediakin.storage.arrayfile import write_array
+from mediakin.storage.store import Store
 from mediakin_services.indexer.building import build_index
+from tests.support.results import stored_shard
 
 MEDIA = ("text", "image")
 QUERIES = 100  # of each kind
@@ -38,7 +39,9 @@ class Blender:
     def draw(self, count: int) -> dict[str, np.ndarray]:
         rows = self._rng.integers(len(self._real["text"]), size=(count, 3))
         shares = self._rng.uniform([1, 0, 0], [1, 0.8, 0.8], (count, 3)).astype(np.float32)
-        return {m: unit(np.einsum("ij,ijk->ik", shares, x[rows])) for m, x in self._real.items()}
+        return {
+            m: normalise(np.einsum("ij,ijk->ik", shares, x[rows])) for m, x in self._real.items()
+        }
 
 
 def scale(results: Sequence[Result], work: Path, items: int) -> bool:
@@ -56,9 +59,9 @@ def scale(results: Sequence[Result], work: Path, items: int) -> bool:
     for (medium, only), scores in zip(KINDS, exact, strict=True):
         seconds, busy, recalls = [], [], []
         for features, truth in zip(examples[medium], scores, strict=True):
-            sensed = [Sensed(medium, features)]
+            encoded = [EncodedQuery(medium, features)]
             started = time.perf_counter(), time.process_time()
-            hits = searcher.search(Query(("encoded",)), Scope(only=only), lambda *_, s=sensed: s)
+            hits = searcher.search(Query(("encoded",)), Scope(only=only), lambda *_, s=encoded: s)
             seconds.append(time.perf_counter() - started[0])
             busy.append(time.process_time() - started[1])
             best = np.argpartition(truth, -10)[-10:]
@@ -77,7 +80,8 @@ def _write_collection(collection: Collection, blender: Blender, count: int, like
     items = (Item("text", "", "", text="Some words. " * 10), Item("image", "picture.jpg", ""))
     no_span = np.zeros((1, 2), np.float32)
     shards = [
-        collection.write_shard(
+        stored_shard(
+            collection,
             start // SHARD_OBJECTS,
             [MediaObject(str(n), "", items) for n in range(start, count)[:SHARD_OBJECTS]],
         )
@@ -101,16 +105,16 @@ def _write_collection(collection: Collection, blender: Blender, count: int, like
 
 def _exact_scores(collection: Collection, examples: dict[str, np.ndarray]) -> np.ndarray:
     """(kinds, queries, objects), from every item's unquantised vector."""
-    atlas = Index(collection).atlas
-    compass = Compass(collection, atlas, "default")
+    space = Index(collection).space
+    compass = QueryVectors(collection, space, "default")
     scores = np.full((len(KINDS), QUERIES, collection.first_slots[-1]), -np.inf, np.float32)
     for target in MEDIA:
-        aims = {
+        query_vectors = {
             kind: np.vstack(
                 [
-                    compass.aims([compass.example(Sensed(medium, x))], [target], DEFAULT_LEVEL)[
-                        target
-                    ]
+                    compass.query_vectors(
+                        [compass.example(EncodedQuery(medium, x))], [target], DEFAULT_LEVEL
+                    )[target]
                     for x in examples[medium]
                 ]
             )
@@ -118,8 +122,8 @@ def _exact_scores(collection: Collection, examples: dict[str, np.ndarray]) -> np
             if only in (None, target)
         }
         for parts in read_parts(collection, target):
-            vectors = atlas.charts[target].vectors(parts.vectors)
-            for kind, aim in aims.items():
+            vectors = space.projections[target].vectors(parts.vectors)
+            for kind, query in query_vectors.items():
                 so_far = scores[kind, :, parts.slots[0] : parts.slots[-1] + 1]
-                np.maximum(so_far, aim @ vectors.T, out=so_far)
+                np.maximum(so_far, query @ vectors.T, out=so_far)
     return scores

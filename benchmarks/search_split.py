@@ -8,7 +8,7 @@ import numpy as np
 
 import mediakin
 from benchmarks.corpora import read_labels
-from mediakin.clustering.blocks import unit
+from mediakin.numeric.blocks import normalise
 from mediakin.search.index import Index
 from tests.support.collections import write_manifest
 
@@ -33,7 +33,7 @@ class Split:
         if not self.folder.exists() or len(mediakin.load(self.folder).info.additions) == 0:
             self._build(rows[::5], preset, with_lists)
         self.result = mediakin.load(self.folder)
-        if Index(self.result.collection).atlas.objects > len(self.fitted):
+        if Index(self.result.collection).space.objects > len(self.fitted):
             raise SystemExit(f"The index of {self.folder} has learnt from the left-out objects.")
         self.left_out = {
             medium: [name for name in self.result.ids if name.startswith(f"{medium}:")]
@@ -97,7 +97,7 @@ class Split:
         """The same from one example, by plain vectors with a row per object."""
         rows = {name: row for row, name in enumerate(self.result.ids)}
         pictures = np.array(self.left_out["image"])
-        candidates = unit(vectors[[rows[name] for name in pictures]])
+        candidates = normalise(vectors[[rows[name] for name in pictures]])
         scores = [
             self._without(
                 trio, pictures[np.argsort(-candidates @ vectors[rows[f"{medium}:{trio[0]}"]])]

@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.corpora import argument_parser
 from benchmarks.measure import measure
-from mediakin.pipeline.local import core_count
+from mediakin.cores import core_count
 from tests.support.collections import MEDIAKIN, topic_rows, write_manifest
 from tests.support.services import Process, Services
 from tests.support.waiting import wait_until
@@ -35,13 +35,13 @@ def finish(services: Services, job_id: str) -> None:
 
 def job_seconds(services: Services, source: object) -> float:
     started = time.perf_counter()
-    finish(services, services.submit(source, cache=False))
+    finish(services, services.submit(source, cache=False, preset="fast"))
     return time.perf_counter() - started
 
 
 def overhead(services: Services, corpus: Path) -> bool:
     """Neither side has a cache, and both start with no model loaded."""
-    run = [MEDIAKIN, "run", corpus, "--no-cache", "--out"]
+    run = [MEDIAKIN, "run", corpus, "--no-cache", "--preset", "fast", "--out"]
     measure([*run, services.folder / "warm-up"])  # builds the models and compiles the kernels
     local = measure([*run, services.folder / "local"]).seconds
     with services.worker("all", processes=core_count()):
@@ -59,7 +59,7 @@ def images_done(services: Services, job_id: str) -> bool:
 
 def image_seconds(services: Services) -> float:
     """From the end of the survey to the last encoded image."""
-    job_id = services.submit(f"server:{CORPUS}", cache=False)
+    job_id = services.submit(f"server:{CORPUS}", cache=False, preset="fast")
     receipts = services.gateway.store / "jobs" / job_id / "receipts"
     while not images_done(services, job_id):
         time.sleep(5 * POLL_SECONDS)
@@ -93,7 +93,7 @@ def load(services: Services, small: Path) -> bool:
     with services.worker("all", processes=core_count()):
         alone = min(job_seconds(services, small) for _ in range(3))
 
-        large = services.submit(f"server:{CORPUS}", cache=False)
+        large = services.submit(f"server:{CORPUS}", cache=False, preset="fast")
         wait_until(lambda: any(it.service == "image" for it in services.status(large).stages))
         beside = job_seconds(services, small)
         overtook = services.status(large).active
@@ -102,7 +102,7 @@ def load(services: Services, small: Path) -> bool:
         fair = verdict("seconds for the small job", beside, overtook, "before the large one ends")
 
         started = time.perf_counter()
-        active = [services.submit(small, cache=False) for _ in range(JOBS_AT_ONCE)]
+        active = [services.submit(small, cache=False, preset="fast") for _ in range(JOBS_AT_ONCE)]
         polls = []
         while active:
             job_id = active.pop(0)

@@ -72,7 +72,7 @@ def run_mediakin(site: str, sections: dict[str, str], seeds: int, scratch: Path)
                 if out.exists():
                     result = mediakin.add(out, refit=True, k=k, seed=seed)
                 else:
-                    result = mediakin.run(source, out, k=k, seed=seed, **options)
+                    result = mediakin.run(source, out, k=k, seed=seed, preset="fast", **options)
                 paths = [unquote(page.removeprefix(url)) for page in result.ids]
                 paths = [path if path.endswith(".html") else f"{path}index.html" for path in paths]
                 setting = f"{name}, k {'given' if k else 'found'}"

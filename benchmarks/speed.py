@@ -33,6 +33,9 @@ def main() -> None:
         measure(run(corpus))
         cold = median(run(corpus, "--no-cache"), arguments.repeats)
         rows = {"mediakin, cold feature cache": cold}
+        measure(run(ten, "--preset", "fast", "--no-cache"))
+        fast = run(corpus, "--preset", "fast", "--no-cache")
+        rows["mediakin --preset fast"] = median(fast, arguments.repeats)
         rows["mediakin again with another k"] = median(run(corpus, "-k", "12"), arguments.repeats)
         encoded = json.loads(Path(scratch, "result", "run.json").read_bytes())["items_encoded"]
         rows["mediakin, ten objects"] = median(run(ten, "--no-cache"), arguments.repeats)
@@ -46,14 +49,11 @@ def main() -> None:
             offline = os.environ | {"HF_HUB_OFFLINE": "1"}
             rows["BERTopic"] = measure([*peer, corpus, Path(scratch, "peer.csv")], offline)
 
-    print(f"| {corpus.name} | Seconds | Peak MB |\n|---|---|---|")
+    print(f"| {corpus.name} | Seconds | Peak MB | Times as fast as BERTopic |\n|---|---|---|---|")
     for name, usage in rows.items():
-        print(f"| {name} | {usage.seconds:.2f} | {usage.peak_megabytes:,.0f} |")
+        ratio = f"{rows['BERTopic'].seconds / usage.seconds:.1f}" if "BERTopic" in rows else ""
+        print(f"| {name} | {usage.seconds:.2f} | {usage.peak_megabytes:,.0f} | {ratio} |")
     print(f"\nItems encoded again for another k: {encoded}")
-    if "BERTopic" in rows:
-        print(
-            f"mediakin is {rows['BERTopic'].seconds / cold.seconds:.1f} times as fast as BERTopic."
-        )
 
 
 def median(command: list[object], repeats: int) -> Usage:

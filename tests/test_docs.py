@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CLI_PAGE, HEADING = ROOT / "docs" / "cli.md", "## Commands\n"
 SETTINGS = [
     "mediakin.settings:CacheSettings",
+    "mediakin.settings:UnitSettings",
     "mediakin_services.jobs.settings:ServiceSettings",
     "mediakin_services.runtime.settings:RuntimeSettings",
 ]
@@ -63,6 +64,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", text_of(target).lower())
             assert anchor in {re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_import_and_dotted_name_exists(page):
+    for line in re.findall(r"(?m)^ *(from mediakin\S* import .*)", text_of(page)):
+        exec(line)
+    for name in re.findall(r"`(mediakin(?:\.\w+)+)[`(]", text_of(page)):
+        if name != "mediakin.services":  # the group of entry points
+            assert pkgutil.resolve_name(name)
 
 
 def test_the_readme_lists_every_page():

@@ -20,7 +20,7 @@ def test_numpy_scalars_are_accepted():
         ({"delay": float("nan")}, "delay"),
         ({"weights": {"smell": 1}}, "smell"),
         ({"weights": {"text": -1}}, "weight of text"),
-        ({"preset": "fast"}, "fast"),
+        ({"preset": "quick"}, "quick"),
         ({"clusters": 3}, "no option 'clusters'"),
     ],
 )

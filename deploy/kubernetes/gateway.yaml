@@ -3,7 +3,6 @@ kind: Deployment
 metadata:
   name: gateway
 spec:
-  # A bucket has no lock, so two gateways could lose one of two simultaneous edits to a result.
   replicas: 1
   selector:
     matchLabels: { app.kubernetes.io/name: mediakin, app.kubernetes.io/component: gateway }

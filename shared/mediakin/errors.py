@@ -9,5 +9,9 @@ class BadItemError(Exception):
     """One item cannot be used. The message is the reason shown in skipped.csv."""
 
 
+class ContentGoneError(BadItemError):
+    """A file has changed or gone since it was listed, though a copy of it may not have."""
+
+
 class SilenceError(BadItemError):
     """A sound track has nothing to hear, which is ordinary in a video."""

@@ -26,7 +26,24 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     # Not the object's own: a video's sound track, which may well be silent, or a picture that many
     # pages share, which is not shown.
     incidental: bool = False
+    # For a text that was heard or read in another item of its object, that item's position.
+    origin: int | None = None
+    # For spoken words: the character at which each segment starts, and its first and last second.
+    times: tuple[tuple[int, float, float], ...] = ()
+    whole: str = ""  # the digest of its `WholeText`, if it has one
+    truncated: bool = False  # whether even that lacks the text's end
+    # A recording's own genre, artist, album and title. For names, and never features.
+    tags: tuple[tuple[str, str], ...] = ()
     emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
+
+    @property
+    def is_transcript(self) -> bool:
+        return self.origin is not None and bool(self.times)
+
+    @property
+    def is_read(self) -> bool:
+        """Whether it is the text of a scan."""
+        return self.origin is not None and not self.times
 
 
 class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):

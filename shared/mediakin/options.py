@@ -1,18 +1,27 @@
 """The choices that a user makes for a run: one definition for the CLI, Python and HTTP."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import Literal
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Literal, get_args
 
 import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
-from mediakin.methods.catalogue import METHODS, MethodName
 
-Preset = Literal["default", "best", "classic"]
+Preset = Literal["default", "fast", "best", "classic"]
+# A threshold steers these in place of k, and their fit cannot place objects that come later.
+StarMethod = Literal["stars", "cliques", "best-star", "full-stars"]
+Vote = Literal["vote", "vote-optimal", "vote-inverse", "vote-printed", "vote-average", "vote-joint"]
+MethodName = Literal["consensus", Vote, "two-stage", StarMethod]
+METHODS: tuple[MethodName, ...] = get_args(MethodName)
+STAR_METHODS: tuple[MethodName, ...] = get_args(StarMethod)
+TrainingMethod = Literal["blend", "r0", "r1", "r2"]
+DERIVING: tuple[Preset, ...] = ("default", "best")
 MAX_SEED = 2**32 - 1
+Location = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +33,10 @@ class Options:
     threshold: float | None = None  # of similarity, for the star methods
     weights: dict[Medium, float] = field(default_factory=dict)
     cache: bool = True
+    # Words from other media, under the presets in DERIVING.
+    transcribe: bool = True
+    read_scans: bool = True
+    stop_words: tuple[str, ...] = ()  # kept out of names, in all of their forms
 
     # Manifest columns, for headers that are not recognised by name.
     id_column: str | None = None
@@ -42,24 +55,50 @@ class Options:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
+    def derives_text_from(self, medium: Medium) -> bool:
+        wanted = {"audio": self.transcribe, "image": self.read_scans}
+        return self.preset in DERIVING and wanted.get(medium, False)
+
     def __post_init__(self) -> None:
         for name, least in {"k": 1, "max_pages": 1, "depth": 0, "delay": 0}.items():
             value = getattr(self, name)
             if value is not None and not least <= value < math.inf:
                 raise MediakinError(f"{name} must be at least {least}, not {value}.")
-        if not 0 <= self.seed <= MAX_SEED:
-            raise MediakinError(f"The seed must be between 0 and {MAX_SEED}, not {self.seed}.")
+        check_seed(self.seed)
         for medium, weight in self.weights.items():
             if not 0 <= weight < math.inf:
                 raise MediakinError(f"The weight of {medium} must be 0 or more, not {weight}.")
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise MediakinError(f"The threshold must be from 0 to 1, not {self.threshold}.")
-        method = METHODS[self.method]
-        if getattr(self, method.refuses) is not None:
+        taken, refused = steering(self.method)
+        if getattr(self, refused) is not None:
             raise MediakinError(
-                f"The method {self.method} takes no {method.refuses}, only a {method.steered_by}. "
-                f"Leave {method.refuses} out, or choose another method."
+                f"The method {self.method} takes no {refused}, only a {taken}. "
+                f"Leave {refused} out, or choose another method."
             )
+
+
+def from_format_1(options: Options) -> Options:
+    """Those that now ask for what these did then: the default was `fast`, and no text derived."""
+    if options.preset == "best":
+        return replace(options, transcribe=False, read_scans=False)
+    return replace(options, preset="fast") if options.preset == "default" else options
+
+
+class TrainingOptions(msgspec.Struct, frozen=True):
+    method: TrainingMethod = "blend"
+    size: int = 7  # how many members r0, r1 or r2 chooses
+
+
+def steering(method: MethodName) -> tuple[str, str]:
+    """The option that decides how many clusters the method makes, and the one that it refuses."""
+    return ("threshold", "k") if method in STAR_METHODS else ("k", "threshold")
+
+
+def check_seed(seed: int) -> int:
+    if not 0 <= seed <= MAX_SEED:
+        raise MediakinError(f"The seed must be between 0 and {MAX_SEED}, not {seed}.")
+    return seed
 
 
 def checked_options(given: Mapping[str, object]) -> Options:
@@ -77,3 +116,10 @@ def checked_options(given: Mapping[str, object]) -> Options:
 
 def _plain_value(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def several(given: Location | Iterable[Location]) -> tuple[str, ...]:
+    """One text or path, or any number of them, without repeats."""
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    names = (os.fspath(it) if isinstance(it, os.PathLike) else str(it) for it in listed)
+    return tuple(dict.fromkeys(names))

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 import platformdirs
@@ -18,6 +18,10 @@ class CacheSettings(msgspec.Struct, frozen=True):
     cache_megabytes: int = 4096
     # A folder of models for machines that cannot reach Hugging Face.
     models: Path | None = None
+
+
+class UnitSettings(msgspec.Struct, frozen=True):
+    unit_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 3600
 
 
 def from_environment(kind: type[SettingsT]) -> SettingsT:

@@ -1,8 +1,9 @@
 import pytest
 
 from mediakin.classification.checks import check_labels
-from mediakin.classification.records import MOST_CLASSES, Settings, checked_settings
+from mediakin.classification.records import MOST_CLASSES, checked_settings
 from mediakin.errors import MediakinError
+from mediakin.options import TrainingOptions
 
 IDS = [str(number) for number in range(MOST_CLASSES + 1)]
 
@@ -19,12 +20,12 @@ IDS = [str(number) for number in range(MOST_CLASSES + 1)]
 )
 def test_labels_that_teach_nothing_are_refused(labels, method, message):
     with pytest.raises(MediakinError, match=message):
-        check_labels(labels, IDS, Settings(method))
+        check_labels(labels, IDS, TrainingOptions(method))
 
 
 def test_unknown_ids_and_lone_examples_are_named():
     labels = {"0": "cat", "1": "cat", "2": "dog"} | {f"x{number}": "dog" for number in range(7)}
-    unknown, lone = check_labels(labels, IDS, Settings())
+    unknown, lone = check_labels(labels, IDS, TrainingOptions())
     assert unknown.endswith("'x3', 'x4' and 2 more.")
     assert "'dog'" in lone
     assert "'cat'" not in lone
@@ -32,7 +33,7 @@ def test_unknown_ids_and_lone_examples_are_named():
 
 def test_classes_that_may_be_slips_of_typing_are_named():
     labels = dict(zip(IDS, ["cat", "C", "Cat.", "C++"] * 2, strict=False))
-    (note,) = check_labels(labels, IDS, Settings())
+    (note,) = check_labels(labels, IDS, TrainingOptions())
     assert note.endswith("kept apart: 'cat', 'Cat.'.")
 
 
@@ -42,4 +43,4 @@ def test_classes_that_may_be_slips_of_typing_are_named():
 )
 def test_impossible_settings_are_refused(method, size, message):
     with pytest.raises(MediakinError, match=message):
-        checked_settings(method, size, Settings())
+        checked_settings(method, size, TrainingOptions())

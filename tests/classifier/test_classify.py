@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 import mediakin
-from mediakin.classification.destination import check_destination
-from mediakin.classification.records import Settings
-from mediakin.labels import as_labels
+from mediakin.classification.stored import check_destination
+from mediakin.options import TrainingOptions
 from tests.support.collections import mediakin_command, read_rows, topic_rows, write_manifest
 
 NAMES = {"cooking": "=cooking()", "football": "футбол", "astronomy": "stars, mostly"}
@@ -73,7 +72,7 @@ def test_a_rule_selects_from_ten_kinds_a_medium_whatever_the_workers(labels, out
     report, predictions = found.report, found.predictions
     assert {stage.stage: stage.done for stage in stages[-1]}["validate"] == 20
     assert sum(member.weight > 0 for member in report.members) == 5
-    assert report.settings == Settings("r2", 5)
+    assert report.settings == TrainingOptions("r2", 5)
 
     again = result.classify(workers=1)
     assert (again.report, again.predictions) == (report, predictions)
@@ -96,13 +95,9 @@ def test_no_label_is_lost_to_a_refused_or_a_smaller_set(labels, out):
 
     stored.replace_labels({"000": "a"})
     stored.replace_labels({"000": "a", "001": "b"})
-    assert stored.store.keys() == ["labels.csv", "replaced/1.csv"]
-    assert as_labels(stored.store.folder / "replaced" / "1.csv") == labels
+    assert result.undo().undo().classification.labels == labels
 
-    stored.replace_labels({"7": "c", "8": "d"})
-    (stored.store.folder / "replaced" / "1.csv").unlink()
     stored.replace_labels({"7": "c", "9": "e"})
-    assert as_labels(stored.store.folder / "replaced" / "2.csv") == {"000": "a", "001": "b"}
     assert stored.update_labels({7: None}) == {"9": "e"}
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import mediakin
-from mediakin.labels import read_labels
+from mediakin.tables.labels import read_labels
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
 ROWS = topic_rows(per_topic=4)

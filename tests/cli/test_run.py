@@ -80,11 +80,11 @@ def test_an_item_that_crashes_its_process_is_skipped_by_name(manifest, tmp_path,
     assert skipped.reason in ran.stdout
 
 
-def interrupted_run(source, out, how):
+def interrupted_run(source, out, how, *options):
     """Stop a run once it has encoded its pictures, and return that unit's receipt."""
     command = [MEDIAKIN, "run", source, "--out", out, "-k", "3", "--no-cache", "--workers", "1"]
     receipts = OutputFolder(out).workspace / "receipts"
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*command, *options], stderr=subprocess.PIPE, text=True) as process:
         receipt = receipts / "image.encode.00000-000"
         wait_until(lambda: receipt.exists() or process.poll() is not None)
         process.send_signal(how)
@@ -101,6 +101,20 @@ def test_an_interrupted_run_resumes(manifest, tmp_path, how):
     assert resumed.info.seconds["image.encode"] == round(receipt["seconds"], 4)
     whole = mediakin.run(manifest, tmp_path / "whole", k=3)
     np.testing.assert_array_equal(resumed.memberships, whole.memberships)
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_a_run_that_the_first_release_began_resumes_as_fast(manifest, tmp_path, preset):
+    receipt = interrupted_run(manifest, tmp_path, signal.SIGKILL, "--preset", "fast")
+    path = OutputFolder(tmp_path).workspace / "spec.json"
+    spec = json.loads(path.read_bytes())
+    del spec["version"], spec["options"]["preset"]
+    path.write_text(json.dumps(spec), encoding="utf-8")
+
+    info = mediakin.run(manifest, tmp_path, k=3, cache=False, preset=preset, workers=1).info
+
+    assert info.seconds["image.encode"] == round(receipt["seconds"], 4)
+    assert (info.options.preset, info.media["image"].encoder) == ("fast", "dinov2")
 
 
 def test_a_run_starts_again_if_its_files_changed_meanwhile(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from mediakin_services.crawler.cache import _conditions
 from tests.support.collections import MEDIAKIN, mediakin_command, read_rows
+from tests.support.faults import damage_entries, truncate_entries
 from tests.support.media import image_bytes, scene
 from tests.support.site import Site, crawl, page
 
@@ -33,6 +34,19 @@ def test_a_repeated_crawl_downloads_only_what_changed(tmp_path, cache):
     assert second.media == first.media
     assert second.content(second.objects[f"{site.url}/"].items[1]) == site.routes["/p.png"]
     assert "second" in second.texts[f"{site.url}/a"]
+
+
+@pytest.mark.parametrize("damage", [damage_entries, truncate_entries])
+def test_a_damaged_response_is_downloaded_again(tmp_path, cache, damage):
+    with small_site() as site:
+        first = crawl(tmp_path, site)
+        damage(cache / "responses.sqlite")
+        second = crawl(tmp_path, site)
+        site.log.clear()
+        crawl(tmp_path, site)
+    assert second.texts == first.texts
+    assert second.content(second.objects[f"{site.url}/"].items[1]) == site.routes["/p.png"]
+    assert {asked.status for asked in site.log} == {304, 404}
 
 
 def test_no_cache_neither_writes_nor_reads(tmp_path, cache):

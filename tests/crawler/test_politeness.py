@@ -13,7 +13,7 @@ from mediakin_services.crawler.download import retry_after_seconds
 from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Request, Rules
 from mediakin_services.crawler.rounds import next_shares
-from mediakin_services.crawler.scope import Scope
+from mediakin_services.crawler.scope import CrawlScope
 from tests.support.site import Reply, Site, crawl, page, paths_of, reasons_of, redirect
 
 
@@ -97,7 +97,7 @@ def test_a_host_gets_a_few_kept_connections(tmp_path):
 
 @given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["", ":81"])), min_size=1))
 def test_a_round_gives_each_host_to_one_unit(targets):
-    frontier = Frontier(Scope(Options()), max_pages=1000)
+    frontier = Frontier(CrawlScope(Options()), max_pages=1000)
     for number, (host, port) in enumerate(targets):
         frontier.add(Request("media", f"http://h{host}.test{port}/{number}"))
         if number % 2:

@@ -4,10 +4,12 @@ import time
 
 import pytest
 
+import mediakin
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin_services.crawler.records import Request
-from mediakin_services.crawler.scope import Scope, matches
+from mediakin_services.crawler.scope import CrawlScope, matches
+from tests.support.collections import mediakin_command
 from tests.support.media import image_bytes, scene
 from tests.support.site import Reply, Site, crawl, page, paths_of, reasons_of, redirect
 
@@ -75,6 +77,61 @@ def test_a_start_url_that_has_moved_takes_the_site_along(tmp_path):
         assert paths_of(crawl(tmp_path, old, allow=[new]), new) == ["/", "/a"]
 
 
+MANUAL = ["/docs/a", "/docs/deep/b"]
+ELSEWHERE = ["/blog/", "/blog/x", "/docs-old/"]
+
+
+def linking(path):
+    return page(path, '<img src="/static/p.png">', links=MANUAL + ELSEWHERE)
+
+
+@pytest.mark.parametrize(
+    ("starts", "redirects", "options", "others"),
+    [
+        ("/docs/", {}, {}, ["/docs/"]),
+        ("/docs/?from=/x/", {}, {}, ["/docs/?from=/x/"]),
+        ("/docs", {}, {}, ["/docs"]),
+        ("/docs/index.html", {}, {}, ["/docs/index.html"]),
+        ("/docs/a", {}, {}, []),
+        ("/docs", {"/docs": "/docs/"}, {}, ["/docs/"]),
+        ("/docs/", {"/docs/": "/docs"}, {}, ["/docs"]),
+        ("/docs", {"/docs": "/docs/deep/b"}, {}, []),
+        ("/docs/", {"/docs/": "/docs/deep/b"}, {}, []),
+        ("/manual", {"/manual": "/docs/a"}, {}, []),
+        ("/", {"/": "/docs/a"}, {}, ELSEWHERE),
+        ("/about", {}, {}, ["/about", *ELSEWHERE]),
+        ("/docs/a /news", {"/news": "/blog/new"}, {}, ["/blog/", "/blog/x", "/blog/new"]),
+        ("/docs/a /sitemap.xml", {}, {}, ["/listed"]),
+        ("/docs/a", {}, {"include": ("/",)}, ELSEWHERE),
+        ("/docs/a", {}, {"include": ("/docs/", "/blog/x")}, ["/blog/x"]),
+    ],
+)
+def test_a_crawl_stays_under_the_folder_of_its_start(tmp_path, starts, redirects, options, others):
+    with Site({path: redirect(target) for path, target in redirects.items()}) as site:
+        site.routes |= {"*": linking, "/static/p.png": PHOTO}
+        site.routes["/sitemap.xml"] = urlset([f"{site.url}/listed"])
+        urls = [site.url + start for start in starts.split()]
+        result = crawl(tmp_path, *urls, allow=[site], **options)
+    assert paths_of(result, site) == sorted(MANUAL + others)
+    assert "/static/p.png" in site.paths
+    assert result.skipped == []
+
+
+def test_a_start_that_moved_to_a_folder_of_another_site_stays_there(tmp_path):
+    with Site({"*": linking}) as new, Site({"/": redirect(f"{new.url}/docs/a")}) as old:
+        assert paths_of(crawl(tmp_path, old, allow=[new]), new) == MANUAL
+
+
+def test_links_that_leave_the_folder_are_mentioned_but_are_no_loss(tmp_path):
+    with Site({"*": linking, "/static/p.png": PHOTO}) as site:
+        options = ("--out", tmp_path, "--delay", 0, "--preset", "classic")
+        run = mediakin_command("run", f"{site.url}/docs/", *options)
+    note = f"stayed under {site.host}/docs/, and did not follow 3 links"
+    assert note in run.stdout
+    assert "skipped" not in run.stdout
+    assert note in " ".join(mediakin.load(tmp_path).info.notes)
+
+
 @pytest.mark.parametrize(
     ("host", "followed"),
     [
@@ -87,7 +144,7 @@ def test_a_start_url_that_has_moved_takes_the_site_along(tmp_path):
     ],
 )
 def test_a_site_is_its_host_and_subdomains(host, followed):
-    scope = Scope(Options())
+    scope = CrawlScope(Options())
     scope.add_site("https://www.example.org/docs/")
     assert (not scope.refusal(Request("linked", f"http://{host}/x"))) is followed
 
@@ -236,7 +293,7 @@ def test_a_page_that_crashes_the_parser_costs_only_itself(tmp_path, monkeypatch)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     routes = {"/": page("home", links="ab"), "/a": page("fatal"), "/b": page("b")}
     with Site(routes) as site:
-        result = crawl(tmp_path, site, careful=True)
+        result = crawl(tmp_path, site, isolate_items=True)
     assert paths_of(result, site) == ["/", "/b"]
     assert reasons_of(result, site) == {"/a": "crashed the process that read it"}
 

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -26,6 +27,7 @@ def folder(tmp_path_factory):
     )
     assert done.returncode == 0, done.stderr
     assert "report.html" in done.stdout
+    (folder / "printed").write_text(done.stdout, encoding="utf-8")
     return folder
 
 
@@ -56,17 +58,29 @@ def test_the_media_of_an_article_between_topics_vote_for_both(result):
     labels = {topic: label for topic, (label,) in clusters_by_topic(result).items()}
     between = [(row, topics) for row, topics in enumerate(topics_of(result)) if len(topics) == 2]
     assert len(between) == 2
-    for row, topics in between:
-        assert set(result.assignments[row].votes.values()) >= {labels[each] for each in topics}
+    for row, (seen, heard) in between:
+        placed = result.assignments[row]
+        # Not the text's vote: k-means on so few texts may put one among strangers.
+        assert (placed.votes["image"], placed.votes["audio"]) == (labels[seen], labels[heard])
+        assert placed.cluster in (labels[seen], labels[heard])
 
 
 def test_all_four_media_are_used_and_the_logo_is_not(result):
     assert {medium: summary.objects for medium, summary in result.info.media.items()} == {
         "text": len(ARTICLES),
         "image": sum(article.has_picture for article in ARTICLES.values()),
-        "audio": sum(article.has_sound for article in ARTICLES.values()),
+        "audio": sum(article.has_sound or article.has_speech for article in ARTICLES.values()),
         "video": sum(article.has_video for article in ARTICLES.values()),
     }
+
+
+def test_it_ends_with_named_pictures_and_a_search_for_a_spoken_word(folder):
+    _, pictures, search = (folder / "printed").read_text(encoding="utf-8").lower().split("\n\n")
+    for stems in NAME_STEMS.values():
+        assert any(stem in pictures for stem in (*stems, "thrush"))
+    (page,) = (it for it in ARTICLES.values() if it.has_speech and it.topics == ("birds",))
+    assert not any("woodpecker" in it.text.lower() for it in ARTICLES.values())
+    assert re.search(rf"/{page.slug}\.html .* at [\d.-]+ s: .*woodpecker", search)
 
 
 def test_the_report_is_opened(folder):

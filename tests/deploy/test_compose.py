@@ -7,8 +7,8 @@ import pytest
 import requests
 import yaml
 
-from mediakin.client.messages import Limits
 from mediakin.pipeline.plan import SERVICES
+from mediakin.protocol import Limits
 from tests.support.containers import ROOT, SECRETS, Containers, tool
 from tests.support.waiting import wait_until
 

@@ -8,7 +8,8 @@ from sklearn.preprocessing import scale
 
 from mediakin.encoders import audio, catalogue
 from mediakin.errors import SilenceError
-from tests.support.media import RATE, noise, sound_bytes, tone
+from tests.encoders.graphs.references import reference, short_sound
+from tests.support.media import RATE, knocks, noise, sound_bytes, tone
 
 
 def encode(samples, **options):
@@ -19,10 +20,6 @@ def siren(seed):
     times = np.arange(RATE) / RATE
     hertz = 800 + 20 * seed + 300 * np.sin(2 * np.pi * (3 + seed / 5) * times)
     return 0.5 * np.sin(2 * np.pi * np.cumsum(hertz) / RATE)
-
-
-def knocks(seed):
-    return noise(seed) * np.exp(-(np.arange(RATE) % (3000 + 200 * seed)) / 150)
 
 
 def test_a_row_for_each_stretch_with_its_span():
@@ -68,8 +65,5 @@ def test_a_tone_falls_in_its_mel_band(hertz, band):
 
 
 def test_the_spectrogram_is_whispers_own():
-    transformers = pytest.importorskip("transformers")
-    samples = knocks(0).astype(np.float32) + tone()
-    extractor = transformers.WhisperFeatureExtractor()
-    expected = extractor(samples, sampling_rate=RATE, padding="longest").input_features[0]
-    np.testing.assert_allclose(audio.log_mel(audio.mel_power(samples)), expected, atol=1e-3)
+    spectrogram = audio.log_mel(audio.mel_power(short_sound()))
+    np.testing.assert_allclose(spectrogram, reference("spectrogram", "whisper"), atol=1e-3)

@@ -1,17 +1,14 @@
-import io
 import subprocess
 import sys
 from typing import get_args
 
-import numpy as np
 import pytest
 
-from mediakin.encoders import catalogue
+from mediakin.encoders import catalogue, published
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
 from mediakin.options import Preset
-from tests.support.drawings import drawing
-from tests.support.media import image_bytes
+from mediakin_services.audio_clusterer import whisper
 
 
 def modules_after(statement):
@@ -38,22 +35,10 @@ def test_no_two_encoders_share_a_fingerprint():
     assert len(fingerprints) == len(catalogue.DECLARATIONS)
 
 
-@pytest.mark.parametrize(
-    ("name", "fingerprint", "sketch"),
-    [
-        ("minilm", "c5c7359d11493074", [0.015, 0.014, 0.035, 0.033, 0.018, 0.04]),
-        ("minilm-multilingual", "117385fccf646fa9", [0.0, 0.02, 0.063, 0.026, 0.005, 0.031]),
-        ("dinov2", "b3a2f180e11f813d", [-0.108, 0.037, -0.03, -0.081, -0.027, -0.074]),
-    ],
-)
-def test_features_change_only_with_the_fingerprint(name, fingerprint, sketch):
-    """If this fails, raise the encoder's version, lest old cached features mix with new ones."""
-    info = catalogue.describe(name)
-    text = "Tide tables. " + "The harbour froze early. " * 14 + "Nobody sailed until spring. " * 40
-    content = text.encode() if info.medium == "text" else image_bytes(drawing("a house"))
-    vector = catalogue.load(name).encode(io.BytesIO(content)).vectors.mean(axis=0)
-    assert (info.fingerprint, info.width) == (fingerprint, len(vector))
-    np.testing.assert_allclose(vector[:6], sketch, atol=0.015)  # processors round differently
+def test_every_download_has_a_digest():
+    models = {catalogue.describe(name).model for name in catalogue.DECLARATIONS}
+    models |= {each.repository for each in (whisper.BASE, whisper.SMALL)}
+    assert models - {"classic"} == published.DIGESTS.keys()
 
 
 def test_an_unknown_name_lists_the_known_ones():

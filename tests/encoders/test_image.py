@@ -21,15 +21,23 @@ def vectors(pictures, name="dinov2"):
     return np.vstack([encode(picture, name=name).vectors for picture in pictures])
 
 
-@pytest.mark.parametrize("name", ["dinov2", "siglip"])
+@pytest.mark.parametrize("name", ["dinov2", "siglip-160", "siglip"])
 def test_drawings_of_one_subject_are_nearest(name):
     first, second = (vectors([drawing(s, seed) for s in SUBJECTS], name) for seed in (0, 1))
     assert (first @ second.T).argmax(axis=1).tolist() == [0, 1, 2]
 
 
-def test_phrases_lie_near_the_pictures_that_they_describe():
-    pictures = vectors(map(drawing, SUBJECTS), "siglip")
-    assert (pictures @ embed_phrases(SUBJECTS).T).argmax(axis=1).tolist() == [0, 1, 2]
+@pytest.mark.parametrize("name", ["siglip-160", "siglip"])
+def test_phrases_lie_near_the_pictures_that_they_describe(name):
+    pictures, phrases = vectors(map(drawing, SUBJECTS), name), embed_phrases(SUBJECTS)
+    assert (pictures @ phrases.T).argmax(axis=1).tolist() == [0, 1, 2]
+    for reader in (name, f"{name}-video"):
+        np.testing.assert_array_equal(catalogue.text_tower(reader).embed(SUBJECTS), phrases)
+
+
+@pytest.mark.parametrize("name", ["dinov2", "dinov2-video", "classic-image", "minilm"])
+def test_other_encoders_have_no_text_tower(name):
+    assert catalogue.text_tower(name) is None
 
 
 def test_a_picture_is_one_row_with_a_thumbnail_of_its_shape():

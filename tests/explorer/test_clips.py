@@ -10,7 +10,7 @@ from mediakin.explorer.sample import CLIPS
 from mediakin.explorer.snapshot import take_snapshot
 from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.task import Task
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.combiner.clips import store_clips
 from tests.support.media import RATE, sound_bytes, tone
 

@@ -20,6 +20,7 @@ def test_an_upload_is_run_served_and_deleted_in_a_bucket(manifest, tmp_path):
             ] == result.ids
             assert gateway.get(f"{job}/files/run.json").content == result.store.read("run.json")
             assert gateway.get(f"{job}/files/data").status_code == 404
+            assert gateway.client.searcher(job_id).search("007.png")[0].matched_in == "file name"
             gateway.client.delete(job_id)
         listing = requests.get(f"{aws['AWS_ENDPOINT_URL']}/mediakin", timeout=60).text
     # Only the notes for the sweeper are left: the job's, and the repeated upload's.

@@ -2,12 +2,13 @@ import os
 import re
 import socket
 import stat
+import time
 
 import psutil
 import pytest
 import requests
 
-from mediakin_services.gateway.guard import PAGE_KEY_HEADER
+from mediakin_services.gateway.guard import PAGE_KEY_HEADER, Credentials
 
 SOME_JOB = f"/api/jobs/{'0' * 24}"
 
@@ -35,23 +36,32 @@ def test_the_token_is_checked_before_any_of_the_body_is_read(gateway):
         assert connection.recv(100).startswith(b"HTTP/1.1 401")
 
 
-def test_the_cookie_reads_but_cannot_act_without_the_page_key(gateway):
-    browser = requests.Session()
-    answer = browser.post(f"{gateway.url}/api/session", headers=gateway.http.headers)
-    cookie = answer.headers["Set-Cookie"]
-    assert "httponly" in cookie.lower()
-    assert "samesite=strict" in cookie.lower()
-    assert gateway.token not in cookie + answer.text
+def test_signing_in_sets_no_cookie_and_gives_a_key_that_is_not_the_token(gateway):
+    answer = gateway.post("/api/session")
+    assert "Set-Cookie" not in answer.headers
+    assert gateway.token not in answer.text
     key = {PAGE_KEY_HEADER: answer.json()["page_key"]}
+    assert requests.delete(gateway.url + SOME_JOB, headers=key).status_code == 404
+    assert requests.delete(gateway.url + SOME_JOB, headers={PAGE_KEY_HEADER: ""}).status_code == 401
 
-    assert browser.get(f"{gateway.url}/api/jobs").status_code == 200
-    assert browser.delete(gateway.url + SOME_JOB, headers=key).status_code == 404
-    assert browser.delete(gateway.url + SOME_JOB).status_code == 401
-    assert browser.post(f"{gateway.url}/api/session").status_code == 401
-    assert requests.delete(gateway.url + SOME_JOB, headers=key).status_code == 401
-    for site in ("same-site", "cross-site"):
-        from_elsewhere = {"Sec-Fetch-Site": site}
-        assert browser.get(f"{gateway.url}/api/jobs", headers=from_elsewhere).status_code == 401
+
+def test_a_ticket_only_reads_its_own_path_and_only_for_a_minute(gateway, finished):
+    def status(path, ticket, method="GET"):
+        return requests.request(method, gateway.url + path, params={"ticket": ticket}).status_code
+
+    events = f"{finished}/events"
+    assert (
+        status(events, gateway.post("/api/tickets", params={"path": events}).json()["ticket"])
+        == 200
+    )
+    ticket = gateway.post("/api/tickets", params={"path": finished}).json()["ticket"]
+    assert status(finished, ticket) == 200
+    assert status(finished, ticket, "DELETE") == status(f"{finished}/result.zip", ticket) == 401
+    end, signature = ticket.split(".")
+    assert int(end) <= time.time() + 60
+    old = Credentials(gateway.token).ticket(finished, int(time.time()))
+    for wrong in (old, f"{int(end) + 1}.{signature}", signature, "", "é", "9" * 5000):
+        assert status(finished, wrong) == 401
 
 
 def test_it_listens_on_loopback_alone(gateway):

@@ -14,7 +14,7 @@ from tests.support.waiting import has_ended, wait_until
 
 _HANG = """
 import sys, time
-if "mediakin.pipeline.process" in sys.orig_argv:
+if "mediakin.isolation.child" in sys.orig_argv:
     time.sleep(600)
 """
 

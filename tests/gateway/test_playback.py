@@ -1,12 +1,9 @@
 import io
-import time
 
 import av
 import pytest
 import requests
 
-from mediakin.pipeline.process import ProcessDiedError
-from mediakin_services.gateway.children import WatchedChild
 from tests.support.media import sound_bytes, tone
 
 
@@ -51,8 +48,3 @@ def test_a_file_that_has_gone_is_not_offered_and_one_that_has_changed_is_not_pla
     (gateway.inputs / "tones" / "2.wav").write_bytes(b"<html>")
     answer = gateway.get("/" + clip_of(gateway, sounds, "2"))
     assert (answer.status_code, "moved or changed" in answer.text) == (404, True)
-
-
-def test_a_call_that_hangs_is_ended():
-    with pytest.raises(ProcessDiedError):
-        WatchedChild(patience_seconds=0.1).call(time.sleep, 600)

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from mediakin.spreadsheet import read_csv
+from mediakin.storage.spreadsheet import read_csv
 from tests.support.collections import topic_rows
 
 

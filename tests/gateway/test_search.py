@@ -13,7 +13,7 @@ from tests.support.gateway import Gateway
 def server(tmp_path_factory):
     """A gateway whose decoder dies of a query's second file."""
     folder = tmp_path_factory.mktemp("searched")
-    env = crash_on_opening("1", folder / "fault", within="_sense")
+    env = crash_on_opening("1", folder / "fault", within="encode_query")
     with Gateway(folder, env, ["--workers", "1"]) as server:
         yield server
 

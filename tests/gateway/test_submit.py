@@ -9,8 +9,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from mediakin.client.messages import is_plain_name
-from mediakin.store import Store
+from mediakin.protocol import is_plain_name
+from mediakin.storage.store import Store
 from tests.support.collections import topic_rows, write_manifest
 
 JSON = {"Content-Type": "application/json"}
@@ -37,7 +37,7 @@ def refusal(gateway, **request):
         ({"sources": ["."], "clusters": 3}, 422, "no option 'clusters'"),
         ({"sources": ["."], "access": {"roots": None}}, 422, "no option 'access'"),
         ({"sources": ["."], "k": 0}, 422, "k must be at least 1"),
-        ({"sources": ["."], "preset": "fast"}, 422, "preset"),
+        ({"sources": ["."], "preset": "quick"}, 422, "preset"),
         ({"sources": ["nothing"]}, 422, "no file or folder 'nothing'"),
         ({"sources": ["a\0b"]}, 422, "no file or folder"),
         ({"sources": ["x" * 5000]}, 422, "no file or folder"),

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from mediakin_services.gateway.token import login_link
+from tests.support.app import answer, press, visit
+from tests.support.app import open_app as open_app
 from tests.support.browser import browser as browser
-from tests.support.browser import watched_page
 from tests.support.collections import read_rows, topic_rows
 from tests.support.gateway import HeldManifest
 
@@ -17,15 +18,6 @@ SVG = """<svg xmlns="http://www.w3.org/2000/svg" width="160" height="160" onload
 <script>alert(3)</script><rect width="160" height="160"/><circle cx="60" cy="50" r="9" fill="#fff"/>
 </svg>"""
 JOB_MILLISECONDS = 240_000
-
-
-@pytest.fixture
-def open_app(browser, gateway):
-    def open_app(job=None, **options):
-        link = login_link(gateway.url, gateway.token)
-        return watched_page(browser, link.replace("#", f"?job={job}#") if job else link, **options)
-
-    return open_app
 
 
 @pytest.fixture
@@ -41,22 +33,6 @@ def folder(tmp_path):
     return folder
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def visit(page, tab):
-    page.locator("nav").get_by_role("link", name=tab).click()
-
-
-def answer(page, verb, **fields):
-    dialog = page.locator(".question")
-    for name, value in fields.items():
-        dialog.locator(f"input[name={name}]").fill(value)
-    dialog.get_by_role("button", name=verb, exact=True).click()
-    expect(dialog).to_have_count(0)
-
-
 def download(page, name, path):
     with page.expect_download() as pending:
         page.get_by_role("link", name=name).click()
@@ -70,10 +46,12 @@ def test_from_upload_to_export(open_app, folder, tmp_path):
         expect(page.locator(".submit .problem")).to_contain_text("Paste a URL")
         page.locator("input[webkitdirectory]").set_input_files(folder)
         page.locator("input[name=k]").fill("3")
+        page.get_by_label("Stop words").fill("simmer, tomato  bread")
         press(page, "Find clusters")
         heading = page.locator("h1")
         expect(heading).to_have_text("24 objects in 3 clusters", timeout=JOB_MILLISECONDS)
         expect(page.locator(".map-names span")).to_have_count(3)
+        assert not re.search("simmer|tomato|bread", page.inner_text(".map-names"), re.IGNORECASE)
         visit(page, "Review")
         visit(page, "Skipped")
         expect(page.locator("tbody")).to_contain_text("broken & 'odd'.png")
@@ -197,3 +175,18 @@ def test_a_browser_without_the_token_is_told_how_to_sign_in(browser, gateway):
         expect(page.locator(".lead")).to_contain_text("Open the link that mediakin serve")
         page.goto(login_link(gateway.url, gateway.token))
         expect(page.get_by_role("button", name="Find clusters")).to_be_visible()
+
+
+@pytest.mark.parametrize(("preset", "derives"), [("default", True), ("fast", False)])
+def test_the_form_sends_the_preset_and_what_to_read(open_app, gateway, tmp_path, preset, derives):
+    (note := tmp_path / "note.txt").write_text("The harbour froze.", encoding="utf-8")
+    with open_app() as page:
+        page.locator("input[type=file]").first.set_input_files(note)
+        page.get_by_label("Transcribe speech").uncheck()
+        page.get_by_label("Preset").select_option(preset)
+        expect(page.get_by_label("Read scans")).to_be_enabled(enabled=derives)
+        press(page, "Find clusters")
+        page.wait_for_url(re.compile("job="))
+    options = gateway.client.jobs()[0].options
+    asked = (options.preset, *map(options.derives_text_from, ("audio", "image")))
+    assert asked == (preset, False, derives)

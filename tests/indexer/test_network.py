@@ -6,18 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.clustering.blocks import unit
+from mediakin.numeric.blocks import normalise
 from mediakin.objects import Item, MediaObject
-from mediakin.search.experience import Experience, Listed, Records
+from mediakin.search.feedback import FeedbackLog, Ranked, Records
 from mediakin_services.indexer.edges import DOWN, UP, find_edges
-from mediakin_services.indexer.fitting import fit_atlas
-from mediakin_services.indexer.sample import Node, Sample
+from mediakin_services.indexer.fitting import fit_search_space
+from mediakin_services.indexer.sample import Node, NodeSample
 
-NOTHING = Experience([])
+NOTHING = FeedbackLog([])
 
 
-def weights(nodes, experience=NOTHING):
-    edges = find_edges(nodes, experience)
+def weights(nodes, feedback=NOTHING):
+    edges = find_edges(nodes, feedback)
     matrix = np.zeros((len(nodes), len(nodes)))
     matrix[edges.left, edges.right] = edges.weights
     assert (matrix == matrix.T).all()
@@ -54,26 +54,28 @@ def test_links_feedback_and_lists_tie_objects_together():
     nodes = [bare("a", links=("b", "elsewhere")), *map(bare, "bcde")]
     records = Records(
         chosen={"one": {"a": 1, "c": 1}, "two": {"a": 1, "c": 0.5}},
-        lists={"three": {"a": Listed(1, 0.9), "d": Listed(6, 0.4)}},
+        lists={"three": {"a": Ranked(1, 0.9), "d": Ranked(6, 0.4)}},
     )
-    found = weights(nodes, Experience([msgspec.json.encode(records)]))
+    found = weights(nodes, FeedbackLog([msgspec.json.encode(records)]))
     assert found[0] == pytest.approx([0, 0.25, 1, 0.5 / math.e, 0])
 
 
-def fitted(features, experience=NOTHING):
+def fitted(features, feedback=NOTHING):
     """An atlas of objects that each have every medium in `features`."""
     count = len(next(iter(features.values())))
     items = tuple(Item(medium, "", medium) for medium in features)
     members = [MediaObject(str(number), "", items) for number in range(count)]
     nodes = [nodes_of(member)[n] for n in range(len(items)) for member in members]
-    sample = Sample(nodes, features, dict.fromkeys(features, 0))
-    return fit_atlas(sample, find_edges(nodes, experience), dict.fromkeys(features, False), count)
+    sample = NodeSample(nodes, features, dict.fromkeys(features, 0))
+    return fit_search_space(
+        sample, find_edges(nodes, feedback), dict.fromkeys(features, False), count
+    )
 
 
 def blobs(labels, seed, spread=0.3):
     rng = np.random.default_rng(seed)
     centres = rng.standard_normal((labels.max() + 1, 24))
-    return unit(centres[labels] + spread * rng.standard_normal((len(labels), 24))).astype(
+    return normalise(centres[labels] + spread * rng.standard_normal((len(labels), 24))).astype(
         np.float32
     )
 
@@ -82,13 +84,13 @@ def blobs(labels, seed, spread=0.3):
 def test_categories_are_fuzzy_and_nested_for_any_collection(count, kinds, spread):
     labels = np.arange(count) % kinds
     features = {"text": blobs(labels, 0, spread), "image": blobs(labels, 1, spread)}
-    atlas = fitted(features)
-    for medium, chart in atlas.charts.items():
-        assert np.isfinite(chart.vectors(features[medium])).all()
-        own = chart.own(features[medium])
+    space = fitted(features)
+    for medium, projection in space.projections.items():
+        assert np.isfinite(projection.vectors(features[medium])).all()
+        own = projection.own(features[medium])
         assert np.linalg.norm(own, axis=1) == pytest.approx(1, abs=1e-4)
-        assert chart.categories(own).sum(axis=1) == pytest.approx(1, abs=1e-4)
-    fine, middle, coarse = (level.of_finest for level in atlas.levels.values())
+        assert projection.categories(own).sum(axis=1) == pytest.approx(1, abs=1e-4)
+    fine, middle, coarse = (level.of_finest for level in space.levels.values())
     for lower, upper in ((fine, middle), (middle, coarse)):
         assert len(set(zip(lower, upper, strict=True))) == len(set(lower))
 
@@ -96,9 +98,9 @@ def test_categories_are_fuzzy_and_nested_for_any_collection(count, kinds, spread
 def test_examples_intersect_only_where_they_share_a_category():
     labels = np.arange(200) % 4
     features = {"text": blobs(labels, 0), "image": blobs(labels, 1)}
-    atlas = fitted(features)
-    text, image = (c.categories(c.own(features[m])) for m, c in atlas.charts.items())
-    coarse, fine = atlas.levels["coarse"], atlas.levels["fine"]
+    space = fitted(features)
+    text, image = (c.categories(c.own(features[m])) for m, c in space.projections.items())
+    coarse, fine = space.levels["coarse"], space.levels["fine"]
     assert len(fine.centres) > len(coarse.centres) >= 4
 
     def shared(level, other):
@@ -115,11 +117,11 @@ def test_feedback_draws_unlike_kinds_together_in_the_shared_space():
     features = {"image": blobs(labels, 0)}
     chosen = {str(n): {str(n): 1.0, str(n + 1): 1.0} for n in range(0, 80, 4)}
 
-    def similarity(experience):
-        chart = fitted(features, experience).charts["image"]
-        places = chart.shared(chart.own(features["image"]))
+    def similarity(feedback):
+        projection = fitted(features, feedback).projections["image"]
+        places = projection.shared(projection.own(features["image"]))
         return (places[labels == 0] @ places[labels == 1].T).mean()
 
     assert (
-        similarity(Experience([msgspec.json.encode(Records(chosen))])) > similarity(NOTHING) + 0.3
+        similarity(FeedbackLog([msgspec.json.encode(Records(chosen))])) > similarity(NOTHING) + 0.3
     )

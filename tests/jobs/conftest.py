@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.jobs.registry import Registry
 
 

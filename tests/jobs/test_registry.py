@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.pipeline.job import Access, JobSpec
-from mediakin.pipeline.stamps import stamp, write_stamps
+from mediakin.pipeline.input_versions import input_version, write_input_versions
+from mediakin.pipeline.job import Access, AdditionSpec, JobSpec
 from mediakin.pipeline.units import Receipt, Unit
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.jobs import registry as registry_module
 from mediakin_services.jobs.idempotency import KeyUse
 from mediakin_services.jobs.registry import Registry, WrongStateError
@@ -88,7 +88,7 @@ def test_a_retry_resumes_unless_an_input_or_the_access_has_changed(registry, tmp
     job = registry.job(status.id)
     source = tmp_path / "a.txt"
     source.write_text("before")
-    write_stamps(job, UNIT, {str(source): stamp(source)})
+    write_input_versions(job, UNIT, {str(source): input_version(source)})
     job.finish(UNIT, Receipt(1.0), [])
     job.uploads.write("file", b"content")
     registry.end(status, "failed", [], "why")
@@ -153,3 +153,12 @@ def test_retention_spares_active_and_recent_jobs(registry):
     assert registry.states.ids() == [active.id, ended.id]
     registry.sweep(timedelta(microseconds=1))
     assert registry.states.ids() == [active.id]
+
+
+def test_an_addition_is_refused_if_its_base_went_while_it_was_copied(registry):
+    base = submit(registry).id
+    registry.delete(base)
+    addition = JobSpec(("upload:",), addition=AdditionSpec(1, False, "", base))
+    with pytest.raises(UnknownJobError, match="just been deleted"):
+        registry.submit(registry.reserve(), addition)
+    assert (registry.states.ids(), registry.active()) == ([], [])

@@ -92,7 +92,7 @@ def test_pictures_do_not_load_ffmpeg():
 def test_subtitles_are_read_without_markup_or_repeats():
     lines = ["<i>¿Qué tal?</i>", "你好\nagain", "你好\nagain"]
     contents = detect(io.BytesIO(video_bytes(format="matroska", subtitles=lines)))
-    assert contents.subtitles == "¿Qué tal?\n你好 again"
+    assert [cue.text for cue in contents.subtitles] == ["¿Qué tal?", "你好 again"]
 
 
 def test_a_large_files_subtitles_are_sampled_from_its_whole_length(monkeypatch):
@@ -101,6 +101,6 @@ def test_a_large_files_subtitles_are_sampled_from_its_whole_length(monkeypatch):
     lines = [str(second) for second in range(3000)]
     data = video_bytes(pictures, "matroska", fps=1, subtitles=lines, key_frame_every=2)
     file = CountingFile(data)
-    seconds = [int(line) for line in detect(file).subtitles.splitlines()]
+    seconds = [int(cue.text) for cue in detect(file).subtitles]
     assert {second // 250 for second in seconds} == set(range(12))
     assert file.bytes_read < len(data) / 2

@@ -11,14 +11,7 @@ from PIL import ExifTags, Image, ImageCms
 
 from mediakin.errors import BadItemError
 from mediakin.media.images import read_image
-from tests.support.media import (
-    damaged,
-    image_bytes,
-    quadrants,
-    scene,
-    shows_quadrants,
-    sound_bytes,
-)
+from tests.support.media import damaged, image_bytes, quadrants, scene, shows_quadrants, sound_bytes
 
 FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF", "JPEG2000", "PPM", "ICO"]
 WHITE = (255, 255, 255)

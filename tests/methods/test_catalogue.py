@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from mediakin.errors import MediakinError
-from mediakin.matrices import dense
 from mediakin.methods.base import Channel
-from mediakin.methods.catalogue import METHODS, load_method
-from mediakin.options import Options
+from mediakin.methods.catalogue import load_method
+from mediakin.numeric.matrices import dense
+from mediakin.options import METHODS, STAR_METHODS, Options
 
 
 @pytest.mark.filterwarnings("error")
@@ -26,7 +26,7 @@ def test_a_ragged_collection_is_clustered_or_its_k_refused(name, seed, count, k,
         Channel(text, sparse=True, terms=lambda: terms),
         Channel(image, standardise=True, weight=0 if text_alone else None, sparse=True),
     ]
-    options = Options(method=name, k=k if METHODS[name].steered_by == "k" else None)
+    options = Options(method=name, k=None if name in STAR_METHODS else k)
     try:
         space, partition, points = load_method(name).fit(media, options)
     except MediakinError as error:

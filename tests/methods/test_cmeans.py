@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import mediakin
 from mediakin.methods import cmeans
-from mediakin.methods.kernel import LANDMARKS
+from mediakin.methods.papers.kernel import LANDMARKS
 
 
 def blobs(k, each, width, noise, seed=0):

@@ -5,7 +5,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import mediakin
 
 STARS = ["Stars", "Cliques", "BestStar", "FullStars"]
-MEDIA = ["VoteClustering", "TwoStageClustering"]
+MEDIA = ["ConsensusClustering", "VoteClustering", "TwoStageClustering"]
 NOT_APPLICABLE = {
     **{name: {"check_clustering": "stars are many, and its blobs are no counts"} for name in STARS},
     **{name: {"check_estimators_pickle": "its rows are only partly NaN"} for name in MEDIA},

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from mediakin.clustering.metrics import crisp, score, topic_scores
-from mediakin.clustering.validity import xie_beni
 from mediakin.errors import MediakinError
-from mediakin.labels import read_label_sets, read_labels
+from mediakin.numeric.metrics import crisp, score, topic_scores, xie_beni
+from mediakin.tables.labels import read_label_sets, read_labels
 
 
 def test_both_gammas_against_the_pairs_themselves():

@@ -2,7 +2,6 @@ import json
 import shutil
 import subprocess
 import sys
-from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,25 +9,25 @@ from sklearn.metrics import adjusted_rand_score
 
 import mediakin
 from mediakin.collection import Collection
-from mediakin.matrices import dense
-from mediakin.methods.catalogue import METHODS, MethodName
-from mediakin.model import Mapping, Model, channels
-from mediakin.options import Options
+from mediakin.methods.catalogue import HOMES
+from mediakin.numeric.matrices import dense
+from mediakin.options import METHODS, Options
 from mediakin.result import describing
+from mediakin.result.model import Mapping, Model, channels
 from mediakin.result.placement import place
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
 
 QUICK = {"preset": "classic", "workers": 1}
 
 
 def test_every_name_has_a_method():
-    assert tuple(METHODS) == get_args(MethodName)
+    assert tuple(HOMES) == METHODS
 
 
 def test_the_default_method_loads_no_other_methods_libraries():
     program = (
-        "import sys, mediakin.model, mediakin.methods.consensus;"
+        "import sys, mediakin.result.model, mediakin.methods.consensus;"
         "print(*{'sklearn', 'scipy', 'numba'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""
@@ -85,10 +84,12 @@ def test_a_stored_model_places_objects_as_the_fitted_one(name, voted, tmp_path):
 
 def test_small_clusters_among_many_are_named_after_one_text(voted, monkeypatch):
     monkeypatch.setattr(describing, "SAMPLED_CLUSTERS", 1)
-    monkeypatch.setattr(describing, "name_clusters", lambda texts, *_: list(map(len, texts)))
-    collection = mediakin.load(voted).collection
-    _, *others = describing.names(collection, place(collection, 0))
-    assert others == [1, 1]
+    result = mediakin.load(voted)
+    namer = describing.Namer.of(result.collection, result.info)
+    _, *others = namer.names(place(result.collection, 0), 0)
+    assert len(others) == 2
+    for naming in others:
+        assert any(all(term in row["text"] for term in naming.terms) for row in topic_rows())
 
 
 def test_compare_scores_every_method_on_a_result(voted, rows, tmp_path):

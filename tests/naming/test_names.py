@@ -4,15 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.naming.names import NAME_TERMS, name_clusters
-from mediakin.naming.terms import LONGEST_WORD, OPENING_BYTES, PHRASE_WORDS
+from mediakin.naming.drafts import NAME_TERMS
+from mediakin.naming.names import distinct_names
+from mediakin.naming.texts import from_texts
+from mediakin.words.terms import LONGEST_WORD, OPENING_BYTES, PHRASE_WORDS
 
 CATS = ["A cat sleeps on the sofa", "The cat chased a mouse", "Two cats and a ball of wool"]
 BOATS = ["A boat in the harbour", "The boat has a red sail", "Boats on the lake"]
 
 
 def namings(*clusters, language="en"):
-    return name_clusters(clusters, ["Pictures"] * len(clusters), language)
+    return distinct_names(from_texts(clusters, language), ["Pictures"] * len(clusters), 2)
 
 
 def names(*clusters, language="en"):
@@ -59,6 +61,24 @@ def test_serial_numbers_are_cut_from_words():
 def test_words_that_go_together_stay_together():
     texts = ["Ice cream with nuts", "A bowl of ice cream", "Ice cream for dessert"]
     assert names(texts, BOATS)[0] == "Ice cream"
+
+
+def test_a_word_that_is_untrue_of_many_texts_does_not_narrow_a_name():
+    wear = [f"Baby {'girl' if at < 6 else 'boy'}, {ascii_lowercase[at] * 3}" for at in range(10)]
+    assert names(wear, BOATS)[0] == "Baby"
+
+
+def test_of_program_code_only_the_names_count():
+    pages = [
+        f"lib.linear_model.{name}(data, verbose=False)\nimport numpy as np\nfrom lib import plots"
+        for name in ("Ridge", "Lasso", "Huber")
+    ]
+    assert namings(pages, ["lib.boats", "lib.boat"])[0].terms == ("linear model",)
+
+
+def test_a_verb_keeps_its_particle_and_fillers_of_speech_are_no_terms():
+    said = ["Um, can I top up today?", "Um, yeah, top up abroad", "Yeah, the top failed"]
+    assert names(said, BOATS)[0] == "Top up"
 
 
 def test_a_phrase_crosses_no_punctuation():
@@ -109,14 +129,18 @@ def test_names_are_whole_words_of_the_texts_own_language(language, is_main):
 
 
 def test_clusters_with_nothing_to_say_get_their_fallbacks():
-    found = name_clusters(
-        [[], ["", "123 the"], [], CATS], ["Pictures", "Pictures", "Sounds", "Texts"], "en"
-    )
-    assert [naming.name for naming in found] == ["Pictures 1", "Pictures 2", "Sounds", "Cat"]
+    drafts = from_texts([[], ["", "123 the"], [], CATS], "en")
+    found = distinct_names(drafts, ["Pictures", "Pictures", "Sounds", "Texts"], 4)
+    assert [naming.name for naming in found] == [
+        "Pictures 4.1",
+        "Pictures 4.2",
+        "Sounds 4.1",
+        "Cat",
+    ]
 
 
 def test_clusters_with_the_same_texts_are_still_named_after_them():
-    assert names(CATS, CATS) == ["Cat 1", "Cat 2"]
+    assert names(CATS, CATS) == ["Cat", "Cat 2.1"]
 
 
 def test_a_lone_cluster_is_named_by_what_is_common_in_it():

@@ -4,19 +4,13 @@ from hypothesis import strategies as st
 from mediakin.collection import BATCH_ITEMS
 from mediakin.medium import MEDIA
 from mediakin.pipeline.plan import plan
-from mediakin.pipeline.units import Receipt, Unit
+from mediakin.pipeline.units import Unit
+from tests.support.outcomes import receipt_for
 
 shards = st.lists(st.dictionaries(st.sampled_from(MEDIA), st.integers(1, 150)), max_size=3)
-STAGES = [
-    "list_sources",
-    "separate",
-    "survey",
-    "encode",
-    "cluster",
-    "map_media",
-    "combine",
-    "report",
-]
+STAGES = ["list_sources", "separate", "survey", "encode", "cluster", "map_media", "combine"]
+# These need only what `combine` wrote, so they run side by side.
+LAST = [Unit("combiner", "report"), Unit("indexer", "index"), Unit("indexer", "index_words")]
 
 
 def run_in_any_order(shards, random, unusable=()):
@@ -24,8 +18,7 @@ def run_in_any_order(shards, random, unusable=()):
     while ready := plan(receipts).ready:
         assert not set(ready) & set(receipts)
         unit = random.choice(ready)
-        counts = {"shards": len(shards), "usable": int(unit.service not in unusable)}
-        receipts[unit] = Receipt(0, shards[int(unit.part)] if unit.stage == "separate" else counts)
+        receipts[unit] = receipt_for(unit, shards, unusable)
     return receipts
 
 
@@ -33,7 +26,8 @@ def run_in_any_order(shards, random, unusable=()):
 def test_every_batch_is_encoded_once_and_stages_keep_their_order(shards, random):
     receipts = run_in_any_order(shards, random)
 
-    order = [STAGES.index(unit.stage) for unit in receipts if unit.service != "indexer"]
+    assert sorted(list(receipts)[-len(LAST) :]) == LAST
+    order = [STAGES.index(unit.stage) for unit in list(receipts)[: -len(LAST)]]
     assert order == sorted(order)
     for medium in MEDIA:
         batches = sum(-(-shard.get(medium, 0) // BATCH_ITEMS[medium]) for shard in shards)

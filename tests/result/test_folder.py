@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from mediakin import MediakinError
 from mediakin.result.folder import OutputFolder
 from mediakin.result.records import FORMAT
+from tests.support.waiting import wait_until
 
 
 def write_result(folder, mark):
@@ -46,9 +48,14 @@ def test_a_new_result_replaces_the_old_but_not_the_users_files(tmp_path):
     }
 
 
-def test_two_runs_cannot_share_a_folder(tmp_path):
-    with OutputFolder(tmp_path).claimed(), pytest.raises(MediakinError, match="Another mediakin"):
-        publish(tmp_path, "new")
+def test_a_second_writer_says_that_it_waits_and_then_has_its_turn(tmp_path, caplog):
+    with ThreadPoolExecutor() as threads:
+        with OutputFolder(tmp_path).claimed():
+            second = threads.submit(publish, tmp_path, "new")
+            wait_until(lambda: "Waiting for another mediakin" in caplog.text)
+            assert contents(tmp_path).keys() == {Path(".mediakin-unfinished/lock")}
+        second.result()
+    assert (tmp_path / "assignments.csv").read_text() == "new"
 
 
 @pytest.mark.parametrize("moves", [0, 1, 2])

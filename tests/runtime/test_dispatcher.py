@@ -5,18 +5,18 @@ from base64 import b64decode
 
 import pytest
 
-from mediakin.pipeline.ingest import LIST
 from mediakin.pipeline.job import JobSpec
-from mediakin.pipeline.task import MAX_ATTEMPTS
-from mediakin.pipeline.units import Receipt, Unit
-from mediakin.store import Store
+from mediakin.pipeline.plan import LIST
+from mediakin.pipeline.scheduler import MOST_DEATHS
+from mediakin.pipeline.units import Listed, Receipt, Unit
+from mediakin.storage.store import Store
 from mediakin_services.jobs.metrics import Metrics
 from mediakin_services.jobs.registry import Registry
-from mediakin_services.jobs.status import Attempt
+from mediakin_services.jobs.states import Attempt
 from mediakin_services.runtime.app import celery_app
-from mediakin_services.runtime.dispatcher import MAX_LOST_WORKERS, Dispatcher
+from mediakin_services.runtime.dispatcher import Dispatcher
 from mediakin_services.runtime.ledger import Ledger, backlog_key
-from mediakin_services.runtime.messages import Offer, Report, Ticket
+from mediakin_services.runtime.messages import Offer, TaskId, TaskReport
 from tests.support.services import Redis
 
 
@@ -34,23 +34,23 @@ class Bench:
     def beat(self, times=1):
         for _ in range(times):
             self.ledger.heartbeat(Offer("host", ("separator",), 1), [])
-            self.dispatcher.scheduler.refresh()
+            self.dispatcher.jobs.refresh()
             self.dispatcher.reconcile()
             self.dispatcher.send()
 
     def take(self):
-        """The next ticket, and whether it asks for care."""
+        """The next task_id, and whether it asks for care."""
         body = json.loads(self.redis.rpop("separator"))["body"]
-        job_id, attempt, unit, careful = json.loads(b64decode(body))[0]
-        return Ticket(Attempt(job_id, attempt), Unit.parse(unit)), careful
+        job_id, attempt, unit, isolate_items = json.loads(b64decode(body))[0]
+        return TaskId(Attempt(job_id, attempt), Unit.parse(unit)), isolate_items
 
     def lose_worker(self):
-        ticket, careful = self.take()
-        assert self.ledger.claim(ticket)
+        task_id, isolate_items = self.take()
+        assert self.ledger.claim(task_id)
         self.beat()
         self.redis.flushall()
         self.beat(2)
-        return careful
+        return isolate_items
 
 
 @pytest.fixture
@@ -64,9 +64,9 @@ def test_a_unit_is_not_sent_again_while_it_waits_or_runs(bench):
     bench.beat(5)
     assert bench.redis.llen("separator") == 1
 
-    ticket, _ = bench.take()
-    assert bench.ledger.claim(ticket)
-    assert not bench.ledger.claim(ticket)
+    task_id, _ = bench.take()
+    assert bench.ledger.claim(task_id)
+    assert not bench.ledger.claim(task_id)
     bench.beat(5)
     assert bench.redis.llen("separator") == 0
 
@@ -82,42 +82,42 @@ def test_a_message_is_json_and_holds_only_ids(bench):
 
 def test_lost_messages_never_count_against_a_unit(bench):
     job_id = bench.submit()
-    for _ in range(2 * MAX_LOST_WORKERS):
+    for _ in range(2 * MOST_DEATHS["lost"]):
         bench.redis.flushall()
         bench.beat(2)
 
-    assert bench.take() == (Ticket(Attempt(job_id, 1), LIST), False)
+    assert bench.take() == (TaskId(Attempt(job_id, 1), LIST), False)
 
 
-def test_lost_workers_make_a_unit_careful_and_only_many_fail_its_job(bench):
+def test_lost_workers_make_a_unit_isolate_its_items_and_only_many_fail_its_job(bench):
     job_id = bench.submit()
     bench.beat()
-    care = [bench.lose_worker() for _ in range(2 * MAX_ATTEMPTS)]
-    assert care == [False] + [True] * (2 * MAX_ATTEMPTS - 1)
+    care = [bench.lose_worker() for _ in range(2 * MOST_DEATHS["crashed"])]
+    assert care == [False] + [True] * (2 * MOST_DEATHS["crashed"] - 1)
     assert bench.registry.status(job_id).state == "running"
 
-    for _ in range(MAX_LOST_WORKERS - len(care)):
+    for _ in range(MOST_DEATHS["lost"] - len(care)):
         bench.lose_worker()
     bench.beat()
-    assert f"died {MAX_LOST_WORKERS} times" in bench.registry.status(job_id).error
+    assert f"died {MOST_DEATHS['lost']} times" in bench.registry.status(job_id).error
 
 
 def test_a_small_job_does_not_queue_behind_a_large_one(bench):
     large = bench.submit()
     bench.beat()
-    bench.dispatcher.receive(Report(bench.take()[0], "done", Receipt(0, {"shards": 500})))
+    bench.dispatcher.receive(TaskReport(bench.take()[0], "done", Receipt(0, Listed(500))))
     bench.beat()
     small = bench.submit()
     bench.beat()
-    [load] = [load for load in bench.dispatcher.overview().loads if load.service == "separator"]
+    [load] = [load for load in bench.dispatcher.state().loads if load.service == "separator"]
     assert load.waiting == 501
-    bench.ledger.publish(bench.dispatcher.overview())
+    bench.ledger.publish(bench.dispatcher.state())
     assert bench.redis.llen(backlog_key("separator")) == 501
 
     order = []
     for _ in range(3):
-        ticket, _ = bench.take()
-        order.append(ticket.attempt.job_id)
-        bench.dispatcher.receive(Report(ticket, "done", Receipt(0, {"shards": 1})))
+        task_id, _ = bench.take()
+        order.append(task_id.attempt.job_id)
+        bench.dispatcher.receive(TaskReport(task_id, "done", Receipt(0, Listed(1))))
         bench.beat()
     assert order == [large, small, large]

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from mediakin.pipeline.task import MAX_ATTEMPTS
+from mediakin.pipeline.scheduler import MOST_DEATHS
 from tests.support.services import LEASE_SECONDS, assert_same_clusters, wait_for_end
 from tests.support.waiting import wait_until
 
@@ -90,12 +90,12 @@ def test_a_stopped_worker_hands_its_unit_back(services, worker, held, expected):
 def test_a_unit_that_keeps_losing_its_process_fails_the_job(services, worker, manifest):
     services.faults.hold("receipts/separator.list_sources")
     job_id = services.submit(manifest, k=3)
-    for _ in range(MAX_ATTEMPTS):
+    for _ in range(MOST_DEATHS["crashed"]):
         services.faults.next_held().kill()
 
     status = services.gateway.ended(job_id)
     assert status.state == "failed"
-    assert f"separator.list_sources.all died {MAX_ATTEMPTS} times" in status.error
+    assert f"separator.list_sources.all died {MOST_DEATHS['crashed']} times" in status.error
 
 
 def test_a_full_disk_fails_the_job_and_a_retry_resumes_it(services, worker, held, expected):

@@ -6,7 +6,7 @@ import pytest
 
 import mediakin
 from mediakin import MediakinError
-from tests.support.collections import mediakin_command, picture, write_manifest
+from tests.support.collections import mediakin_command, picture, topic_rows, write_manifest
 from tests.support.drawings import SUBJECTS, drawing
 from tests.support.media import sound_bytes, tone
 
@@ -67,7 +67,7 @@ def test_a_second_example_settles_what_a_vague_one_means(result, inputs):
 
 def test_every_object_that_can_answer_is_ranked_once(result):
     assert sorted(ids(result.search("anything", n=1000))) == sorted(
-        set(result.ids) - {"film", "tone", "hiss"}
+        set(result.ids) - {"tone", "hiss"}
     )
 
 
@@ -98,29 +98,41 @@ def test_a_damaged_file_is_named(result, inputs, tmp_path):
         result.search(files=file)
 
 
-def test_words_need_the_best_preset_to_find_bare_pictures(tmp_path):
+def test_words_find_bare_pictures_except_under_fast(tmp_path):
     (folder := tmp_path / "in").mkdir()
     for number, subject in enumerate(SUBJECTS):
         drawing(subject).save(folder / f"{number}.png")
-    plain = mediakin.run(folder, tmp_path / "plain", workers=1)
-    with pytest.raises(MediakinError, match="--preset best"):
+    plain = mediakin.run(folder, tmp_path / "plain", preset="fast", workers=1)
+    with pytest.raises(MediakinError, match="the default preset"):
         plain.search("a house")
+    assert [(hit.id, hit.matched_in) for hit in plain.search("1.png")] == [("1", "file name")]
     with pytest.raises(MediakinError, match="has no text, only image"):
         plain.search(like="0", only="text")
-    best = mediakin.run(folder, tmp_path / "best", preset="best", workers=1)
-    assert [best.search(subject)[0].id for subject in SUBJECTS] == ["0", "1", "2"]
+    seeing = mediakin.run(folder, tmp_path / "default", workers=1)
+    hits = [seeing.search(subject)[0] for subject in SUBJECTS]
+    assert [(hit.id, hit.weak) for hit in hits] == [("0", False), ("1", False), ("2", False)]
+    assert all(hit.weak for hit in seeing.search("a giraffe"))
+
+
+def test_a_picture_that_matches_comes_before_texts_that_do_not(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for number, subject in enumerate(SUBJECTS):
+        drawing(subject).save(folder / f"{number}.png")
+    texts = write_manifest(tmp_path / "texts.jsonl", topic_rows(per_topic=4))
+    mixed = mediakin.run([folder, texts], tmp_path / "out", workers=1)
+    assert [mixed.search(subject)[0].id for subject in SUBJECTS] == ["0", "1", "2"]
 
 
 def test_an_addition_extends_the_index_and_keeps_the_feedback(copy, tmp_path):
     copy.give_feedback("supper", saved="017")
     picture("football", 60).save(tmp_path / "new.png")
     rows = [{"id": "new", "images": ["new.png"]}, {"id": "000", "text": "A steam locomotive."}]
-    atlas = copy.store.read("data/search/atlas.npz")
+    space = copy.store.read("data/search/atlas.npz")
     folder = copy.store.folder
     copy.search(like="000")
     grown = mediakin.add(folder, write_manifest(tmp_path / "more.jsonl", rows), workers=1)
 
-    assert grown.store.read("data/search/atlas.npz") == atlas
+    assert grown.store.read("data/search/atlas.npz") == space
     assert "new" in ids(grown.search("a goal in the match", only="image", n=9))
     assert grown.search("railway engines")[0].excerpt == "A steam locomotive."
     assert "000" not in ids(grown.search("tomato sauce", only="image", n=100))

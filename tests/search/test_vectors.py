@@ -2,15 +2,15 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.clustering.blocks import unit
+from mediakin.numeric.blocks import normalise
 from mediakin.search.approximate import ApproximateVectors
 from mediakin.search.index import MediumIndex, Owners
 from mediakin.search.vectors import SCANNED, ExactVectors, read_vectors
-from mediakin.store import Store
+from mediakin.storage.store import Store
 
 
 def directions(count, seed):
-    return unit(np.random.default_rng(seed).standard_normal((count, 16), np.float32))
+    return normalise(np.random.default_rng(seed).standard_normal((count, 16), np.float32))
 
 
 def test_a_growing_index_turns_approximate_and_survives_a_restart(tmp_path):
@@ -25,21 +25,21 @@ def test_a_growing_index_turns_approximate_and_survives_a_restart(tmp_path):
     np.testing.assert_allclose(vectors.take(some), rows[some], atol=0.02)
     live = np.arange(len(rows)) % 3 > 0
     recalls = []
-    for aim in directions(20, 1):
-        found = vectors.nearest(aim, 30, live)
+    for query in directions(20, 1):
+        found = vectors.nearest(query, 30, live)
         assert live[found].all()
-        recalls.append(np.isin(np.argsort(-(rows @ aim) * live)[:10], found).mean())
+        recalls.append(np.isin(np.argsort(-(rows @ query) * live)[:10], found).mean())
     assert np.mean(recalls) >= 0.95
 
 
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=12), st.integers(1, 14), st.randoms())
 def test_the_nearest_objects_are_found_however_many_parts_they_have(sizes, count, random):
     slots = np.repeat(np.arange(len(sizes)), sizes)
-    rows, (aim,) = directions(len(slots), 2), directions(1, 3)
+    rows, (query,) = directions(len(slots), 2), directions(1, 3)
     live = np.array([slot for slot in range(len(sizes)) if random.random() < 0.8], np.int64)
     index = MediumIndex(Owners(slots, slots, rows[:, :2]), ExactVectors(rows), live)
 
-    best = {slot: (rows[slots == slot] @ aim).max() for slot in live if sizes[slot]}
-    found = index.nearest(aim, count)
+    best = {slot: (rows[slots == slot] @ query).max() for slot in live if sizes[slot]}
+    found = index.nearest(query, count)
     assert set(sorted(best, key=best.get, reverse=True)[:count]) <= set(found) <= set(best)
     assert index.rows_of(live).tolist() == np.flatnonzero(np.isin(slots, live)).tolist()

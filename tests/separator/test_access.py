@@ -7,7 +7,8 @@ from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.job import Access
-from mediakin_services.separator.trees import MISSING, OUTSIDE
+from mediakin.sources.trees import MISSING
+from mediakin.storage.confined import OUTSIDE
 from tests.support.ingest import write_files, zip_bytes
 from tests.support.media import image_bytes, scene
 

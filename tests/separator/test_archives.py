@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access
-from mediakin_services.separator import archives
+from mediakin.sources import archives
 from tests.support.ingest import ingest, zip_bytes
 
 

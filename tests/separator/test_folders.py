@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediakin.errors import MediakinError
-from mediakin.pipeline.stamps import inputs_unchanged
-from mediakin.result.folder import UNFINISHED
-from mediakin_services.separator.folders import by_stem
+from mediakin.pipeline.input_versions import inputs_unchanged
+from mediakin.result.paths import UNFINISHED
+from mediakin.sources.folders import by_stem
 from tests.support.ingest import write_files, zip_bytes
 from tests.support.media import image_bytes, scene, sound_bytes
 
@@ -56,9 +56,9 @@ def test_one_stem_is_one_object_however_the_folder_arrives(run, tmp_path, given_
     assert result.reasons.keys() == {"empty.png", "labels.csv"}
 
 
-def test_a_careful_attempt_gives_the_same_objects(run, tmp_path):
+def test_isolating_the_items_gives_the_same_objects(run, tmp_path):
     write_files(tmp_path, FILES)
-    assert run(tmp_path, careful=True).objects == run(tmp_path).objects
+    assert run(tmp_path, isolate_items=True).objects == run(tmp_path).objects
 
 
 def test_objects_jsonl_at_the_top_is_the_manifest(run, tmp_path):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from mediakin.collection import SHARD_OBJECTS
 from mediakin.errors import MediakinError
+from mediakin.pipeline.input_versions import inputs_unchanged
 from mediakin.pipeline.job import Access
-from mediakin.pipeline.stamps import inputs_unchanged
-from mediakin_services.separator.references import files_in, split_names
-from mediakin_services.separator.trees import StoredTree
+from mediakin.sources.references import files_in, split_names
+from mediakin.sources.trees import StoredTree
 from tests.support.ingest import write_files
 from tests.support.media import image_bytes, scene, sound_bytes, tone, video_bytes
 from tests.support.site import Site, page

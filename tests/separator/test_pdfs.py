@@ -5,25 +5,9 @@ import pytest
 from PIL import Image
 
 from mediakin_services.separator.pdfs import MOST_PICTURES
+from tests.support.documents import text_pdf
 from tests.support.ingest import write_files
 from tests.support.media import image_bytes, quadrants, scene, shows_quadrants
-
-
-def text_pdf(lines, trailer=b""):
-    """A page per line. Readers rebuild the table of offsets, which is left out."""
-    pages = [
-        b"%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R"
-        b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
-        b"%d 0 obj<<>>stream\nBT/F 12 Tf 50 750 Td(%s)Tj ET\nendstream endobj\n"
-        % (10 + 2 * page, 11 + 2 * page, 11 + 2 * page, line.encode())
-        for page, line in enumerate(lines)
-    ]
-    kids = b" ".join(b"%d 0 R" % (10 + 2 * page) for page in range(len(lines)))
-    return (
-        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
-        b"2 0 obj<</Type/Pages/Count %d/Kids[%s]>>endobj\n%strailer<</Root 1 0 R%s>>\n%%%%EOF"
-        % (len(lines), kids, b"".join(pages), trailer)
-    )
 
 
 def illustrated(lines, figures, rotation=0):

@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
-from mediakin.pipeline.ingest import LIST
 from mediakin.pipeline.job import Job, JobSpec
+from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import run_unit
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.seeds import PageSeed, Seeds
 from tests.support.ingest import write_files
 

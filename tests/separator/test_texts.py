@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin_services.separator.texts import EXCERPT_CHARACTERS, MOST_EXCERPTS, sampled, text_item
+from mediakin.sources.texts import (
+    EXCERPT_CHARACTERS,
+    MOST_CHARACTERS,
+    MOST_EXCERPTS,
+    sampled,
+    text_item,
+)
 from tests.support.ingest import write_files
 
 LIMIT = (EXCERPT_CHARACTERS + 1) * MOST_EXCERPTS
@@ -35,6 +41,12 @@ def test_a_long_file_and_a_long_cell_are_sampled(run, tmp_path):
     assert texts["book"] == texts["cell"]
     assert len(texts["book"]) <= LIMIT
     assert len(set(texts["book"].split())) == 10
+
+
+def test_a_text_too_long_for_search_is_kept_and_reported(run, tmp_path):
+    result = run(write_files(tmp_path, {"huge.txt": "word " * (MOST_CHARACTERS // 5 + 1)}))
+    assert "huge" in result.texts
+    assert "too long for search" in result.reasons["huge.txt"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from mediakin.client import Client
-from mediakin_services.runtime.parts import redis_server
+from mediakin_services.runtime.processes import redis_server
 from tests.support.collections import read_rows, topic_rows, write_manifest
 from tests.support.services import Process, free_port, listens
 from tests.support.waiting import wait_until

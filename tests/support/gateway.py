@@ -91,19 +91,21 @@ def viewing(folder):
 
 
 _HOLD = """
-import os, pathlib, time
-_open = pathlib.Path.open
+import os, time
+_open = os.open
 
-def _holding_open(path, *args, **kwargs):
-    hold = f"{path}.hold"
-    if os.path.exists(hold):
-        with open(f"{path}.held", "w") as note:
+def _holding_open(name, *args, dir_fd=None, **kwargs):
+    def is_held():
+        return dir_fd is not None and os.access(f"{name}.hold", os.F_OK, dir_fd=dir_fd)
+
+    if is_held():
+        with open(_open(f"{name}.held", os.O_WRONLY | os.O_CREAT, dir_fd=dir_fd), "w") as note:
             note.write(str(os.getpid()))
-        while os.path.exists(hold):
+        while is_held():
             time.sleep(0.02)
-    return _open(path, *args, **kwargs)
+    return _open(name, *args, dir_fd=dir_fd, **kwargs)
 
-pathlib.Path.open = _holding_open
+os.open = _holding_open
 """
 
 

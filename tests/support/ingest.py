@@ -6,10 +6,11 @@ import zipfile
 from pathlib import Path
 
 from mediakin.options import Options
-from mediakin.pipeline.ingest import ingest_steps
-from mediakin.pipeline.job import Access, Job, JobSpec, open_item
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.plan import ingest_steps
 from mediakin.pipeline.task import run_unit
-from mediakin.store import Store
+from mediakin.storage.items import open_item
+from mediakin.storage.store import Store
 
 
 class Ingested:
@@ -38,7 +39,7 @@ class Ingested:
             return file.read()
 
 
-def ingest(stores, *sources, access=None, uploads=None, careful=False, **options):
+def ingest(stores, *sources, access=None, uploads=None, isolate_items=False, **options):
     """Run up to the survey, in a new store under `stores`."""
     spec = JobSpec(tuple(map(str, sources)), Options(**options), access or Access())
     job = Job.create(Store(tempfile.mkdtemp(dir=stores)), spec)
@@ -47,7 +48,7 @@ def ingest(stores, *sources, access=None, uploads=None, careful=False, **options
     receipts = {}
     for step in ingest_steps(receipts):
         for unit in step:
-            receipts[unit] = run_unit(job.store, unit, careful=careful)
+            receipts[unit] = run_unit(job.store, unit, isolate_items=isolate_items)
     return Ingested(job)
 
 

@@ -54,15 +54,22 @@ def noise(seed=0, seconds=1.0, rate=RATE, level=0.2):
     return np.random.default_rng(seed).normal(0, level, round(seconds * rate)).astype(np.float32)
 
 
+def knocks(seed):
+    return noise(seed) * np.exp(-(np.arange(RATE) % (3000 + 200 * seed)) / 150)
+
+
 def pitch(samples, rate=RATE):
     """The strongest frequency, in hertz."""
     return np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
 
 
-def sound_bytes(samples=None, format="wav", codec=None, rate=RATE, layout="mono", cover=None):
+def sound_bytes(
+    samples=None, format="wav", codec=None, rate=RATE, layout="mono", cover=None, tags=()
+):
     """`samples` is (n,) or (channels, n); `cover` is a picture to attach."""
     file = io.BytesIO()
     with av.open(file, "w", format=format) as output:
+        output.metadata.update(tags)
         stream = output.add_stream(codec or output.default_audio_codec, rate, layout=layout)
         stream.bit_rate = 32_000
         if cover is not None:

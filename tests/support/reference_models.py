@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import torch
 from torch.nn.functional import normalize
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, WhisperFeatureExtractor
 
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
@@ -22,6 +22,10 @@ def dinov2(model, pictures):
 
 
 def siglip(model, pictures):
+    """A smaller picture gets the positions of evenly spread rows and columns."""
+    embeddings = model.vision_model.embeddings
+    kept = torch.linspace(0, 13, pictures.shape[1] // 16).round().long()
+    embeddings.position_ids = embeddings.position_ids.view(14, 14)[kept][:, kept].reshape(1, -1)
     return model.vision_model(_pixels(pictures, 0.5, 0.5)).pooler_output
 
 
@@ -32,6 +36,11 @@ def phrases(model, ids):
 def whisper(model, spectrogram):
     output = model.encoder(torch.from_numpy(spectrogram), output_hidden_states=True)
     return torch.cat(output.hidden_states).flatten(1)
+
+
+def spectrogram(_model, samples):
+    features = WhisperFeatureExtractor()(samples, sampling_rate=16_000, padding="longest")
+    return torch.as_tensor(features.input_features[0])
 
 
 def _pixels(pictures, mean, deviation):

@@ -1,27 +1,35 @@
 """A result written directly, for shapes and sizes that would take too long to cluster."""
 
+from collections import Counter
+
 import numpy as np
 
-from mediakin.arrayfile import write_array
+from mediakin.api.result import Result
 from mediakin.collection import SHARD_OBJECTS, Collection, Survey
+from mediakin.collection.features import write_batch
 from mediakin.encoders.base import Encoded
 from mediakin.explorer.layout import lay_out, write_layout
-from mediakin.features import write_batch
-from mediakin.model import Findings
 from mediakin.objects import Item, MediaObject, Skipped
 from mediakin.options import Options
+from mediakin.result.model import Findings
 from mediakin.result.placement import Placement
-from mediakin.result.reader import Result
 from mediakin.result.records import Cluster, MediumSummary, RunInfo
 from mediakin.result.tables import write_assignments, write_skipped
-from mediakin.store import Store
+from mediakin.storage.arrayfile import write_array
+from mediakin.storage.store import Store
+
+
+def stored_shard(collection, shard, objects):
+    """Write the shard, and give its entry for the survey."""
+    collection.write_shard(shard, objects)
+    return {"objects": len(objects), **Counter(it.medium for each in objects for it in each.items)}
 
 
 def stored_collection(folder, objects, thumbnail):
     """`thumbnail(slot, position)` gives a picture's or video's JPEG, or None to skip the item."""
     collection = Collection(Store(folder))
     shards = [
-        collection.write_shard(shard, objects[start : start + SHARD_OBJECTS])
+        stored_shard(collection, shard, objects[start : start + SHARD_OBJECTS])
         for shard, start in enumerate(range(0, len(objects), SHARD_OBJECTS))
     ]
     collection.write_survey(Survey(tuple(shards), "en", {}))

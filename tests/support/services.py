@@ -11,7 +11,7 @@ import psutil
 import redis
 import requests
 
-from mediakin_services.runtime.parts import redis_server
+from mediakin_services.runtime.processes import redis_server
 from tests.support.collections import MEDIAKIN, read_rows
 from tests.support.gateway import Gateway
 from tests.support.waiting import has_ended, wait_until

@@ -46,11 +46,12 @@ class Site(socketserver.ThreadingTCPServer):
     The route `*` takes every path that has no other. A Reply of status 0 is sent raw.
     """
 
+    allow_reuse_address = True
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, routes=None, address="127.0.0.1", latency=0.0, tls=None):
-        super().__init__((address, 0), _Handler)
+    def __init__(self, routes=None, address="127.0.0.1", latency=0.0, tls=None, port=0):
+        super().__init__((address, port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = dict(routes or {})

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediakin.errors import MediakinError
-from mediakin.spreadsheet import write_csv
+from mediakin.storage.spreadsheet import write_csv
 from mediakin.tables import header_key, json_objects, read_table
 from tests.support.ingest import zip_bytes
 
@@ -101,6 +101,70 @@ def test_a_row_with_too_many_cells_costs_only_itself():
 def test_quotes_that_nobody_escaped_stay_in_their_row():
     table = 'id\ttext\n1\t"Hi" she said\n2\ta 5" nail\n'
     assert [row["text"] for row in cells(table)] == ["Hi she said", 'a 5" nail']
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["tea", '"Black tea', 'size 29"', 'a 5" nail']), min_size=2, max_size=2
+        ),
+        max_size=8,
+    ),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+)
+def test_a_tsv_with_stray_quotes_gives_every_row_and_cell(texts, end):
+    table = [[str(number), *pair] for number, pair in enumerate(texts)]
+    found = cells(end.join(map("\t".join, [["id", "text", "note"], *table])))
+    assert [[cell.lstrip('"') for cell in row.values()] for row in found] == [
+        [cell.lstrip('"') for cell in row] for row in table
+    ]
+
+
+def test_a_stray_quote_in_a_tsv_leaves_its_quoted_cells_whole():
+    table = 'id\ttext\n1\t"Black tea\n2\t"two\nlines"\n3\t"Green tea\n4\tlast\n'
+    assert [row["text"] for row in cells(table)] == [
+        '"Black tea',
+        "two\nlines",
+        '"Green tea',
+        "last",
+    ]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "|", ", "])
+@pytest.mark.parametrize("between", [0, 5])
+def test_a_csv_whose_stray_quotes_enclose_rows_is_refused(delimiter, between):
+    table = 'id,text\n1,"Black tea\n' + "2,Green tea\n" * between + '3,size 29"\n4,last\n'
+    with pytest.raises(MediakinError, match=f"one cell of rows 2 to {3 + between}"):
+        rows(table.replace(",", delimiter))
+
+
+@pytest.mark.parametrize(
+    "table",
+    ['text\n"Black\nsize 29"\n', 'id,text\na,"Black\nb,29"\n', '"id"\t"text"\n"1"\t"a\n2\tb"\n'],
+)
+def test_lines_that_may_be_a_cell_or_rows_are_a_cell_and_named(table, caplog):
+    assert len(rows(table)) == 1
+    assert "table.csv: row 2 is read as one cell of 2 lines" in caplog.text
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("headers", ["text", "id text", "text id", "id text price"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Roses are red, they say\nviolets are blue, I hear\nsugar is sweet; so, there",
+        "Hello\nDear Bob,\nRegards,",
+        "Costs\nabout 1,000\nor 2,500",
+        "def f():\n\tx = 1;\n\treturn x;",
+        "a,b\nc,d\ne,f",
+        'tyres\n\nsize 29"',
+    ],
+)
+def test_a_quoted_cell_of_several_lines_stays_one_cell(delimiter, headers, text):
+    table = [{name: text if name == "text" else "7" for name in headers.split()}] * 2
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter).writerows([headers.split(), *map(dict.values, table)])
+    assert cells(file.getvalue()) == table
 
 
 @pytest.mark.parametrize("form", ["JSON Lines", "JSON array"])

@@ -1,7 +1,7 @@
 import hashlib
 import io
 
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.packs import MAX_PACKED_BYTES, Pack
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.web.srcset import best_first
+from mediakin.web.references import best_first
 from mediakin.web.urls import host_and_port, host_name, normalise, origin, resolve
 
 PIECES = [

@@ -18,7 +18,7 @@ from mediakin_services.cli.summary import print_summary
 @machine_options
 @run_options
 def command(folder: Path, sources: tuple[str, ...], options: dict[str, Any], **others: Any) -> None:
-    """Add objects to a result. One with a known id replaces the earlier one."""
+    """Add objects to a result. The same file or id again replaces the earlier object."""
     with show_progress() as show:
         result = mediakin.add(folder, sources, on_progress=show, **others, **options)
     print_summary(result, folder)

@@ -8,7 +8,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import local_workers_option
+from mediakin_services.cli.run_options import workers_option
 
 if TYPE_CHECKING:
     from mediakin.classification.records import Report
@@ -34,7 +34,7 @@ WIDEST_MATRIX = 20
     help="Weighted soft votes (the default), or a majority of members chosen by a rule.",
 )
 @click.option("--size", type=int, metavar="N", help="How many members a rule chooses, 3 to 19.")
-@local_workers_option
+@workers_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
 def command(
     folder: Path, labels: Path | None, out: Path | None, as_json: bool, **options: Any
@@ -42,8 +42,8 @@ def command(
     """Learn from labels for some objects, and predict the others."""
     import msgspec
 
-    from mediakin.classification.destination import check_destination
-    from mediakin.classification.stored import PREDICTIONS
+    from mediakin.classification.stored import PREDICTIONS, check_destination
+    from mediakin.storage.drafts import whole_file
 
     result = mediakin.load(folder)
     if out:
@@ -51,8 +51,7 @@ def command(
     with show_progress() as show:
         found = result.classify(labels, on_progress=show, **options)
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with found.store.open(PREDICTIONS) as stored, out.open("wb") as copy:
+        with found.store.open(PREDICTIONS) as stored, whole_file(out) as copy:
             shutil.copyfileobj(stored, copy)
     report = found.report
     for note in report.notes:

@@ -4,20 +4,17 @@ import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import mediakin
 from mediakin.errors import MediakinError
-from mediakin.methods.catalogue import METHODS, MethodName
-from mediakin.options import Options, checked_options
+from mediakin.options import METHODS, MethodName, Options, checked_options, steering
 from mediakin_services.cli.evaluate import shown, title
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import machine_options, run_options
-
-if TYPE_CHECKING:
-    from mediakin.result.reader import Result
+from mediakin_services.cli.summary import print_warning
 
 STEERING = ("k", "threshold")
 FITTING = (*STEERING, "seed", "weights")
@@ -59,8 +56,8 @@ def command(
 
     -k and --threshold apply to the methods that take them.
     """
-    from mediakin.labels import label_sets
-    from mediakin.result.comparison import compare  # loads scikit-learn
+    from mediakin.result.evaluation import compare  # loads scikit-learn
+    from mediakin.tables.labels import label_sets
 
     if "method" in options:
         methods = [options.pop("method"), *methods]
@@ -73,12 +70,11 @@ def command(
 
 
 def _contenders(methods: list[MethodName], given: Mapping[str, Any]) -> list[Options]:
-    taken = {METHODS[method].steered_by for method in methods}
+    taken = {steering(method)[0] for method in methods}
     # What no method takes is passed on, to be refused.
     return [
         checked_options(
-            {**given, "method": method}
-            | dict.fromkeys(taken.intersection([METHODS[method].refuses]))
+            {**given, "method": method} | dict.fromkeys(taken.intersection(steering(method)[1:]))
         )
         for method in dict.fromkeys(methods)
     ]
@@ -86,16 +82,15 @@ def _contenders(methods: list[MethodName], given: Mapping[str, Any]) -> list[Opt
 
 def _encoded(
     sources: Sequence[str], reading: dict[str, Any], machine: dict[str, Any], scratch: str
-) -> "Result":
+) -> "mediakin.Result":
     from mediakin.result.folder import is_result
 
     if len(sources) > 1 or not is_result(Path(sources[0]).expanduser()):
         with show_progress() as show:
             result = mediakin.run(sources, scratch, on_progress=show, **machine, **reading)
-        if result.skipped:
-            first = result.skipped[0]
-            count = len(result.skipped)
-            click.echo(f"Skipped {count:,}, such as {first.source}: {first.reason}", err=True)
+        if loss := result.loss:
+            print_warning(loss, err=True)
+            click.echo(f"{loss.summary}\nThe first is {result.skipped[0].source}.", err=True)
         return result
     result = mediakin.load(sources[0])
     for name, value in reading.items():

@@ -5,8 +5,12 @@ from pathlib import Path
 import click
 
 import mediakin
+from mediakin.result.paths import REPORT
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.summary import print_summary
+from mediakin_services.cli.search import print_hit
+from mediakin_services.cli.summary import print_clusters, print_summary
+
+SPOKEN_WORD = "woodpecker"
 
 
 @click.command()
@@ -35,7 +39,12 @@ def command(out: Path, no_open: bool) -> None:
                 # The site is our own, so there is nobody to be polite to.
                 result = mediakin.run(url, out, on_progress=show, delay=0)
             print_summary(result, out)
+            click.echo("\nThe site's pictures alone, named by what they show:")
+            print_clusters(mediakin.run(sorted(Path(folder).rglob("*.jpg")), Path(folder, "alone")))
+            click.echo("\nA word that is spoken in a recording, and written on no page:")
+            click.echo(f"$ mediakin search {out} --text {SPOKEN_WORD} -n 1")
+            print_hit(result.search(text=SPOKEN_WORD, n=1)[0])
             if not no_open:
-                webbrowser.open((out / "report.html").resolve().as_uri())
+                webbrowser.open((out / REPORT).resolve().as_uri())
                 # Waits only in a terminal.
                 click.pause(f"The report links to the site at {url}. Press a key to close it.")

@@ -1,15 +1,11 @@
 """mediakin edit"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 import mediakin
 from mediakin_services.cli.summary import print_summary
-
-if TYPE_CHECKING:
-    from mediakin.result.reader import Result
 
 
 @click.group()
@@ -21,15 +17,19 @@ def command(context: click.Context, folder: Path) -> None:
 
 
 @command.result_callback()
-def _print(result: "Result", folder: Path) -> None:
-    print_summary(result, folder, addition=False)
+def _print(result: "mediakin.Result | None", folder: Path) -> None:
+    if result and (entry := result.entry):
+        print_summary(result, folder, addition=False)
+        click.echo(
+            f"{'Undone' if entry.undone else 'Done'}: {entry.description} (entry {entry.id})"
+        )
 
 
 @command.command()
 @click.argument("cluster", type=int)
 @click.argument("name")
 @click.pass_obj
-def rename(folder: Path, cluster: int, name: str) -> "Result":
+def rename(folder: Path, cluster: int, name: str) -> "mediakin.Result":
     """Give a cluster another name."""
     return mediakin.load(folder).rename(cluster, name)
 
@@ -37,7 +37,7 @@ def rename(folder: Path, cluster: int, name: str) -> "Result":
 @command.command()
 @click.argument("clusters", metavar="CLUSTER...", type=int, nargs=-1, required=True)
 @click.pass_obj
-def merge(folder: Path, clusters: tuple[int, ...]) -> "Result":
+def merge(folder: Path, clusters: tuple[int, ...]) -> "mediakin.Result":
     """Make one cluster of several, with the first one's id and name."""
     return mediakin.load(folder).merge(clusters)
 
@@ -46,7 +46,7 @@ def merge(folder: Path, clusters: tuple[int, ...]) -> "Result":
 @click.argument("cluster", type=int)
 @click.option("--parts", default=2, metavar="N", help="How many; 2 if not given.")
 @click.pass_obj
-def split(folder: Path, cluster: int, parts: int) -> "Result":
+def split(folder: Path, cluster: int, parts: int) -> "mediakin.Result":
     """Split a cluster where its objects differ most."""
     return mediakin.load(folder).split(cluster, parts)
 
@@ -56,7 +56,9 @@ def split(folder: Path, cluster: int, parts: int) -> "Result":
 @click.option("--to", type=int, metavar="CLUSTER", help="An existing cluster.")
 @click.option("--to-new", metavar="NAME", help="A new cluster with this name.")
 @click.pass_obj
-def move(folder: Path, objects: tuple[str, ...], to: int | None, to_new: str | None) -> "Result":
+def move(
+    folder: Path, objects: tuple[str, ...], to: int | None, to_new: str | None
+) -> "mediakin.Result":
     """Move objects to another cluster."""
     if (to is None) == (to_new is None):
         raise click.UsageError("Give either --to or --to-new.")
@@ -64,7 +66,24 @@ def move(folder: Path, objects: tuple[str, ...], to: int | None, to_new: str | N
 
 
 @command.command()
+@click.argument("entry", type=int, required=False)
 @click.pass_obj
-def undo(folder: Path) -> "Result":
-    """Take back the last edit."""
-    return mediakin.load(folder).undo()
+def undo(folder: Path, entry: int | None) -> "mediakin.Result":
+    """Take back an entry of the history, or else the last one."""
+    return mediakin.load(folder).undo(entry)
+
+
+@command.command()
+@click.argument("entry", type=int, required=False)
+@click.pass_obj
+def redo(folder: Path, entry: int | None) -> "mediakin.Result":
+    """Put an entry in force again, or else the one undone last."""
+    return mediakin.load(folder).redo(entry)
+
+
+@command.command()
+@click.pass_obj
+def history(folder: Path) -> None:
+    """List every edit, change of labels and addition."""
+    for item in mediakin.load(folder).history:
+        click.echo(f"{item.id:>4}  {item.description}{' (undone)' * item.undone}")

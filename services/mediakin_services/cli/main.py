@@ -2,6 +2,7 @@
 
 import io
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
@@ -10,25 +11,11 @@ from obstore.exceptions import BaseError as StoreError
 
 import mediakin
 from mediakin.errors import MediakinError
-from mediakin_services.cli import (
-    add,
-    classify,
-    compare,
-    demo,
-    edit,
-    evaluate,
-    export,
-    feedback,
-    level,
-    run,
-    search,
-    serve,
-    submit,
-    up,
-    view,
-    worker,
-)
 
+COMMANDS = (
+    *("demo", "run", "view", "add", "level", "edit", "export", "evaluate", "compare"),
+    *("search", "feedback", "classify", "serve", "submit", "worker", "up"),
+)
 INTERRUPTED = 130
 
 
@@ -38,25 +25,8 @@ def cli() -> None:
     """Named fuzzy clusters from objects that mix text, images, audio and video."""
 
 
-for module in (
-    demo,
-    run,
-    view,
-    add,
-    level,
-    edit,
-    export,
-    evaluate,
-    compare,
-    search,
-    feedback,
-    classify,
-    serve,
-    submit,
-    worker,
-    up,
-):
-    cli.add_command(module.command, module.__name__.rpartition(".")[2])
+for name in COMMANDS:
+    cli.add_command(import_module(f"{__package__}.{name}").command, name)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The command-line form of `mediakin.options.Options`, for every command that starts a job."""
+"""The options that several commands share, among them all of `mediakin.options.Options`."""
 
 import functools
 from collections.abc import Callable
@@ -8,8 +8,7 @@ from typing import Any, get_args
 import click
 
 from mediakin.medium import MEDIA
-from mediakin.methods.catalogue import METHODS
-from mediakin.options import Options, Preset
+from mediakin.options import METHODS, Options, Preset
 
 
 def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, float]:
@@ -38,7 +37,8 @@ _OPTIONS = [
     click.option(
         "--preset",
         type=click.Choice(get_args(Preset)),
-        help="Which encoders to use. `best` is slower, and `classic` needs no model.",
+        help="Which models to use. `fast` puts no picture or speech into words, `best` is slower, "
+        "and `classic` needs no model.",
     ),
     click.option(
         "--method",
@@ -67,6 +67,27 @@ _OPTIONS = [
         default=True,
         help="Neither read nor write cached features and pages.",
     ),
+    click.option(
+        "--no-transcribe",
+        "transcribe",
+        flag_value=False,
+        default=True,
+        help="Do not transcribe speech.",
+    ),
+    click.option(
+        "--no-read-scans",
+        "read_scans",
+        flag_value=False,
+        default=True,
+        help="Do not read the text in scans and screenshots.",
+    ),
+    click.option(
+        "--stop-word",
+        "stop_words",
+        metavar="WORD",
+        multiple=True,
+        help="A word to keep out of the clusters' names. Repeatable.",
+    ),
     click.option("--id-column", metavar="NAME", help="The manifest column that holds the ids."),
     *map(_columns, MEDIA),
     click.option("--subfolder-objects", is_flag=True, help="Make each subfolder one object."),
@@ -78,7 +99,8 @@ _OPTIONS = [
         "--include",
         metavar="PATTERN",
         multiple=True,
-        help="Crawl only URLs that contain this; * is any text. Repeatable.",
+        help="Crawl the site's URLs that contain this, not the start URL's folder; * is any text. "
+        "Repeatable.",
     ),
     click.option(
         "--exclude",
@@ -89,12 +111,19 @@ _OPTIONS = [
 ]
 
 
-local_workers_option = click.option(
+workers_option = click.option(
     "--workers", type=int, metavar="N", help="Processes. One per core if not given."
 )
 overwrite_option = click.option(
-    "--overwrite", is_flag=True, help="Discard the added objects, edits and labels in DIR."
+    "--overwrite",
+    is_flag=True,
+    help="Replace DIR even if it holds additions, edits or labels, or if sources failed.",
 )
+
+
+def port_option(name: str, default: int, meaning: str) -> Callable[[Any], Any]:
+    kind = click.IntRange(0, 65535)
+    return click.option(name, type=kind, default=default, metavar="P", help=meaning)
 
 
 def machine_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -106,7 +135,7 @@ def machine_options(command: Callable[..., None]) -> Callable[..., None]:
         multiple=True,
         help="A private host that manifests and pages may point to. Repeatable.",
     )
-    return local_workers_option(allow_host(command))
+    return workers_option(allow_host(command))
 
 
 def run_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -9,9 +9,10 @@ import msgspec
 
 import mediakin
 from mediakin.medium import MEDIA, Medium
-from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Hit, Level
+from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Granularity, Hit
 
 SHOWN_CHARACTERS = 70
+NOTHING_GOOD = "Nothing matches well. These are only the nearest."
 
 
 def query_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -20,7 +21,12 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--file", "files", metavar="F", multiple=True, help="A picture, sound or video."
         ),
-        click.option("--text", metavar="T", multiple=True, help="Words."),
+        click.option(
+            "--text",
+            metavar="T",
+            multiple=True,
+            help='Words, a "phrase", a code, an id or a file name.',
+        ),
     ):
         command = option(command)
     return command
@@ -40,22 +46,46 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(
-    folder: Path, only: Medium | None, n: int, level: Level, as_json: bool, **query: tuple[str, ...]
+    folder: Path,
+    only: Medium | None,
+    n: int,
+    level: Granularity,
+    as_json: bool,
+    **query: tuple[str, ...],
 ) -> None:
     """Find objects by any mix of texts, files and objects."""
     hits = mediakin.load(folder).search(**query, only=only, n=n, level=level)
+    all_weak = all(hit.weak for hit in hits)
+    if all_weak:
+        click.echo(NOTHING_GOOD if hits else "Nothing was found.", err=True)
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(hits)))
         return
     for hit in hits:
-        click.echo(f"{hit.score:6.3f}  {_plain(hit.id)}  {_plain(_matched(hit))}")
+        print_hit(hit)
+
+
+def print_hit(hit: Hit) -> None:
+    weak = "  (weak)" if hit.weak else ""
+    click.echo(f"{hit.score:6.3f}  {_plain(hit.id)}  {_plain(_matched(hit))}{weak}")
 
 
 def _matched(hit: Hit) -> str:
+    if hit.matched_in:
+        return f"{hit.matched_in}: {hit.matched[:SHOWN_CHARACTERS]}"
+    where = f" on page {hit.page}" if hit.page else ""
+    where += " at {:.1f}-{:.1f} s".format(*hit.seconds) if hit.seconds else ""
+    passage = hit.excerpt[max(hit.excerpt.find(hit.matched), 0) :]
+    if len(hit.excerpt) - len(passage) + len(hit.matched) <= SHOWN_CHARACTERS:
+        passage = hit.excerpt
     if hit.medium == "text":
-        return f"text: {hit.excerpt[:SHOWN_CHARACTERS]}"
-    when = " at {:.1f}-{:.1f} s".format(*hit.span) if hit.span else ""
-    return f"{hit.medium}: {hit.source}{when}"
+        return f"text{where}: {passage[:SHOWN_CHARACTERS]}"
+    said = (
+        f": {passage[:SHOWN_CHARACTERS]}"
+        if hit.matched or (hit.medium == "audio" and passage)
+        else ""
+    )
+    return f"{hit.medium}: {hit.source}{where}{said}"
 
 
 def _plain(text: str) -> str:

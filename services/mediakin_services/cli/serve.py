@@ -2,49 +2,40 @@
 
 import click
 
+from mediakin_services.cli.run_options import port_option, workers_option
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    metavar="P",
-    help="8000 if not given; 0 takes any free one.",
-)
-@click.option(
-    "--workers",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Processes, when there is no broker. One per core if not given.",
-)
+@port_option("--port", 8000, "8000 if not given; 0 takes any free one.")
+@workers_option
 def command(host: str, port: int, workers: int | None) -> None:
     """Take jobs over HTTP. They run here, unless MEDIAKIN_BROKER_URL is set."""
-    from mediakin.pipeline.local import core_count
+    from mediakin.cores import worker_count
     from mediakin.settings import from_environment
     from mediakin_services.gateway.context import Context
     from mediakin_services.gateway.server import open_registry, serve
     from mediakin_services.gateway.token import gateway_token, printed_link
-    from mediakin_services.jobs.executor import Executor
-    from mediakin_services.jobs.local import LocalExecutor
+    from mediakin_services.jobs.backend import Backend
+    from mediakin_services.jobs.local import LocalBackend
     from mediakin_services.jobs.settings import ServiceSettings
     from mediakin_services.runtime import logs
 
     logs.configure()
     settings = from_environment(ServiceSettings)
-    if settings.broker_url and workers:
+    if settings.broker_url and workers is not None:
         raise click.UsageError("With a broker, `mediakin worker` runs the jobs: drop --workers.")
     token = gateway_token(settings)
     registry = open_registry(settings)
-    executor: Executor
+    backend: Backend
     if settings.broker_url:
-        from mediakin_services.runtime.executor import CeleryExecutor
+        from mediakin_services.runtime.backend import CeleryBackend
 
-        executor = CeleryExecutor(settings, registry)
+        backend = CeleryBackend(settings, registry)
     else:
-        executor = LocalExecutor(registry, workers or core_count(), settings.unit_timeout_seconds)
+        backend = LocalBackend(registry, worker_count(workers))
 
     def announce(url: str) -> None:
         click.echo(f"Gateway: {printed_link(url, token, settings)}")
 
-    serve(Context(settings, token, registry, executor), host, port, announce)
+    serve(Context(settings, token, registry, backend), host, port, announce)

@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 import click
 
 from mediakin.errors import MediakinError
+from mediakin.result.paths import SKIPPED
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import overwrite_option, run_options
-from mediakin_services.cli.summary import print_summary
+from mediakin_services.cli.summary import print_summary, print_warning
 
 if TYPE_CHECKING:
     from mediakin.client import Client
@@ -63,6 +64,9 @@ def command(
         if out:
             print_summary(client.download(job_id, out, overwrite=overwrite), out)
         else:
+            if loss := client.status(job_id).loss:
+                print_warning(loss)
+                click.echo(f"{loss.summary}\nThe list is in the result's {SKIPPED}.")
             click.echo(f"Done. To download the result, use --job {job_id} --out DIR.", err=True)
     except KeyboardInterrupt:
         raise MediakinError(

@@ -1,35 +1,52 @@
 """What a command prints about a finished result."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from mediakin.result.paths import REPORT, SKIPPED
+from mediakin.words.counting import counted
+
 if TYPE_CHECKING:
-    from mediakin.result.reader import Result
+    from mediakin.result.files import ResultFiles
+    from mediakin.result.losses import Loss
     from mediakin.result.records import Addition
 
 LISTED_CLUSTERS = 20
 REASONS = 3
 
 
-def print_summary(result: "Result", folder: Path, *, addition: bool = True) -> None:
-    info = result.info
-    click.echo(f"{_counted(info.objects, 'object')} in {_counted(info.clusters, 'cluster')}")
-    for cluster in result.clusters[:LISTED_CLUSTERS]:
-        click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}")
-    if info.clusters > LISTED_CLUSTERS:
-        click.echo(f"     and {info.clusters - LISTED_CLUSTERS} more")
+def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True) -> None:
+    from mediakin.result.losses import causes
+
+    info, loss = result.info, result.loss
+    print_warning(loss)
+    click.echo(f"{counted(info.objects, 'object')} in {counted(info.clusters, 'cluster')}")
+    print_clusters(result)
     for medium, summary in info.media.items():
         click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
     if addition and info.additions:
         _print_addition(info.additions[-1])
-    if info.skipped:
-        click.echo(f"{_counted(info.skipped, 'input')} skipped: see {folder / 'skipped.csv'}")
-        for reason, count in Counter(row.reason for row in result.skipped).most_common(REASONS):
-            click.echo(f"{count:>12,}  {reason}")
-    click.echo(f"Report: {folder / 'report.html'}")
+    for note in info.notes:
+        click.echo(note)
+    if loss:
+        click.echo(f"{counted(loss.skipped, 'input')} skipped: see {folder / SKIPPED}")
+        for cause, count in causes(result.skipped).most_common(REASONS):
+            click.echo(f"{count:>12,}  {cause}")
+    click.echo(f"Report: {folder / REPORT}")
+
+
+def print_clusters(result: "ResultFiles") -> None:
+    for cluster in result.clusters[:LISTED_CLUSTERS]:
+        click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}")
+    if len(result.clusters) > LISTED_CLUSTERS:
+        click.echo(f"     and {len(result.clusters) - LISTED_CLUSTERS} more")
+
+
+def print_warning(loss: "Loss | None", *, err: bool = False) -> None:
+    if loss and loss.warning:
+        click.secho(f"Warning: {loss.warning}", fg="yellow", bold=True, err=err)
 
 
 def _print_addition(addition: "Addition") -> None:
@@ -43,7 +60,3 @@ def _print_addition(addition: "Addition") -> None:
             for side in (change.before, change.after)
         )
         click.echo(f"  {change.kind}: {' -> '.join(filter(None, sides))}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

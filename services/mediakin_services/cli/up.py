@@ -5,23 +5,21 @@ from contextlib import closing, suppress
 
 import click
 
-from mediakin_services.cli.worker import workers_option
-
-_PORT = click.IntRange(0, 65535)
+from mediakin_services.cli.run_options import port_option, workers_option
 
 
 @click.command()
-@click.option("--port", type=_PORT, default=8000, metavar="P", help="The gateway's port: 8000.")
-@click.option("--flower-port", type=_PORT, default=5555, metavar="P", help="Flower's port: 5555.")
+@port_option("--port", 8000, "The gateway's port: 8000.")
+@port_option("--flower-port", 5555, "Flower's port: 5555.")
 @workers_option
 def command(port: int, flower_port: int, workers: int | None) -> None:
     """Run Redis, every worker, the gateway and Flower on this machine."""
-    from mediakin.pipeline.local import core_count
+    from mediakin.cores import worker_count
     from mediakin.settings import from_environment
     from mediakin_services.gateway.token import gateway_token, printed_link
     from mediakin_services.jobs.settings import ServiceSettings
     from mediakin_services.runtime import logs
-    from mediakin_services.runtime.parts import FLOWER_USER, LOOPBACK
+    from mediakin_services.runtime.processes import FLOWER_USER, LOOPBACK
     from mediakin_services.runtime.supervisor import Supervisor
 
     logs.configure()
@@ -29,7 +27,7 @@ def command(port: int, flower_port: int, workers: int | None) -> None:
     token = gateway_token(settings)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    supervisor = Supervisor(port, flower_port, workers or core_count())
+    supervisor = Supervisor(port, flower_port, worker_count(workers))
     with suppress(KeyboardInterrupt), closing(supervisor):
         supervisor.start()
         url = f"http://{LOOPBACK}:{supervisor.gateway_port}"

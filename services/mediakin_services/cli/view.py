@@ -4,16 +4,12 @@ from pathlib import Path
 
 import click
 
+from mediakin_services.cli.run_options import port_option
+
 
 @click.command()
 @click.argument("folder", type=Path, metavar="DIR")
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=0,
-    metavar="P",
-    help="Any free one if not given.",
-)
+@port_option("--port", 0, "Any free one if not given.")
 @click.option("--no-open", is_flag=True, help="Print the link, and do not open a browser.")
 def command(folder: Path, port: int, no_open: bool) -> None:
     """Explore, search and correct a result in the web app. Edits are saved in DIR."""
@@ -23,12 +19,12 @@ def command(folder: Path, port: int, no_open: bool) -> None:
     import webbrowser
 
     import mediakin
-    from mediakin.store import Store
+    from mediakin.storage.store import Store
     from mediakin_services.gateway.context import Context
     from mediakin_services.gateway.server import serve
     from mediakin_services.gateway.token import login_link
     from mediakin_services.gateway.viewing import ViewingRegistry
-    from mediakin_services.jobs.local import LocalExecutor
+    from mediakin_services.jobs.local import LocalBackend
     from mediakin_services.jobs.settings import ServiceSettings
 
     result, settings = mediakin.load(folder), ServiceSettings()
@@ -44,5 +40,5 @@ def command(folder: Path, port: int, no_open: bool) -> None:
 
     with tempfile.TemporaryDirectory(prefix="mediakin-view-") as scratch:
         registry = ViewingRegistry(Store(scratch), result)
-        context = Context(settings, token, registry, LocalExecutor(registry, workers=1))
+        context = Context(settings, token, registry, LocalBackend(registry, workers=1))
         serve(context, "127.0.0.1", port, announce)

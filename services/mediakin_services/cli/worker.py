@@ -4,12 +4,7 @@ import sys
 
 import click
 
-workers_option = click.option(
-    "--workers",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Processes. One per core if not given.",
-)
+from mediakin_services.cli.run_options import workers_option
 
 
 @click.command()
@@ -17,7 +12,7 @@ workers_option = click.option(
 @workers_option
 def command(services: tuple[str, ...], workers: int | None) -> None:
     """Run the units of some services, or of `all`, for a gateway."""
-    from mediakin.pipeline.local import core_count
+    from mediakin.cores import worker_count
     from mediakin.pipeline.plan import SERVICES
     from mediakin_services.runtime.worker import Worker
 
@@ -26,4 +21,4 @@ def command(services: tuple[str, ...], workers: int | None) -> None:
             f"There is no service {unknown[0]!r}. Choose from {', '.join(SERVICES)}, or all."
         )
     chosen = [name for name in SERVICES if name in services or "all" in services]
-    sys.exit(Worker(chosen, workers or core_count()).serve())
+    sys.exit(Worker(chosen, worker_count(workers)).serve())

@@ -5,42 +5,42 @@ from functools import partial
 
 import numpy as np
 
+from mediakin.collection.features import read_parts
+from mediakin.collection.originals import Originals
 from mediakin.errors import BadItemError
 from mediakin.explorer.clips import clip_key, clip_store, cut_clip
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.sample import CLIPS, Sample
-from mediakin.features import read_parts
+from mediakin.explorer.sample import CLIPS, ReportSample
 from mediakin.medium import Medium
 from mediakin.objects import Item
-from mediakin.originals import Originals
-from mediakin.pipeline.job import open_item
 from mediakin.pipeline.task import Task
-from mediakin.result.reader import Result
-from mediakin.store import Store
+from mediakin.result.files import ResultFiles
+from mediakin.storage.digests import open_as_listed
+from mediakin.storage.store import Store
 
 
-def store_clips(task: Task, result: Result) -> None:
+def store_clips(task: Task, result: ResultFiles) -> None:
     """An item that cannot be cut stays in the result, and is shown without a clip."""
     media = [medium for medium in CLIPS if medium in result.info.media]
     if not media:
         return
     store = clip_store(result)
     stored = set(store.keys())
-    playable = Sample(Exploration(result)).playable
+    playable = ReportSample(Exploration(result)).playable
     excerpts = {
         clip_key(item): (item, start)
         for medium in media
         for item, start in _excerpts(result, playable[medium], medium)
         if clip_key(item) not in stored
     }
-    is_addition = task.job.spec.growth is not None
-    clips = task.each(partial(_cut, task.job.work, is_addition), excerpts.values())
+    originals = task.job.originals() if task.job.spec.addition else None
+    clips = task.each(partial(_cut, task.job.work, originals), excerpts.values())
     for key, clip in zip(excerpts, clips, strict=True):
         if not isinstance(clip, BadItemError):
             store.write(key, clip)
 
 
-def _excerpts(result: Result, rows: list[int], medium: Medium) -> Iterator[tuple[Item, float]]:
+def _excerpts(result: ResultFiles, rows: list[int], medium: Medium) -> Iterator[tuple[Item, float]]:
     """For each row, the item and the second at which its most characteristic part starts."""
     wanted = result.slots[rows]
     found: dict[int, tuple[int, float]] = {}
@@ -57,11 +57,11 @@ def _excerpts(result: Result, rows: list[int], medium: Medium) -> Iterator[tuple
             yield item, start
 
 
-def _cut(work: Store, is_addition: bool, excerpt: tuple[Item, float]) -> bytes:
+def _cut(work: Store, originals: Originals | None, excerpt: tuple[Item, float]) -> bytes:
     item, start = excerpt
-    # What an earlier job unpacked or fetched is gone, and a path may hold another file by now.
-    file = Originals([work]).open(item) if is_addition else open_item(item, work)
+    # An earlier job's items are not in `work`, and their paths may hold other files by now.
+    file = originals.open(item) if originals else open_as_listed(item, work)
     if file is None:
         raise BadItemError("its file has moved or changed")
-    with file:
-        return cut_clip(file, item, start)
+    with file as content:
+        return cut_clip(content, item, start)

@@ -4,31 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints
-from mediakin.collection import Collection
-from mediakin.model import Model
 from mediakin.naming.names import Naming
-from mediakin.result.describing import names
+from mediakin.numeric.blocks import Ints
+from mediakin.result.describing import Namer
+from mediakin.result.model import Model
 from mediakin.result.placement import place
 from mediakin.result.records import Cluster, Hierarchy
 
 
-def describe_levels(
-    collection: Collection, known: Hierarchy | None
-) -> tuple[Hierarchy, list[Ints]]:
+def describe_levels(namer: Namer, known: Hierarchy | None) -> tuple[Hierarchy, list[Ints]]:
     """The clusters, and per level each object's column. The chosen level's ids start at 0.
 
     `known` holds the same clusters as they were named before, which spares naming them again.
     """
-    partition = Model(collection).partition()
+    partition = Model(namer.collection).partition()
     ids = _fresh_ids(partition.level_sizes, partition.level)
     hierarchy, labels = [], []
     for level, level_ids in enumerate(ids):
-        placement = place(collection, level)
+        placement = place(namer.collection, level)
         sizes = np.bincount(placement.labels, minlength=len(level_ids)).tolist()
         parents = partition.parents(level).tolist() if level else []
         namings: Sequence[Cluster | Naming] = (
-            known[level] if known else names(collection, placement)
+            known[level] if known else namer.names(placement, level)
         )
         hierarchy.append(
             [

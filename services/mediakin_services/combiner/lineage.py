@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints
+from mediakin.numeric.blocks import Ints
 
 # Less than this share of a cluster going elsewhere is drift at its edge, not an event.
 SUBSTANTIAL = 0.25

@@ -1,24 +1,34 @@
 """The combiner's stages."""
 
 import time
+from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
-from mediakin.editing.edits import read_edits
 from mediakin.explorer.layout import store_layout
-from mediakin.explorer.report import render_report
-from mediakin.model import Model
+from mediakin.explorer.report import write_report
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
+from mediakin.result.describing import Namer
+from mediakin.result.files import ResultFiles
+from mediakin.result.history import Adding, History, describe_addition
+from mediakin.result.model import Model
+from mediakin.result.part_names import name_parts_afresh
+from mediakin.result.paths import HIERARCHY
 from mediakin.result.placement import read_points
-from mediakin.result.reader import Result
+from mediakin.result.records import Addition, write_readable
+from mediakin.result.replaced import erase_from
 from mediakin.result.tables import write_skipped
-from mediakin.result.view import write_readable, write_view
+from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_undo_files
+from mediakin.result.writing import write_level
+from mediakin_services.combiner.addition import carry_over
 from mediakin_services.combiner.clips import store_clips
-from mediakin_services.combiner.continuity import continue_from
+from mediakin_services.combiner.edits import anchor_names
 from mediakin_services.combiner.hierarchy import describe_levels
 from mediakin_services.combiner.run_info import run_info
+from mediakin_services.combiner.stale_names import without_replaced
 
 
 def combine(task: Task) -> None:
@@ -28,43 +38,79 @@ def combine(task: Task) -> None:
     if job.spec.fits:
         model = Model(job.collection)
         model.write("partition", model.method.fit_partition(read_points(job.collection), options))
-    known = None if job.spec.fits else Result(job.base).hierarchy
-    hierarchy, labels = describe_levels(job.collection, known)
+    earlier = ResultFiles(job.base).info if job.spec.addition else None
+    sources = (*(earlier.all_sources if earlier else ()), *job.spec.sources)
+    namer = Namer(job.collection, sources, options.stop_words)
+    renames = job.spec.fits or not earlier or earlier.options.stop_words != options.stop_words
+    known = None if renames else without_replaced(job, namer)
+    hierarchy, labels = describe_levels(namer, known)
     skipped = _all_skipped(job)
     info = run_info(job, len(skipped), time.perf_counter() - started)
-    if job.spec.growth:
-        base = Result(job.base)
-        grown = continue_from(base, job, hierarchy, labels)
-        hierarchy = grown.hierarchy
+    history = History(job.base if job.spec.addition else None)
+    if job.spec.addition:
+        base = ResultFiles(job.base)
+        carried = carry_over(base, job, hierarchy, labels)
+        hierarchy = carried.hierarchy
         info = replace(
             info,
             sources=base.info.sources,
-            additions=(*base.info.additions, grown.addition),
-            level=grown.level,
-            next_cluster_id=grown.next_id,
+            additions=(*base.info.additions, carried.addition),
+            level=carried.level,
+            next_cluster_id=carried.next_id,
         )
-    write_readable(job.result, "hierarchy.json", hierarchy)
+        history.record(Adding(carried.addition.number), describe_addition(carried.addition))
+        if job.spec.fits:
+            anchor_names(base, history)
+        if renames:
+            name_parts_afresh(namer, hierarchy, history)
+    info = replace(info, notes=(*info.notes, *namer.notes(hierarchy[info.level])))
+    write_readable(job.result, HIERARCHY, hierarchy)
     write_skipped(job.result, skipped)
-    write_view(job.collection, job.result, hierarchy, info, read_edits(job.result))
+    write_level(job.result, hierarchy, info, history)
+    if job.spec.addition:
+        history.write(job.result)
+        erase_from(ResultFiles(job.result))
+
+
+def keep_for_undo(task: Task) -> None:
+    """An addition's last stage. A refit erases what was replaced, so it may be for good."""
+    job = task.job
+    additions = ResultFiles(job.result).info.additions
+    kept = additions[-MOST_UNDOABLE:]
+    if not kept[-1].number or (job.spec.fits and _drops_replaced(additions)):
+        kept = ()
+    keep_undo_files(job.result, [addition.number for addition in kept])
+    if kept:
+        write_undo_files(job.base, job.result, kept[-1].number)
+
+
+def _drops_replaced(additions: Sequence[Addition]) -> bool:
+    """Whether the last one, a refit, or any since the refit before it has replaced objects."""
+    # A refit in format 1 erased nothing.
+    since = takewhile(lambda it: not (it.refitted and it.number), reversed(additions[:-1]))
+    return any(addition.replaced for addition in (additions[-1], *since))
 
 
 def report(task: Task) -> None:
-    result = Result(task.job.result)
+    result = ResultFiles(task.job.result)
     store_layout(result.collection)
     store_clips(task, result)
-    task.job.result.write("report.html", render_report(result).encode())
+    write_report(result.store)
 
 
 def _all_skipped(job: Job) -> list[Skipped]:
     """This job's, after those of its base that it did not set right."""
-    if not job.spec.growth:
+    if not job.spec.addition:
         return job.skipped()
-    base = Result(job.base)
+    base = ResultFiles(job.base)
     new_slots = range(base.collection.first_slots[-1], job.collection.first_slots[-1])
     given_again = {member.id for member in job.collection.objects(new_slots)}
     standing = [
         entry
         for entry in base.skipped
-        if entry.id not in given_again and entry.reason != WAITS_FOR_REFIT
+        if entry.id not in given_again
+        and entry.source not in job.spec.sources
+        and entry.reason != WAITS_FOR_REFIT
     ]
-    return list(dict.fromkeys([*standing, *job.skipped()]))
+    own = dict.fromkeys(job.skipped())
+    return [*(entry for entry in dict.fromkeys(standing) if entry not in own), *own]

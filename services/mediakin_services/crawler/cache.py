@@ -8,8 +8,8 @@ from typing import BinaryIO
 import msgspec
 from urllib3 import HTTPHeaderDict
 
-from mediakin.bounded_cache import BoundedCache
 from mediakin.settings import CacheSettings, from_environment
+from mediakin.storage.bounded_cache import BoundedCache
 
 SHARE_OF_CACHE = 0.25
 MAX_CACHED_BYTES = 64 << 20

@@ -18,6 +18,7 @@ from mediakin.errors import BadItemError
 from mediakin.web.markup import MAX_PAGE_BYTES, ROBOT_NAME, media_type
 from mediakin.web.packs import MAX_PACKED_BYTES
 from mediakin_services.crawler.cache import Description, ResponseCache
+from mediakin_services.crawler.records import TransientError
 from mediakin_services.crawler.transport import Transport
 
 MAX_RECORDING_BYTES = 2 << 30
@@ -30,7 +31,7 @@ OVERLOADED = (429, 503)
 RETRIED = (408, 500, 502, 504, *OVERLOADED)
 
 
-class ServerError(BadItemError):
+class ServerError(TransientError):
     """A failure that says nothing about whether the URL exists."""
 
     def __init__(

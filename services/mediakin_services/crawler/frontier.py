@@ -10,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from mediakin.web.fetched import Answers, Document, Failure, Redirect
-from mediakin_services.crawler.records import Outcome, Report, Request, Rules
-from mediakin_services.crawler.scope import Scope
+from mediakin_services.crawler.records import BatchReport, Handled, Request, Rules
+from mediakin_services.crawler.scope import OUTSIDE, CrawlScope
 
 DEFAULT_MAX_PAGES = 10_000
 DEFAULT_DEPTH = 100
@@ -22,7 +22,7 @@ SPARE_TRIES = 200
 
 
 class Frontier(msgspec.Struct):
-    scope: Scope
+    scope: CrawlScope
     max_pages: int
     answers: Answers = msgspec.field(default_factory=Answers)
     # Waiting, in order, by URL; robots.txt by its origin.
@@ -35,7 +35,9 @@ class Frontier(msgspec.Struct):
     distinct_pages: set[str] = set()
     page_tries: int = 0
     too_deep: dict[str, None] = {}
+    outside: dict[str, Request] = {}  # links that leave the start URLs' folders
     overflowed: bool = False  # more URLs were met than could be remembered
+    failed: list[Request] = []  # for a transient reason
 
     @property
     def max_tries(self) -> int:
@@ -54,13 +56,13 @@ class Frontier(msgspec.Struct):
         if request.url in waiting or request.url in answers:
             return
         if request.redirects > MAX_REDIRECTS:
-            self._record(Outcome(request, Failure(f"redirects more than {MAX_REDIRECTS} times")))
+            self._record(Handled(request, Failure(f"redirects more than {MAX_REDIRECTS} times")))
         elif refusal := self.scope.refusal(request):
-            self._record(Outcome(request, Failure(refusal)))
+            self._record(Handled(request, Failure(refusal)))
         else:
             waiting[request.url] = request
 
-    def take_in(self, reports: list[Report]) -> None:
+    def take_in(self, reports: list[BatchReport]) -> None:
         self.given_up |= {report.host: report.given_up for report in reports if report.given_up}
         for report in reports:
             for outcome in report.outcomes:
@@ -68,8 +70,23 @@ class Frontier(msgspec.Struct):
                     self._record_rules(outcome)
                 else:
                     self._record(outcome)
+        if any(each.request.kind == "start" for report in reports for each in report.outcomes):
+            # Its folder may hold links that other start pages gave before it was known.
+            outside, self.outside = self.outside, {}
+            for link in outside.values():
+                self._add_link(link)
         # A redirected page keeps its turn.
         self.pages = {url: page for url, page in self.pages.items() if page.redirects} | self.pages
+
+    def ask_again(self) -> None:
+        """Queue what failed for a transient reason. Each keeps its place among the answers."""
+        self.given_up = {}
+        self.rules = {site: rules for site, rules in self.rules.items() if not rules.transient}
+        pages = {request.url: request for request in self.failed if request.kind != "media"}
+        self.page_tries -= len(pages)
+        self.pages = pages | self.pages
+        self.media |= {request.url: request for request in self.failed if request.kind == "media"}
+        self.failed = []
 
     def finish(self) -> Answers:
         """Give every page that was met but not fetched its reason."""
@@ -80,12 +97,26 @@ class Frontier(msgspec.Struct):
         return self.answers
 
     @property
+    def notes(self) -> list[str]:
+        """Links outside the folders were not asked for, so they are not among the skipped."""
+        count = len(self.outside.keys() - self.answers.pages.keys())
+        folders = sorted(site + path for site, own in self.scope.folders.items() for path in own)
+        if not count or not folders:
+            return []
+        others = f" and {len(folders) - 1:,} more" if len(folders) > 1 else ""
+        return [
+            f"The crawl stayed under {folders[0]}{others}, and did not follow {count:,} "
+            f"link{'' if count == 1 else 's'} to other folders. For the whole site, start at its "
+            "home page or use --include /."
+        ]
+
+    @property
     def limit_reason(self) -> str:
         if len(self.distinct_pages) < self.max_pages:
             return f"lies beyond the limit of {self.max_tries} requests for pages (--max-pages)"
         return f"lies beyond the limit of {self.max_pages} pages (--max-pages)"
 
-    def _record_rules(self, outcome: Outcome) -> None:
+    def _record_rules(self, outcome: Handled) -> None:
         request = self.robots.pop(outcome.request.rules_for)
         if isinstance(outcome.answer, Redirect):
             moved = replace(request, url=outcome.answer.url, redirects=request.redirects + 1)
@@ -95,8 +126,10 @@ class Frontier(msgspec.Struct):
         # RFC 9309 treats a file at the end of too many redirects as missing.
         self.rules[request.rules_for] = outcome.rules or Rules()
 
-    def _record(self, outcome: Outcome) -> None:
+    def _record(self, outcome: Handled) -> None:
         request, answer = outcome.request, outcome.answer
+        if isinstance(answer, Failure) and answer.transient:
+            self.failed.append(request)
         if request.kind == "media":
             self.media.pop(request.url, None)
             self.answers.media[request.url] = answer
@@ -108,10 +141,10 @@ class Frontier(msgspec.Struct):
             self._expand(outcome)
         if isinstance(answer, Redirect):
             if request.kind == "start":
-                self.scope.add_site(answer.url)
+                self.scope.redirect_start(request.url, answer.url)
             self.add(replace(request, url=answer.url, redirects=request.redirects + 1))
 
-    def _expand(self, outcome: Outcome) -> None:
+    def _expand(self, outcome: Handled) -> None:
         request = outcome.request
         if isinstance(outcome.answer, Document):
             # Equal markup in two folders shows different pictures.
@@ -119,8 +152,11 @@ class Frontier(msgspec.Struct):
             self.distinct_pages.add(hashlib.sha256(identity.encode()).hexdigest()[:16])
         for versions in outcome.media:
             self._add_media(versions)
-        for link in outcome.links:
-            self._add_link(Request("linked", link, request.depth_left - 1), request)
+        if request.kind == "start" and outcome.links:
+            self.scope.reach_start(request.url, outcome.links)
+        if request.kind != "listed" or request.depth_left:
+            for link in outcome.links:
+                self._add_link(Request("linked", link, request.depth_left - 1))
         if outcome.entries:
             self.add_entries(outcome.entries)
 
@@ -140,11 +176,13 @@ class Frontier(msgspec.Struct):
             self.pages.popitem()
             self.overflowed = True
 
-    def _add_link(self, link: Request, page: Request) -> None:
+    def _add_link(self, link: Request) -> None:
         if link.url in self.pages or link.url in self.answers.pages:
             return
         # Nobody expects a link to another site to be followed, so it needs no reason.
-        if (page.kind == "listed" and not page.depth_left) or self.scope.refusal(link):
+        if refusal := self.scope.refusal(link):
+            if refusal == OUTSIDE and len(self.outside) < self.max_tries:
+                self.outside.setdefault(link.url, link)
             return
         if len(self.pages) + len(self.too_deep) >= self.max_tries:
             self.overflowed = True

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from mediakin.errors import BadItemError
 from mediakin_services.crawler.download import ServerError
+from mediakin_services.crawler.records import TransientError
 
 CONNECTIONS_WITH_DELAY = 2
 CONNECTIONS_WITHOUT_DELAY = 4
@@ -63,7 +64,7 @@ class Pacer:
                     self._next_start = now + self._delay
                     return
             time.sleep(early)
-        raise BadItemError(self.given_up)
+        raise TransientError(self.given_up)
 
     def _back_off(self, error: ServerError, seconds: float, *, last: bool) -> None:
         with self._lock:

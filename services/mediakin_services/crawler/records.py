@@ -4,12 +4,17 @@ from typing import Literal
 
 import msgspec
 
+from mediakin.errors import BadItemError
 from mediakin.web.fetched import Answer
 from mediakin.web.packs import Body
 
 # A `start` URL was typed by the user, and a `listed` one comes from a list, a manifest or a
 # sitemap: either may be any kind of file. A `linked` URL is of use only if it is a page.
 Kind = Literal["robots", "start", "listed", "linked", "media"]
+
+
+class TransientError(BadItemError):
+    """A failure that may be over when the job is resumed."""
 
 
 class Request(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -27,9 +32,10 @@ class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
     body: Body | None = None
     delay: float = 0.0
     refusal: str = ""  # why nothing there may be fetched
+    transient: bool = False  # of the refusal
 
 
-class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
+class Handled(msgspec.Struct, frozen=True, omit_defaults=True):
     request: Request
     answer: Answer
     links: list[str] = []
@@ -48,7 +54,7 @@ class Batch(msgspec.Struct):
     rules: dict[str, Rules] = {}  # by origin
 
 
-class Report(msgspec.Struct, frozen=True):
+class BatchReport(msgspec.Struct, frozen=True):
     host: str
-    outcomes: list[Outcome]
+    outcomes: list[Handled]
     given_up: str  # why the host is asked nothing more; usually empty

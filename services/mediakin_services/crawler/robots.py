@@ -6,12 +6,12 @@ from typing import BinaryIO
 from protego import Protego
 
 from mediakin.errors import BadItemError
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.markup import ROBOT_NAME
 from mediakin.web.packs import Pack
 from mediakin_services.crawler.download import RefusedError, ServerError
 from mediakin_services.crawler.politeness import MAX_WAIT_SECONDS
-from mediakin_services.crawler.records import Rules
+from mediakin_services.crawler.records import Rules, TransientError
 
 READ_BYTES = 512 << 10
 
@@ -31,22 +31,23 @@ def rules_after(error: BadItemError) -> Rules:
     """A missing file allows everything, and one that cannot be had allows nothing."""
     if isinstance(error, RefusedError):
         return Rules()
+    refusal = str(error)
     if isinstance(error, ServerError):
-        return Rules(refusal=f"robots.txt could not be read, which forbids crawling: {error}")
-    return Rules(refusal=str(error))
+        refusal = f"robots.txt could not be read, which forbids crawling: {error}"
+    return Rules(refusal=refusal, transient=isinstance(error, TransientError))
 
 
 class Robots:
     def __init__(self, rules: Rules, work: Store) -> None:
-        self._refusal = rules.refusal
+        self._rules = rules
         self._parsed = None
         if rules.body:
             with rules.body.as_file("robots.txt").open(work) as file:
                 self._parsed = _parse(file.read())
 
     def check(self, url: str) -> None:
-        if self._refusal:
-            raise BadItemError(self._refusal)
+        if refusal := self._rules.refusal:
+            raise TransientError(refusal) if self._rules.transient else BadItemError(refusal)
         if self._parsed and not self._parsed.can_fetch(url, ROBOT_NAME):
             raise BadItemError("robots.txt forbids it")
 

@@ -48,7 +48,7 @@ class _Round:
         batch = self.batch_for(request)
         batch.delay = max(batch.delay, rules.delay)
         if reason := frontier.given_up.get(batch.host):
-            rules = Rules(refusal=reason)
+            rules = Rules(refusal=reason, transient=True)
         if not rules.refusal and len(batch.requests) >= self._capacity(batch):
             return False
         batch.rules[site] = rules

@@ -33,7 +33,7 @@ Scanner = Callable[[RawPage], Scan]
 @contextmanager
 def scanner(task: Task) -> Iterator[Scanner]:
     """For all of a unit's threads. After a crash, they take turns at one child process."""
-    if not task.careful:
+    if not task.isolate_items:
         yield _scan
         return
     waiting: list[RawPage] = []

@@ -1,5 +1,6 @@
 """Which URLs belong to a crawl."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -8,20 +9,45 @@ from urllib.parse import unquote
 import msgspec
 
 from mediakin.options import Options
-from mediakin.web.urls import host_and_port
+from mediakin.web.urls import host_and_port, origin
 from mediakin_services.crawler.records import Request
 
 # A relative link on a page that answers at every path leads to /a/a/a/a/ and on for ever.
 MAX_SEGMENT_REPEATS = 3
+OUTSIDE = "lies outside the start URL's folder (--include)"
+
+_INDEX_PAGE = re.compile(r"(?<=/)(index|default)\.\w+$", re.IGNORECASE)
 
 
-class Scope(msgspec.Struct):
+class CrawlScope(msgspec.Struct):
     options: Options
     named_hosts: set[str] = set()  # in the job's sources
     sites: set[str] = set()  # whose links are followed
+    # By site, the paths under which they are. A site that is not here is followed everywhere.
+    folders: dict[str, set[str]] = {}
 
     def add_site(self, url: str) -> None:
-        self.sites.add(host_and_port(url).removeprefix("www."))
+        self.sites.add(_site(url))
+        self.folders.pop(_site(url), None)
+
+    def add_start(self, url: str) -> None:
+        """`/docs/` and `/docs/index.html` name a folder. With `/docs`, the answer must tell."""
+        if _site(url) not in self.sites:
+            self.sites.add(_site(url))
+            self.folders[_site(url)] = set()
+        if (path := _INDEX_PAGE.sub("", _path(url))).endswith("/"):
+            self._add_folder(url, path)
+
+    def redirect_start(self, url: str, target: str) -> None:
+        self.add_start(target)
+        if _lies_under(target, url):
+            self._add_folder(target, f"{_path(url)}/")
+
+    def reach_start(self, url: str, links: Iterable[str]) -> None:
+        """`/docs` is a folder if it links to pages under it, and otherwise a page of `/`."""
+        if not self._in_folder(url):
+            is_folder = any(_site(link) == _site(url) and _lies_under(link, url) for link in links)
+            self._add_folder(url, f"{_path(url) if is_folder else _path(url).rpartition('/')[0]}/")
 
     def refusal(self, request: Request) -> str:
         """Why the request is not made, or nothing."""
@@ -34,18 +60,31 @@ class Scope(msgspec.Struct):
             return "is excluded (--exclude)"
         if request.kind != "linked":
             return ""
-        if not self._on_site(url):
+        if not self._sites_of(url):
             return "is on another site"
         if not self.includes(url):
             return "is not included (--include)"
+        if not options.include and not self._in_folder(url):
+            return OUTSIDE
         return "repeats its path without end" if _is_trap(url) else ""
 
     def includes(self, url: str) -> bool:
         return not self.options.include or matches(url, self.options.include)
 
-    def _on_site(self, url: str) -> bool:
+    def _sites_of(self, url: str) -> set[str]:
         labels = host_and_port(url).split(".")
-        return any(".".join(labels[start:]) in self.sites for start in range(len(labels)))
+        return self.sites.intersection(".".join(labels[start:]) for start in range(len(labels)))
+
+    def _in_folder(self, url: str) -> bool:
+        if any(site not in self.folders for site in self._sites_of(url)):
+            return True
+        return f"{_path(url)}/".startswith(tuple(self.folders.get(_site(url), ())))
+
+    def _add_folder(self, url: str, path: str) -> None:
+        if path == "/":
+            self.add_site(url)
+        elif _site(url) in self.folders:
+            self.folders[_site(url)].add(path)
 
 
 def matches(url: str, patterns: Iterable[str]) -> bool:
@@ -53,6 +92,18 @@ def matches(url: str, patterns: Iterable[str]) -> bool:
     url = unquote(url)
     literal = {ord("?"): "[?]", ord("["): "[[]"}
     return any(fnmatchcase(url, f"*{unquote(text).translate(literal)}*") for text in patterns)
+
+
+def _site(url: str) -> str:
+    return host_and_port(url).removeprefix("www.")
+
+
+def _path(url: str) -> str:
+    return url.removeprefix(origin(url)).partition("?")[0]
+
+
+def _lies_under(url: str, other: str) -> bool:
+    return _path(url).startswith(f"{_path(other)}/")
 
 
 def _is_trap(url: str) -> bool:

@@ -8,7 +8,7 @@ from mediakin.web.seeds import FileRef, Seeds
 from mediakin.web.urls import host_and_port, normalise
 from mediakin_services.crawler.frontier import DEFAULT_DEPTH, DEFAULT_MAX_PAGES, Frontier
 from mediakin_services.crawler.records import Request
-from mediakin_services.crawler.scope import Scope
+from mediakin_services.crawler.scope import CrawlScope
 from mediakin_services.crawler.sitemaps import sitemap_entries
 
 
@@ -26,13 +26,15 @@ def first_frontier(task: Task) -> Frontier:
     entries = [url for sitemap in seeds.sitemaps for url in _entries(task, sitemap)]
 
     urls = [request.url for request in requests] + entries
-    scope = Scope(options, named_hosts=set(map(host_and_port, urls)))
+    scope = CrawlScope(options, named_hosts=set(map(host_and_port, urls)))
     # The default bounds what a crawl discovers, not what the user has listed.
     listed = len(seeds.pages) + len(entries)
     frontier = Frontier(scope, options.max_pages or DEFAULT_MAX_PAGES + listed)
     frontier.add_entries(entries)
     for request in requests:
-        if request.kind == "start" or request.depth_left:
+        if request.kind == "start":
+            scope.add_start(request.url)
+        elif request.depth_left:
             scope.add_site(request.url)
         frontier.add(request)
     return frontier

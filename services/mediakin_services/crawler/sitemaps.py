@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from mediakin.errors import BadItemError
 from mediakin.web.urls import normalise
+from mediakin.words.decoding import unzipped
 
 MAX_SITEMAP_BYTES = 64 << 20  # the protocol allows 50 MB
 HEAD_BYTES = 1 << 14
@@ -50,10 +51,7 @@ def _locations(text: str, prefix: str) -> list[str]:
 
 
 def _read(file: BinaryIO, size: int) -> bytes:
-    file.seek(0)
-    zipped = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
     try:
-        return (gzip.GzipFile(fileobj=file, mode="rb") if zipped else file).read(size)
+        return unzipped(file).read(size)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise BadItemError("is a damaged gzip file") from error

@@ -20,6 +20,7 @@ from urllib3.exceptions import NewConnectionError
 from mediakin.errors import BadItemError
 from mediakin.web.addresses import is_listed, is_public
 from mediakin.web.urls import origin
+from mediakin_services.crawler.records import TransientError
 
 CONNECT_SECONDS = 10.0
 ADDRESSES_TRIED = 4
@@ -122,7 +123,7 @@ class _Connection(HTTPConnection):
         try:
             found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
-            raise BadItemError(f"the host name {self.host} was not found") from error
+            raise TransientError(f"the host name {self.host} was not found") from error
         addresses = [str(entry[4][0]) for entry in found]
         allowed = [address for address in addresses if self._allow_private or is_public(address)]
         if not allowed:

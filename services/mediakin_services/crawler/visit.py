@@ -5,16 +5,16 @@ from contextlib import closing
 from functools import partial
 
 from mediakin.errors import BadItemError
+from mediakin.isolation.pool import try_item
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.task import attempt
 from mediakin.web.fetched import Failure, Redirect
 from mediakin.web.packs import Pack
 from mediakin.web.urls import origin, resolve
 from mediakin_services.crawler.cache import ResponseCache
 from mediakin_services.crawler.download import Moved, download
-from mediakin_services.crawler.outcomes import check_type, outcome_of
 from mediakin_services.crawler.politeness import Pacer, connections
-from mediakin_services.crawler.records import Batch, Outcome, Report, Request
+from mediakin_services.crawler.records import Batch, BatchReport, Handled, Request, TransientError
+from mediakin_services.crawler.responses import check_type, outcome_of
 from mediakin_services.crawler.robots import Robots, rules_after
 from mediakin_services.crawler.scanning import Scanner
 from mediakin_services.crawler.transport import Transport
@@ -32,19 +32,20 @@ class Visit:
         self._pacer = Pacer(batch.delay, wait_first=batch.contacted)
         self._transport = Transport(job.spec.access.private_hosts, connections(batch.delay))
 
-    def run(self) -> Report:
+    def run(self) -> BatchReport:
         with closing(self._transport), ThreadPoolExecutor(connections(self._batch.delay)) as pool:
             outcomes = list(pool.map(self._outcome, self._batch.requests))
-        return Report(self._batch.host, outcomes, self._pacer.given_up)
+        return BatchReport(self._batch.host, outcomes, self._pacer.given_up)
 
-    def _outcome(self, request: Request) -> Outcome:
-        result = attempt(self._fetch, request)
+    def _outcome(self, request: Request) -> Handled:
+        result = try_item(self._fetch, request)
         if not isinstance(result, BadItemError):
             return result
         rules = rules_after(result) if request.kind == "robots" else None
-        return Outcome(request, Failure(str(result)), rules=rules)
+        failure = Failure(str(result), transient=isinstance(result, TransientError))
+        return Handled(request, failure, rules=rules)
 
-    def _fetch(self, request: Request) -> Outcome:
+    def _fetch(self, request: Request) -> Handled:
         if request.kind != "robots":
             self._robots[origin(request.url)].check(request.url)
         reply = self._pacer.call(
@@ -56,6 +57,6 @@ class Visit:
             # The next round follows it, under the target's own robots.txt and limits.
             if not (target := resolve(request.url, reply.location)):
                 raise BadItemError("redirects to something other than an http or https URL")
-            return Outcome(request, Redirect(target))
+            return Handled(request, Redirect(target))
         with reply.content:
             return outcome_of(request, reply, self._pack, self._scanner)

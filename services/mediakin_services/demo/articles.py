@@ -14,6 +14,7 @@ class Article:
     text: str
     has_picture: bool
     has_sound: bool
+    has_speech: bool
     has_video: bool
 
 
@@ -34,6 +35,7 @@ def articles() -> list[Article]:
             text=text,
             has_picture=rank not in (5, 11),
             has_sound=rank % 3 == 0,
+            has_speech=rank == 2,
             has_video=rank in (1, 5),
         )
         for number, (topics, rank, title, text) in enumerate(entries, 1)

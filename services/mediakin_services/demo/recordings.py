@@ -2,6 +2,7 @@
 
 import io
 import wave
+from importlib.resources import files
 from pathlib import Path
 
 import av
@@ -31,6 +32,10 @@ def write_sound(path: Path, topic: str, seed: str) -> None:
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes((sound(topic, seed) * 2**15).astype("int16").tobytes())
+
+
+def write_speech(path: Path, topic: str) -> None:
+    path.write_bytes((files("mediakin_services.demo") / "speech" / f"{topic}.opus").read_bytes())
 
 
 def write_video(path: Path, topic: str, seed: str) -> None:

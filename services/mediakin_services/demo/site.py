@@ -5,7 +5,13 @@ from pathlib import Path
 from string import Template
 
 from mediakin_services.demo.articles import Article, articles
-from mediakin_services.demo.recordings import rendered, write_picture, write_sound, write_video
+from mediakin_services.demo.recordings import (
+    rendered,
+    write_picture,
+    write_sound,
+    write_speech,
+    write_video,
+)
 from mediakin_services.demo.shapes import box, circle, shape
 
 NAME = "The Weekend Almanac"
@@ -66,6 +72,9 @@ def _write_media(folder: Path, article: Article) -> str:
     if article.has_sound:
         write_sound(folder / f"{stem}.wav", heard, article.title)
         markup.append(f'<audio src="{stem}.wav" controls></audio>')
+    if article.has_speech:
+        write_speech(folder / f"{stem}.opus", heard)
+        markup.append(f'<audio src="{stem}.opus" controls></audio>')
     if article.has_video:
         write_video(folder / f"{stem}.mp4", seen, article.text)
         markup.append(f'<video src="{stem}.mp4" controls></video>')

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI, HTTPException, Request
 
 import mediakin
 from mediakin_services.gateway import (
@@ -20,8 +20,9 @@ from mediakin_services.gateway import (
     webapp,
 )
 from mediakin_services.gateway.context import Context
-from mediakin_services.gateway.guard import Guard
+from mediakin_services.gateway.guard import PUBLIC_PREFIX, TICKET, Guard
 from mediakin_services.gateway.problems import explain_failures
+from mediakin_services.gateway.schema import query_names
 
 
 class _App(FastAPI):
@@ -33,6 +34,20 @@ class _App(FastAPI):
         return document | {"security": [{"token": []}]}
 
 
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """Otherwise a misspelt filter would give a wrong answer that looks right."""
+    path = request.scope["path"]
+    if path in ("/", "/docs") or path.startswith(PUBLIC_PREFIX):
+        return  # mail and chat programs add parameters to the links that people open
+    known = sorted(set(query_names(request.scope["route"].dependant)))
+    if unknown := [name for name in request.query_params if name not in (*known, TICKET)]:
+        raise HTTPException(
+            422,
+            f"There is no query parameter {' or '.join(map(repr, unknown))}. "
+            f"This route takes {', '.join(known) or 'none'}.",
+        )
+
+
 def create_app(context: Context) -> FastAPI:
     app = _App(
         title="mediakin",
@@ -40,6 +55,7 @@ def create_app(context: Context) -> FastAPI:
         version=mediakin.__version__,
         docs_url=None,  # FastAPI's own pages load their scripts from another host
         redoc_url=None,
+        dependencies=[Depends(_refuse_unknown_parameters)],
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context

@@ -3,10 +3,10 @@
 from typing import Any, TypeVar
 
 import msgspec
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 
-from mediakin.client.messages import MEGABYTE
 from mediakin.errors import MediakinError
+from mediakin.protocol import MEGABYTE
 from mediakin_services.gateway.schema import content_of
 
 Message = TypeVar("Message")
@@ -15,6 +15,15 @@ Message = TypeVar("Message")
 def takes(kind: object) -> dict[str, Any]:
     """For a route's `openapi_extra`. `kind` is a message's type, or a media type."""
     return {"requestBody": {"required": True, "content": content_of(kind)}}
+
+
+def body_up_to(megabytes: int, too_large: str) -> Any:
+    """A dependency, so that the route itself can be a plain function that runs in a thread."""
+
+    async def read(request: Request) -> bytearray:
+        return await read_body(request, megabytes, too_large)
+
+    return Depends(read)
 
 
 async def read_body(request: Request, megabytes: int, too_large: str) -> bytearray:

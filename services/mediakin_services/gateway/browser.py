@@ -1,25 +1,29 @@
 """The API's docs for a browser, and its way of signing in."""
 
+import time
 from pathlib import Path
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from mediakin_services.gateway.context import Gateway
-from mediakin_services.gateway.guard import PUBLIC_PREFIX
+from mediakin_services.gateway.guard import PUBLIC_PREFIX, TICKET_SECONDS
 from mediakin_services.gateway.schema import reply, returns
 
 router = APIRouter(tags=["operations"])
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
-_COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Session(TypedDict):
     page_key: str
+
+
+class Ticket(TypedDict):
+    ticket: str
 
 
 def mount_static(app: FastAPI) -> None:
@@ -34,17 +38,15 @@ async def docs() -> Response:
 
 
 @router.post("/api/session", **returns(Session))
-async def sign_in(request: Request, gateway: Gateway) -> Response:
-    """Give a browser its cookie and its page key."""
-    credentials = gateway.credentials
-    response = reply(Session(page_key=credentials.page_key))
-    response.set_cookie(
-        credentials.cookie_name,
-        credentials.cookie,
-        max_age=_COOKIE_SECONDS,
-        path="/api",
-        secure=request.url.scheme == "https",
-        httponly=True,
-        samesite="strict",
-    )
-    return response
+async def sign_in(gateway: Gateway) -> Response:
+    """Give a browser its page key."""
+    return reply(Session(page_key=gateway.credentials.page_key))
+
+
+@router.post("/api/tickets", **returns(Ticket))
+async def ticket(
+    gateway: Gateway, path: Annotated[str, Query(description="Such as `/api/jobs`.")]
+) -> Response:
+    """Give a ticket. For a minute, `GET path?ticket=...` needs no token."""
+    end = int(time.time()) + TICKET_SECONDS
+    return reply(Ticket(ticket=gateway.credentials.ticket(path, end)))

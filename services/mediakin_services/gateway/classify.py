@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, HTTPException, Query, Response
 
+from mediakin.classification.checks import accept_training
 from mediakin.classification.records import (
     MAX_LABELS_MEGABYTES,
     TOO_MANY_LABELS,
@@ -14,12 +14,11 @@ from mediakin.classification.records import (
     TrainingRequest,
 )
 from mediakin.classification.stored import Classification
-from mediakin.classification.training import LABELS, accept
-from mediakin.client.messages import JobStatus, Page
-from mediakin.pipeline.job import JobSpec, Training
-from mediakin_services.gateway.bodies import decoded, read_body, takes
+from mediakin.pipeline.job import LABELS, JobSpec, TrainingSpec
+from mediakin.protocol import JobStatus, Page
+from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Context, Gateway, JobId
-from mediakin_services.gateway.schema import Paging, reply, returns
+from mediakin_services.gateway.schema import Paging, entry_header, reply, returns
 from mediakin_services.gateway.submit import check_room
 from mediakin_services.jobs.registry import WrongStateError
 from mediakin_services.jobs.states import UnknownJobError
@@ -28,6 +27,7 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["classification"])
 
 Labels = dict[str, str]
 LabelChanges = dict[str, str | None]
+Body = Annotated[bytearray, body_up_to(MAX_LABELS_MEGABYTES, TOO_MANY_LABELS)]
 
 
 @router.get("/labels", **returns(Labels))
@@ -37,17 +37,33 @@ def labels(gateway: Gateway, job_id: JobId) -> Response:
 
 
 @router.patch("/labels", openapi_extra=takes(LabelChanges), **returns(Labels))
-async def update_labels(request: Request, gateway: Gateway, job_id: JobId) -> Response:
+def update_labels(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Set labels by object id, and remove those given as null. The others stay."""
-    return reply(await run_in_threadpool(_update_labels, gateway, job_id, await _body(request)))
+    stored = gateway.result(job_id).classification
+    labels = stored.update_labels(decoded(body, LabelChanges))
+    return reply(labels, headers=entry_header(stored.entry))
 
 
 @router.post("/classification", openapi_extra=takes(TrainingRequest), **returns(JobStatus, 202))
-async def train(request: Request, gateway: Gateway, job_id: JobId) -> Response:
+def train(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Start a job that learns from the labels and predicts the other objects."""
-    status = await run_in_threadpool(_train, gateway, job_id, await _body(request))
-    gateway.executor.wake()
-    return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
+    result, registry = gateway.result(job_id), gateway.registry
+    asked = decoded(body, TrainingRequest)
+    stored = result.classification
+    with gateway.admitting:
+        _refuse_second_training(gateway, job_id)
+        check_room(gateway)
+        wanted, settings = accept_training(
+            stored, result.ids, asked.labels, asked.method, asked.size
+        )
+        # Celery's workers may know the store by another path, so they go by the job's id.
+        folder = None if gateway.settings.broker_url else result.store.folder
+        training = TrainingSpec(settings, str(folder) if folder else None, job_id)
+        reserved = registry.reserve()
+        registry.job(reserved).uploads.write_json(LABELS, wanted)
+        status = registry.submit(reserved, JobSpec((), result.info.options, training=training))
+    gateway.backend.wake()
+    return reply(status, 202, {"Location": f"/api/jobs/{status.id}", **entry_header(stored.entry)})
 
 
 @router.get("/classification", **returns(Report))
@@ -75,28 +91,6 @@ def _trained(gateway: Context, job_id: str) -> Classification:
     return stored
 
 
-def _update_labels(gateway: Context, job_id: str, body: bytearray) -> Labels:
-    stored = gateway.result(job_id).classification
-    changes = decoded(body, LabelChanges)
-    with gateway.editing:
-        return stored.update_labels(changes)
-
-
-def _train(gateway: Context, job_id: str, body: bytearray) -> JobStatus:
-    result, registry = gateway.result(job_id), gateway.registry
-    asked = decoded(body, TrainingRequest)
-    with gateway.editing, gateway.admitting:
-        _refuse_second_training(gateway, job_id)
-        check_room(gateway)
-        wanted, settings = accept(result, asked.labels, asked.method, asked.size)
-        # Celery's workers may know the store by another path, so they go by the job's id.
-        folder = None if gateway.settings.broker_url else result.store.folder
-        training = Training(settings, str(folder) if folder else None, job_id)
-        reserved = registry.reserve()
-        registry.job(reserved).uploads.write_json(LABELS, wanted)
-        return registry.submit(reserved, JobSpec((), result.info.options, training=training))
-
-
 def _refuse_second_training(gateway: Context, job_id: str) -> None:
     """It could end first, and the older predictions would then replace its own."""
     for attempt in gateway.registry.active():
@@ -106,7 +100,3 @@ def _refuse_second_training(gateway: Context, job_id: str) -> None:
                 raise WrongStateError(
                     f"Job {status.id} is training on this result. Wait for it, or cancel it."
                 )
-
-
-async def _body(request: Request) -> bytearray:
-    return await read_body(request, MAX_LABELS_MEGABYTES, TOO_MANY_LABELS)

@@ -1,50 +1,60 @@
 """Correcting a finished job's clusters. Its files are rewritten before the answer comes."""
 
-from collections.abc import Callable
 from typing import Annotated
 
-import msgspec
-from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Response
 
-from mediakin.editing import edits
-from mediakin.result.reader import Result
-from mediakin.result.records import Cluster
-from mediakin_services.gateway.bodies import decoded, read_body, takes
+from mediakin.protocol import Page
+from mediakin.result import edits
+from mediakin.result.records import Cluster, HistoryItem
+from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Context, Gateway, JobId
-from mediakin_services.gateway.schema import reply, returns
+from mediakin_services.gateway.schema import Paging, entry_header, reply, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
-_MEGABYTES = 10
-_TOO_LARGE = f"An edit may have {_MEGABYTES} MB. Move the objects in several steps."
-
-
-class LevelRequest(msgspec.Struct, forbid_unknown_fields=True):
-    level: Annotated[int, msgspec.Meta(ge=0)]
+Body = Annotated[bytearray, body_up_to(10, "An edit may have 10 MB. Move the objects in steps.")]
 
 
 @router.post("/edits", openapi_extra=takes(edits.Request), **returns(list[Cluster]))
-async def edit(request: Request, gateway: Gateway, job_id: JobId) -> Response:
+def edit(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Rename, merge or split clusters, or move objects. Gives the clusters as they then are."""
-    body = await read_body(request, _MEGABYTES, _TOO_LARGE)
     asked: edits.Request = decoded(body, edits.Request)  # type: ignore[arg-type]
-    return await run_in_threadpool(_change, gateway, job_id, lambda result: result.edit(asked))
+    return _change(gateway, job_id, asked)
+
+
+@router.get("/history", **returns(Page[HistoryItem]))
+def history(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
+    """Every edit, change of labels and addition, the newest first."""
+    return reply(paging.of(gateway.result(job_id).history[::-1]))
+
+
+@router.post("/history/{entry}/undo", **returns(HistoryItem))
+def undo_entry(gateway: Gateway, job_id: JobId, entry: int) -> Response:
+    """Take back that entry, and no other."""
+    return reply(gateway.result(job_id).undo(entry).entry)
+
+
+@router.post("/history/{entry}/redo", **returns(HistoryItem))
+def redo_entry(gateway: Gateway, job_id: JobId, entry: int) -> Response:
+    """Put it in force again."""
+    return reply(gateway.result(job_id).redo(entry).entry)
 
 
 @router.post("/undo", **returns(list[Cluster]))
 def undo(gateway: Gateway, job_id: JobId) -> Response:
-    """Take back the last edit."""
-    return _change(gateway, job_id, Result.undo)
+    """Take back the last entry that shows, whoever made it. Gives the clusters."""
+    return _change(gateway, job_id, edits.Undo())
 
 
-@router.put("/level", openapi_extra=takes(LevelRequest), **returns(list[Cluster]))
-async def take_level(request: Request, gateway: Gateway, job_id: JobId) -> Response:
+@router.put("/level", openapi_extra=takes(edits.TakeLevel), **returns(list[Cluster]))
+def take_level(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Show another level of the hierarchy."""
-    level = decoded(await read_body(request, _MEGABYTES, _TOO_LARGE), LevelRequest).level
-    return await run_in_threadpool(_change, gateway, job_id, lambda found: found.take_level(level))
+    return _change(gateway, job_id, decoded(body, edits.TakeLevel))
 
 
-def _change(gateway: Context, job_id: str, change: Callable[[Result], Result]) -> Response:
-    with gateway.editing:
-        return reply(change(gateway.result(job_id)).clusters)
+def _change(gateway: Context, job_id: str, asked: edits.Revision) -> Response:
+    revised = gateway.result(job_id).edit(asked)
+    return reply(
+        revised.clusters, headers=entry_header(revised.entry.id if revised.entry else None)
+    )

@@ -5,17 +5,16 @@ from typing import Annotated
 
 import msgspec
 import numpy as np
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, HTTPException, Response
 
-from mediakin.client.messages import Page
-from mediakin.editing.editor import undoable
+from mediakin.classification.stored import Classification
 from mediakin.explorer.clips import clip_key, clip_store
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.objects import object_views, skipped_views
+from mediakin.explorer.objects import object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
 from mediakin.objects import Item
-from mediakin_services.gateway.bodies import decoded, read_body
+from mediakin.protocol import Page
+from mediakin_services.gateway.bodies import body_up_to, decoded
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.schema import MAX_PAGE, Paging, reply
 
@@ -42,11 +41,11 @@ class _Showing:
         self._originals = gateway.originals(job_id)
 
     def objects(self, rows: Sequence[int]) -> Response:
-        return reply(object_views(self._explored, rows, self._clip_url))
+        return reply(object_payloads(self._explored, rows, self._clip_url))
 
     def page(self, rows: Page[int]) -> Response:
-        views = object_views(self._explored, rows.items, self._clip_url)
-        return reply(Page(rows.total, rows.offset, views))
+        payloads = object_payloads(self._explored, rows.items, self._clip_url)
+        return reply(Page(rows.total, rows.offset, payloads))
 
     def _clip_url(self, row: int, position: int, item: Item) -> str:
         stored = clip_store(self._explored.result)
@@ -56,12 +55,16 @@ class _Showing:
 
 
 Show = Annotated[_Showing, Depends()]
+Body = Annotated[bytearray, body_up_to(10, "Ask for fewer objects.")]
 
 
 @router.get("/overview")
 def whole(explored: Explored) -> Response:
     result = explored.result
-    progress = {"edits": len(undoable(result)), "trained": result.classification.trained}
+    progress = {
+        "additions": len(result.info.additions),
+        "trained": Classification(result.store).trained,
+    }
     return reply(msgspec.structs.asdict(overview(explored)) | progress)
 
 
@@ -72,12 +75,12 @@ def map_(explored: Explored) -> Response:
 
 
 @router.post("/objects")
-async def look_up(request: Request, explored: Explored, show: Show) -> Response:
+def look_up(explored: Explored, show: Show, body: Body) -> Response:
     """Those of the rows and ids that the result has."""
-    asked = decoded(await read_body(request, 10, "Ask for fewer objects."), _Lookup)
+    asked = decoded(body, _Lookup)
     named = [explored.rows_by_id.get(object_id, -1) for object_id in asked.ids]
     rows = [row for row in (*asked.rows, *named) if 0 <= row < len(explored.ids)]
-    return await run_in_threadpool(show.objects, rows)
+    return show.objects(rows)
 
 
 @router.get("/objects/{row}/neighbours")
@@ -123,11 +126,8 @@ def listed(explored: Explored, show: Show, name: str, paging: Paging) -> Respons
 
 @router.get("/skipped")
 def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
-    """Also of a job that is under way or has failed."""
-    status = gateway.status(job_id)
-    holder = gateway.result(job_id) if status.state == "succeeded" else None
-    page = paging.of(holder.skipped if holder else gateway.registry.job(job_id).skipped())
-    return reply(Page(page.total, page.offset, skipped_views(page.items, status.sources)))
+    page, sources = paging.of(gateway.skipped(job_id)), gateway.registry.status(job_id).sources
+    return reply(Page(page.total, page.offset, skipped_payloads(page.items, sources)))
 
 
 def _check_row(explored: Exploration, row: int) -> None:

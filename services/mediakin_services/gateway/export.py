@@ -9,8 +9,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 from zipstream import ZipStream
 
-from mediakin.originals import Originals
-from mediakin.result.reader import Result
+from mediakin.collection.originals import Originals
+from mediakin.result.files import ResultFiles
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.schema import returns
 
@@ -41,7 +41,7 @@ def export(
     return Response(table.getvalue(), headers=headers, media_type=MEDIA_TYPES[kind])
 
 
-def _folders(result: Result, originals: Originals) -> Iterator[bytes]:
+def _folders(result: ResultFiles, originals: Originals) -> Iterator[bytes]:
     from mediakin.export.folders import cluster_files
 
     stream = ZipStream()

@@ -1,15 +1,18 @@
 """Who may make a request, decided before any of its body is read; and what a browser may do
 with the answer.
 
-A browser sends its cookies to every port of a host. So the cookie is not the token and only lets
-it read, for pictures and event streams, which cannot send a header. To change anything, a page
-also needs the page key, which it keeps in storage that belongs to this origin alone.
+There is no cookie, since a browser sends its cookies to every port of a host. A page sends the page
+key, which it keeps in storage that belongs to this origin alone. A link cannot send a header, so
+its address gets a ticket, which reads that one path for a minute.
 """
 
 import hmac
+import re
+import time
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
+from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mediakin_services.gateway.problems import refusal
@@ -17,6 +20,8 @@ from mediakin_services.gateway.problems import refusal
 PAGE_KEY_HEADER = "X-Mediakin-Page-Key"
 PUBLIC_PATHS = ("/", "/docs", "/openapi.json", "/healthz", "/readyz")
 PUBLIC_PREFIX = "/static/"
+TICKET = "ticket"  # the query parameter
+TICKET_SECONDS = 60  # to start a download in, also when two gateways' clocks differ a little
 
 # A route that serves a page sets its own policy.
 _SAFETY_HEADERS = {
@@ -27,28 +32,37 @@ _SAFETY_HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "private, no-cache",
 }
+_OPENING_PAGE = """<!doctype html>
+<html lang="en">
+<title>mediakin</title>
+<link rel="icon" href="data:,">
+<script type="module" src="{top}static/open.js"></script>
+<p role="status">This needs a browser that is signed in, with JavaScript.</p>
+"""
+_OPENING_POLICY = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:"
 
 
 class Credentials:
     def __init__(self, token: str) -> None:
         self._token = token
-        # Gateways on two ports of one host must not overwrite each other's cookie.
-        self.cookie_name = f"mediakin-{self._derive('name')[:8]}"
-        self.cookie = self._derive("cookie")
         self.page_key = self._derive("page key")
 
     def admit(self, request: HTTPConnection) -> bool:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return _same(token.strip(), self._token)
-        return (
-            _same(request.cookies.get(self.cookie_name, ""), self.cookie)
-            and request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
-            and (
-                request.scope.get("method") in ("GET", "HEAD")
-                or _same(request.headers.get(PAGE_KEY_HEADER, ""), self.page_key)
-            )
-        )
+        if _same(request.headers.get(PAGE_KEY_HEADER, ""), self.page_key):
+            return True
+        return request.scope.get("method") == "GET" and time.time() < self.ticket_end(request)
+
+    def ticket(self, path: str, end: int) -> str:
+        return f"{end}.{self._derive(f'ticket {end} {path}')}"
+
+    def ticket_end(self, request: HTTPConnection) -> int:
+        """When the request's ticket runs out, or 0 if it has none for its path."""
+        given = request.query_params.get(TICKET, "")
+        end = int(digits[0]) if (digits := re.match("[0-9]{1,12}", given)) else 0
+        return end if _same(given, self.ticket(request.scope["path"], end)) else 0
 
     def _derive(self, purpose: str) -> str:
         return hmac.new(self._token.encode(), purpose.encode(), "sha256").hexdigest()
@@ -73,15 +87,33 @@ class Guard:
             await send(message)
 
         public = scope["path"] in PUBLIC_PATHS or scope["path"].startswith(PUBLIC_PREFIX)
-        if public or self._credentials.admit(HTTPConnection(scope)):
+        request = HTTPConnection(scope)
+        if public or self._credentials.admit(request):
             return await self._app(scope, receive, send_safely)
+        return await self._refusal(request)(scope, receive, send_safely)
+
+    def _refusal(self, request: HTTPConnection) -> Response:
+        challenge = {"WWW-Authenticate": "Bearer"}
+        # A ticket that was never good is not replaced, or the page could reload for ever.
+        renewable = TICKET not in request.query_params or self._credentials.ticket_end(request)
+        if renewable and _is_opened_by_user(request):
+            top = "../" * (request.scope["raw_path"].count(b"/") - 1)  # a proxy may add a prefix
+            headers = challenge | {"Content-Security-Policy": _OPENING_POLICY}
+            return HTMLResponse(_OPENING_PAGE.format(top=top), 401, headers)
         detail = (
             "The token is missing or wrong. Send `Authorization: Bearer TOKEN`, "
             "or open the link that `mediakin serve` prints."
         )
-        return await refusal(401, detail, {"WWW-Authenticate": "Bearer"})(
-            scope, receive, send_safely
-        )
+        return refusal(401, detail, challenge)
+
+
+def _is_opened_by_user(request: HTTPConnection) -> bool:
+    """From a bookmark, the address bar or one of the gateway's own pages."""
+    return (
+        request.scope.get("method") == "GET"
+        and "text/html" in request.headers.get("Accept", "")
+        and request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
+    )
 
 
 def _same(given: str, secret: str) -> bool:

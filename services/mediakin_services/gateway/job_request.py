@@ -7,19 +7,19 @@ from typing import Any
 import msgspec
 from fastapi import HTTPException
 
-from mediakin.client.messages import MEGABYTE
 from mediakin.errors import MediakinError
 from mediakin.options import Options, checked_options
-from mediakin.pipeline.embedded import is_url, without_login
-from mediakin.pipeline.growth import plan_growth
+from mediakin.pipeline.addition import plan_addition
 from mediakin.pipeline.job import UPLOAD, Access, JobSpec
+from mediakin.protocol import MEGABYTE
 from mediakin.web.addresses import is_listed, is_public
-from mediakin.web.urls import host_and_port, host_name, normalise
+from mediakin.web.urls import host_and_port, host_name, is_url, normalise, without_login
 from mediakin_services.gateway.context import Context, checked_job_id
 from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings
 
-MAX_REQUEST_BYTES = 1_000_000
+MAX_REQUEST_MEGABYTES = 1
+TOO_LARGE = "A job's JSON may have 1,000,000 bytes. Upload a long list of URLs as a file."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,15 +39,6 @@ def request_schema() -> dict[str, Any]:
     return schema_of(JobRequest) | {"additionalProperties": False, "examples": [example]}
 
 
-def check_request_size(size: int) -> None:
-    if size > MAX_REQUEST_BYTES:
-        raise HTTPException(
-            413,
-            f"A job's JSON may have {MAX_REQUEST_BYTES:,} bytes. "
-            "Upload a long list of URLs as a file.",
-        )
-
-
 def read_spec(content: bytes, gateway: Context) -> JobSpec:
     try:
         given = msgspec.json.decode(content, type=dict[str, Any])
@@ -65,8 +56,9 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
     located = tuple(dict.fromkeys(_locate(source, access) for source in sources))
     if add_to is None:
         return JobSpec(located, options, access)
-    options, growth = plan_growth(gateway.result(checked_job_id(add_to)).store, given, refit)
-    return JobSpec(located, options, access, msgspec.structs.replace(growth, base_job=add_to))
+    gateway.registry.uses.note(checked_job_id(add_to))
+    options, addition = plan_addition(gateway.result(add_to).store, given, refit)
+    return JobSpec(located, options, access, msgspec.structs.replace(addition, base_job=add_to))
 
 
 def allowed_access(settings: ServiceSettings) -> Access:

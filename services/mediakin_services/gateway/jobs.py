@@ -11,8 +11,8 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from mediakin.client.messages import JobStatus, Page
-from mediakin_services.gateway.context import Context, Gateway, JobId
+from mediakin.protocol import JobStatus, Page
+from mediakin_services.gateway.context import Context, Gateway, WatchedJobId
 from mediakin_services.gateway.job_request import allowed_access
 from mediakin_services.gateway.schema import Paging, reply, returns
 from mediakin_services.gateway.submit import check_room
@@ -37,13 +37,13 @@ def list_jobs(gateway: Gateway, paging: Paging) -> Response:
 
 
 @router.get("/{job_id}", **returns(JobStatus))
-def status(gateway: Gateway, job_id: JobId) -> Response:
+def status(gateway: Gateway, job_id: WatchedJobId) -> Response:
     """A job's state, and its progress by stage."""
     return reply(gateway.status(job_id))
 
 
 @router.get("/{job_id}/events", **returns("text/event-stream"))
-def events(gateway: Gateway, job_id: JobId) -> Response:
+def events(gateway: Gateway, job_id: WatchedJobId) -> Response:
     """The same as server-sent events: one now and one for each change, until the job ends."""
     changes = _changes(gateway, gateway.status(job_id))
     unbuffered = {"X-Accel-Buffering": "no"}
@@ -51,30 +51,30 @@ def events(gateway: Gateway, job_id: JobId) -> Response:
 
 
 @router.post("/{job_id}/cancel", **returns(JobStatus))
-def cancel(gateway: Gateway, job_id: JobId) -> Response:
+def cancel(gateway: Gateway, job_id: WatchedJobId) -> Response:
     """Stop a queued or running job, and keep what it has done."""
-    gateway.registry.cancel(job_id, gateway.executor.progress(job_id))
-    gateway.executor.wake()
+    gateway.registry.cancel(job_id, gateway.backend.progress(job_id))
+    gateway.backend.wake()
     return reply(gateway.status(job_id))
 
 
 @router.post("/{job_id}/retry", **returns(JobStatus, 202))
-def retry(gateway: Gateway, job_id: JobId) -> Response:
+def retry(gateway: Gateway, job_id: WatchedJobId) -> Response:
     """Resume a failed or cancelled job. It starts over if its files or its access have changed."""
     with gateway.admitting:
         if not gateway.registry.status(job_id).active:
             check_room(gateway)
         gateway.registry.retry(job_id, allowed_access(gateway.settings))
-    gateway.executor.wake()
+    gateway.backend.wake()
     return reply(gateway.status(job_id), 202)
 
 
 @router.delete("/{job_id}", **returns(None, 204))
-def delete(gateway: Gateway, job_id: JobId) -> Response:
-    """Stop a job if need be, and free all of its storage."""
+def delete(gateway: Gateway, job_id: WatchedJobId) -> Response:
+    """Stop a job if need be, and free all of its storage that no job added to it needs."""
     with suppress(WrongStateError):  # it has ended already
         gateway.registry.cancel(job_id)
-        gateway.executor.wake()
+        gateway.backend.wake()
     gateway.registry.delete(job_id)
     return Response(status_code=204)
 

@@ -4,11 +4,11 @@ from typing import Literal, TypedDict
 
 from fastapi import APIRouter, HTTPException, Response
 
-from mediakin.client.messages import Limits
 from mediakin.errors import MediakinError
+from mediakin.protocol import Limits
 from mediakin_services.gateway.context import Gateway
 from mediakin_services.gateway.schema import reply, returns
-from mediakin_services.jobs.executor import ServiceLoad
+from mediakin_services.jobs.backend import ServiceLoad
 
 router = APIRouter(tags=["operations"])
 
@@ -20,7 +20,7 @@ class Health(TypedDict):
 @router.get("/api/services", **returns(list[ServiceLoad]))
 def services(gateway: Gateway) -> Response:
     """Each service's workers, and its waiting and running units."""
-    return reply(gateway.executor.services())
+    return reply(gateway.backend.services())
 
 
 @router.get("/api/limits", **returns(Limits))
@@ -32,7 +32,7 @@ def limits(gateway: Gateway) -> Response:
 @router.get("/metrics", **returns("text/plain"))
 def metrics(gateway: Gateway) -> Response:
     """Metrics for Prometheus."""
-    return Response(gateway.executor.metrics(), media_type="text/plain; version=0.0.4")
+    return Response(gateway.backend.metrics(), media_type="text/plain; version=0.0.4")
 
 
 @router.get("/healthz", openapi_extra={"security": []}, **returns(Health))
@@ -46,7 +46,7 @@ def readiness(gateway: Gateway) -> Response:
     """Whether its store and its broker answer too; 503 if not. Needs no token."""
     gateway.registry.active()
     try:
-        gateway.executor.check_ready()
+        gateway.backend.check_ready()
     except MediakinError as error:
         raise HTTPException(503, str(error)) from error
     return reply(Health(status="ok"))

@@ -8,8 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
-from mediakin.client.messages import Problem
 from mediakin.errors import MediakinError
+from mediakin.protocol import Problem
 from mediakin_services.gateway.schema import reply
 from mediakin_services.jobs.registry import WrongStateError
 from mediakin_services.jobs.states import UnknownJobError

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from mediakin.client.messages import Page
 from mediakin.medium import Medium
 from mediakin.objects import MediaObject, Skipped
+from mediakin.protocol import Page
 from mediakin.result.records import Assignment, Cluster
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.schema import Paging, reply, returns
@@ -57,8 +57,8 @@ def objects(
 
 @router.get("/skipped", **returns(Page[Skipped]))
 def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
-    """The inputs that were left out, each with its reason."""
-    return reply(paging.of(gateway.result(job_id).skipped))
+    """The inputs that were left out, each with its reason. Before the end, those so far."""
+    return reply(paging.of(gateway.skipped(job_id)))
 
 
 def _summary(assignment: Assignment, media_object: MediaObject) -> ObjectSummary:

@@ -1,12 +1,13 @@
-"""Replies and their OpenAPI schemas, both made by msgspec from the types that the library has."""
+"""Query parameters, and replies with the schemas that msgspec makes from the library's types."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from fastapi import Depends, Query, Response
+from fastapi.dependencies.models import Dependant
 
-from mediakin.client.messages import Page, Problem
+from mediakin.protocol import Page, Problem
 
 T = TypeVar("T")
 MAX_PAGE = 1000
@@ -14,6 +15,11 @@ MAX_PAGE = 1000
 
 def reply(message: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(msgspec.json.encode(message), status, headers, "application/json")
+
+
+def entry_header(entry: int | None) -> dict[str, str]:
+    """Names the entry of the history that a request made, so that its sender can undo just that."""
+    return {"Mediakin-History-Entry": str(entry)} if entry else {}
 
 
 def schema_of(kind: object) -> dict[str, Any]:
@@ -61,3 +67,10 @@ class _Paging:
 
 
 Paging = Annotated[_Paging, Depends()]
+
+
+def query_names(dependant: Dependant) -> Iterator[str]:
+    """The query parameters of a route, and of what it depends on."""
+    yield from (field.alias for field in dependant.query_params)
+    for dependency in dependant.dependencies:
+        yield from query_names(dependency)

@@ -1,12 +1,16 @@
 """Searching a finished job, and teaching it."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Response
 
 from mediakin.errors import MediakinError
+from mediakin.isolation.child import ProcessDiedError
+from mediakin.options import several
+from mediakin.search.encoding import EncodedQuery, QueryEncoding, encode_query
 from mediakin.search.messages import (
     MAX_QUERY_MEGABYTES,
     MOST_HITS,
@@ -16,34 +20,19 @@ from mediakin.search.messages import (
     SearchReply,
     SearchRequest,
 )
-from mediakin.search.query import MOST_EXAMPLES, Query, QueryFile, several
-from mediakin_services.gateway.bodies import decoded, read_body, takes
+from mediakin.search.query import MOST_EXAMPLES, Query, QueryFile
+from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Context, Gateway, JobId
 from mediakin_services.gateway.schema import reply, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}/search", tags=["search"])
 
+Body = Annotated[bytearray, body_up_to(MAX_QUERY_MEGABYTES, TOO_LARGE)]
+
 
 @router.post("", openapi_extra=takes(SearchRequest), **returns(SearchReply))
-async def search(request: Request, gateway: Gateway, job_id: JobId) -> Response:
+def search(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Find objects by any mix of texts, files and objects."""
-    return reply(await run_in_threadpool(_search, gateway, job_id, await _body(request)))
-
-
-@router.post("/feedback", openapi_extra=takes(Feedback), **returns(None, 204))
-async def give_feedback(request: Request, gateway: Gateway, job_id: JobId) -> Response:
-    """Note which hits of a query were opened or saved."""
-    await run_in_threadpool(_give_feedback, gateway, job_id, await _body(request))
-    return Response(status_code=204)
-
-
-@router.post("/lists", openapi_extra=takes("text/csv"), **returns(ImportedLists))
-async def import_lists(request: Request, gateway: Gateway, job_id: JobId) -> Response:
-    """Import another search engine's ranked lists, sent as a table."""
-    return reply(await run_in_threadpool(_import_lists, gateway, job_id, await _body(request)))
-
-
-def _search(gateway: Context, job_id: str, body: bytearray) -> SearchReply:
     searcher = gateway.result(job_id).searcher
     asked = decoded(body, SearchRequest)
     if asked.n > MOST_HITS:
@@ -54,21 +43,36 @@ def _search(gateway: Context, job_id: str, body: bytearray) -> SearchReply:
             files.append(file := QueryFile(sent.name, Path(folder, str(len(files)))))
             file.path.write_bytes(sent.content)
         query = Query(several(asked.text), tuple(files), several(asked.like))
-        return SearchReply(query.key, searcher.search(query, asked, gateway.encoders.sense))
+        hits = searcher.search(query, asked, partial(_encode, gateway))
+        return reply(SearchReply(query.key, hits))
 
 
-def _give_feedback(gateway: Context, job_id: str, body: bytearray) -> None:
+@router.post("/feedback", openapi_extra=takes(Feedback), **returns(None, 204))
+def give_feedback(gateway: Gateway, job_id: JobId, body: Body) -> Response:
+    """Note which hits of a query were opened or saved."""
     searcher = gateway.result(job_id).searcher
     feedback = decoded(body, Feedback)
     searcher.give_feedback(feedback.query, feedback.opened, feedback.saved)
+    return Response(status_code=204)
 
 
-def _import_lists(gateway: Context, job_id: str, body: bytearray) -> ImportedLists:
+@router.post("/lists", openapi_extra=takes("text/csv"), **returns(ImportedLists))
+def import_lists(gateway: Gateway, job_id: JobId, body: Body) -> Response:
+    """Import another search engine's ranked lists, sent as a table."""
     result = gateway.result(job_id)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "the table").write_bytes(body)
-        return result.import_lists(Path(folder, "the table"))
+        return reply(result.import_lists(Path(folder, "the table")))
 
 
-async def _body(request: Request) -> bytearray:
-    return await read_body(request, MAX_QUERY_MEGABYTES, TOO_LARGE)
+def _encode(
+    gateway: Context, encoding: QueryEncoding, example: str | QueryFile
+) -> list[EncodedQuery]:
+    pool = gateway.text_encoder if isinstance(example, str) else gateway.file_encoder
+    try:
+        return pool.call(partial(encode_query, encoding, example))
+    except ProcessDiedError as error:
+        name = "the text" if isinstance(example, str) else example.name
+        raise MediakinError(
+            f"Cannot search by {name}: it crashed or stalled the process that read it."
+        ) from error

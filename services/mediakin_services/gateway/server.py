@@ -1,4 +1,4 @@
-"""The gateway's process: the HTTP server, an executor, and the clearing of old jobs."""
+"""The gateway's process: the HTTP server, a backend, and the clearing of old jobs."""
 
 import logging
 import signal
@@ -12,7 +12,7 @@ from types import FrameType
 import uvicorn
 
 from mediakin.errors import MediakinError
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.gateway.app import create_app
 from mediakin_services.gateway.context import Context
 from mediakin_services.jobs.registry import Registry
@@ -25,7 +25,7 @@ _SWEEP_EVERY = timedelta(minutes=1)
 _GRACE_SECONDS = 5
 
 
-class _Server(uvicorn.Server):
+class _Uvicorn(uvicorn.Server):
     def __init__(self, context: Context) -> None:
         app = create_app(context)
         super().__init__(
@@ -47,7 +47,7 @@ class _Server(uvicorn.Server):
 def open_registry(settings: ServiceSettings) -> Registry:
     if settings.input_root and not settings.input_root.is_dir():
         raise MediakinError(f"MEDIAKIN_INPUT_ROOT is not a folder: {settings.input_root}")
-    registry = Registry(Store(settings.store))
+    registry = Registry(Store(settings.store), settings.retention)
     try:
         if registry.store.folder:
             # Jobs hold their users' content.
@@ -62,8 +62,8 @@ def open_registry(settings: ServiceSettings) -> Registry:
 def serve(context: Context, host: str, port: int, on_listening: Callable[[str], None]) -> None:
     """Until Ctrl-C or SIGTERM."""
     with _listen(host, port) as listener:
-        server = _Server(context)
-        context.executor.start()
+        server = _Uvicorn(context)
+        context.backend.start()
         try:
             threading.Thread(target=_sweep, args=(context,), name="sweeper", daemon=True).start()
             # Uvicorn raises the signal again when it has stopped, which must not skip `finally`.
@@ -73,7 +73,7 @@ def serve(context: Context, host: str, port: int, on_listening: Callable[[str], 
                 server.run([listener])
         finally:
             context.closing.set()
-            context.executor.stop()
+            context.backend.stop()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -97,8 +97,7 @@ def _url(listener: socket.socket) -> str:
 
 
 def _sweep(context: Context) -> None:
-    days = context.settings.retention_days
-    retention = timedelta(days=days) if days else None
+    retention = context.settings.retention
     while True:
         try:
             context.registry.sweep(retention)

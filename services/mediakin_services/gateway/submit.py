@@ -9,12 +9,19 @@ from fastapi import APIRouter, Header, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from python_multipart.multipart import parse_options_header
 
-from mediakin.client.messages import MEGABYTE, JobStatus
 from mediakin.errors import MediakinError
-from mediakin.pipeline.growth import copy_base
+from mediakin.pipeline.addition import copy_base
 from mediakin.pipeline.job import UPLOAD, JobSpec
+from mediakin.protocol import MEGABYTE, JobStatus
+from mediakin.result.revising import revising
+from mediakin_services.gateway.bodies import read_body
 from mediakin_services.gateway.context import Context, Gateway
-from mediakin_services.gateway.job_request import check_request_size, read_spec, request_schema
+from mediakin_services.gateway.job_request import (
+    MAX_REQUEST_MEGABYTES,
+    TOO_LARGE,
+    read_spec,
+    request_schema,
+)
 from mediakin_services.gateway.schema import reply, returns
 from mediakin_services.gateway.upload import Upload
 from mediakin_services.jobs.idempotency import KeyUse
@@ -49,14 +56,11 @@ async def submit(
         boundary = parameters.get(b"boundary", b"")
         status = await _submit_form(request, gateway, boundary, idempotency_key)
     elif kind == b"application/json":
-        content = bytearray()
-        async for chunk in request.stream():
-            content += chunk
-            check_request_size(len(content))
+        content = await read_body(request, MAX_REQUEST_MEGABYTES, TOO_LARGE)
         status = await run_in_threadpool(_submit_json, gateway, bytes(content), idempotency_key)
     else:
         raise HTTPException(415, "Content-Type must be application/json or multipart/form-data.")
-    gateway.executor.wake()
+    gateway.backend.wake()
     return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
 
 
@@ -95,11 +99,13 @@ def _reserve(gateway: Context, key: str) -> str:
 def _admit(
     gateway: Context, spec: JobSpec, digests: dict[str, str], key: str, reserved: str | None
 ) -> JobStatus:
-    if not spec.sources and not (spec.growth and spec.growth.refit):
+    if not spec.sources and not (spec.addition and spec.addition.refit):
         raise MediakinError("Name at least one source, or upload a file.")
     if not digests and any(source.startswith(UPLOAD) for source in spec.sources):
         raise MediakinError(f"A source starts with `{UPLOAD}`, but the request has no files.")
-    asked = msgspec.json.encode([spec.sources, spec.options, spec.growth, digests], order="sorted")
+    asked = msgspec.json.encode(
+        [spec.sources, spec.options, spec.addition, digests], order="sorted"
+    )
     fingerprint = hashlib.sha256(asked).hexdigest()
     registry = gateway.registry
     with gateway.admitting:
@@ -111,8 +117,10 @@ def _admit(
             return gateway.status(use.job_id)
         # An upload that had room when it began is not thrown away at its end.
         job_id = reserved or _reserve(gateway, key)
-        if spec.growth:
-            copy_base(gateway.result(spec.growth.base_job).store, registry.job(job_id))
+        if spec.addition:
+            base = gateway.result(spec.addition.base_job).store
+            with revising(base):  # so that no edit is copied by half
+                copy_base(base, registry.job(job_id))
         if key:
             registry.keys.remember(key, KeyUse(job_id, fingerprint), registry.job(job_id).store)
         return registry.submit(job_id, spec)

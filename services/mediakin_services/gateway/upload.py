@@ -12,12 +12,12 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from mediakin.client.messages import MEGABYTE, is_plain_name
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import UPLOAD, JobSpec
-from mediakin.store import Store
+from mediakin.protocol import MEGABYTE, is_plain_name
+from mediakin.storage.store import Store
 from mediakin_services.gateway.context import Context
-from mediakin_services.gateway.job_request import check_request_size, read_spec
+from mediakin_services.gateway.job_request import MAX_REQUEST_MEGABYTES, TOO_LARGE, read_spec
 
 # A bucket takes milliseconds for each file, however small.
 _WRITERS = 8
@@ -99,8 +99,8 @@ class Upload:
     def _add_data(self, data: bytes, start: int, end: int) -> None:
         self._content.write(data[start:end])
         self._digest.update(data[start:end])
-        if not self._is_file():
-            check_request_size(self._content.tell())
+        if not self._is_file() and self._content.tell() > MAX_REQUEST_MEGABYTES * MEGABYTE:
+            raise HTTPException(413, TOO_LARGE)
 
     def _is_file(self) -> bool:
         return b"filename" in self._disposition and self._disposition.get(b"name") != b"job"

@@ -1,10 +1,10 @@
 """A registry that shows a result's folder as a job that has succeeded."""
 
-from mediakin.client.messages import JobStatus
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Job, JobSpec
-from mediakin.result.reader import Result
-from mediakin.store import Store
+from mediakin.protocol import JobStatus
+from mediakin.result.files import ResultFiles
+from mediakin.storage.store import Store
 from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.states import new_id
 
@@ -12,7 +12,7 @@ from mediakin_services.jobs.states import new_id
 class ViewingRegistry(Registry):
     """`store` is temporary and holds all else, so deleting the job does not touch the folder."""
 
-    def __init__(self, store: Store, viewed: Result) -> None:
+    def __init__(self, store: Store, viewed: ResultFiles) -> None:
         super().__init__(store)
         self.viewed_id, self._viewed = new_id(), viewed
         status = super().submit(self.viewed_id, JobSpec(viewed.info.sources, viewed.info.options))

@@ -15,12 +15,13 @@ router = APIRouter(include_in_schema=False)
 _FOLDER = Path(__file__).with_name("static") / "app"
 # Joined to the explorer's, as those are to each other.
 _SCRIPTS = (
-    *("api", "source", "forms", "uploads", "submit", "jobs", "watch"),
-    *("corrections", "picking", "search", "labels", "training", "export", "workbench", "main"),
+    *("api", "source", "repeats", "forms", "namesakes", "uploads", "submit", "jobs", "watch"),
+    *("corrections", "picking", "search", "labels", "training", "export"),
+    *("history", "workbench", "main"),
 )
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "media-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 

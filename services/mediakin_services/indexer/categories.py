@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats, Ints
-from mediakin.clustering.neighbours import renumbered
-from mediakin.search.query import Level
+from mediakin.numeric.blocks import TINY, Floats, Ints
+from mediakin.numeric.neighbours import renumbered
+from mediakin.search.query import Granularity
 
 # A core node is at least nearly as dense as its neighbours.
 CORE_DENSITY = 0.98
 # Categories merge while the cosine of their memberships exceeds this.
-OVERLAPS: dict[Level, float] = {"fine": 0.6, "middle": 0.25, "coarse": 0.05}
+OVERLAPS: dict[Granularity, float] = {"fine": 0.6, "middle": 0.25, "coarse": 0.05}
 
 
 def finest_memberships(neighbours: Ints, similarities: Floats) -> Floats:
@@ -37,7 +37,7 @@ def finest_memberships(neighbours: Ints, similarities: Floats) -> Floats:
     return shares
 
 
-def merged_levels(reach: Floats) -> dict[Level, Ints]:
+def merged_levels(reach: Floats) -> dict[Granularity, Ints]:
     """For each level, the category of each finest one.
 
     `reach` is (nodes, finest categories): how much of a node's neighbourhood lies in each.

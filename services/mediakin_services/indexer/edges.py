@@ -8,8 +8,8 @@ from itertools import combinations, product, takewhile
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints
-from mediakin.search.experience import Experience
+from mediakin.numeric.blocks import Floats, Ints
+from mediakin.search.feedback import FeedbackLog
 from mediakin_services.indexer.sample import Node
 
 # What a step up and a step down a page's tree leave of an edge's weight.
@@ -40,7 +40,7 @@ class Edges:
         return gathered
 
 
-def find_edges(nodes: Sequence[Node], experience: Experience) -> Edges:
+def find_edges(nodes: Sequence[Node], feedback: FeedbackLog) -> Edges:
     rows_by_id: dict[str, list[int]] = defaultdict(list)
     for row, node in enumerate(nodes):
         rows_by_id[node.owner.id].append(row)
@@ -52,7 +52,7 @@ def find_edges(nodes: Sequence[Node], experience: Experience) -> Edges:
         linked = nodes[rows[0]].owner.links
         links = {link: LINKS / len(linked) for link in linked}
         # A bond is met from both of its ends.
-        bonds = {other: weight / 2 for other, weight in experience.bonds(object_id).items()}
+        bonds = {other: weight / 2 for other, weight in feedback.bonds(object_id).items()}
         for other, weight in (*_strongest(links, rows_by_id), *_strongest(bonds, rows_by_id)):
             for a, b in product(rows, rows_by_id[other]):
                 weights[min(a, b), max(a, b)] += weight

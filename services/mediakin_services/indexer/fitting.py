@@ -1,17 +1,18 @@
-"""From the network to an atlas: places for its nodes, categories, and typical vectors."""
+"""From the network to a search space: places for its nodes, categories, and typical vectors."""
 
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints, in_blocks, one_hot, unit
-from mediakin.clustering.components import Scaling, fit_projection
-from mediakin.clustering.neighbours import largest, rank_weights
 from mediakin.medium import Medium
-from mediakin.search.atlas import Atlas, Categories, Chart
+from mediakin.numeric.blocks import Floats, Ints, in_blocks, normalise, one_hot
+from mediakin.numeric.components import Scaling, fit_projection
+from mediakin.numeric.neighbours import CACHED_ROWS, largest, neighbour_mean, smooth
+from mediakin.search.space import Categories, MediumProjection, SearchSpace
 from mediakin_services.indexer.categories import finest_memberships, merged_levels
 from mediakin_services.indexer.edges import Edges
-from mediakin_services.indexer.sample import Sample
+from mediakin_services.indexer.sample import NodeSample
 
 COMPONENTS = 128
 SHARED_WIDTH = 64
@@ -19,43 +20,49 @@ NODES_PER_NEIGHBOUR = 35
 FEWEST_NEIGHBOURS, MOST_NEIGHBOURS = 2, 50
 SMOOTHING_STEPS = 3
 TYPICAL_PER_CATEGORY = 12
-BLOCK = 128  # nodes, whose neighbours' rows then fit in the processor's cache
+FALLOFF = 0.5  # of a neighbour's weight with its rank
 
 
-def fit_atlas(sample: Sample, edges: Edges, standardise: dict[Medium, bool], objects: int) -> Atlas:
+def fit_search_space(
+    sample: NodeSample, edges: Edges, standardise: dict[Medium, bool], objects: int
+) -> SearchSpace:
     rows = {medium: sample.rows(medium) for medium in sample.features}
-    lenses = {m: _lens(features, standardise[m]) for m, features in sample.features.items()}
+    fitted = {
+        m: _fit_components(features, standardise[m]) for m, features in sample.features.items()
+    }
     points: dict[Medium, Floats] = {
-        m: unit(scaling(sample.features[m])) @ lens for m, (scaling, lens) in lenses.items()
+        m: normalise(scaling(sample.features[m])) @ components
+        for m, (scaling, components) in fitted.items()
     }
     axes = _shared_axes(points, rows, edges, sample.families)
 
-    alone = unit(np.concatenate([points[medium] @ axes[medium] for medium in points]))
-    related = unit(alone + edges.gathered(alone))
+    alone = normalise(np.concatenate([points[medium] @ axes[medium] for medium in points]))
+    related = normalise(alone + edges.gathered(alone))
     neighbours, similarities = _neighbours(related)
     memberships = finest_memberships(neighbours, similarities)
-    places = related
-    for _ in range(SMOOTHING_STEPS):
-        places = unit(_averaged(places, neighbours))
+    average = partial(neighbour_mean, neighbours=neighbours, falloff=FALLOFF)
+    places = smooth(related, average, SMOOTHING_STEPS)
 
-    charts = {}
+    projections = {}
     for medium, own in rows.items():
-        groups = _typical_groups(unit(points[medium]), memberships[own].argmax(axis=1))
+        groups = _typical_groups(normalise(points[medium]), memberships[own].argmax(axis=1))
         typical = (
-            unit(groups @ unit(points[medium])),
+            normalise(groups @ normalise(points[medium])),
             groups @ places[own],
             groups @ memberships[own],
         )
-        charts[medium] = Chart(sample.families[medium], *lenses[medium], axes[medium], *typical)
+        projections[medium] = MediumProjection(
+            sample.families[medium], *fitted[medium], axes[medium], *typical
+        )
     sums = memberships.T @ places
     levels = {
-        level: Categories(labels, unit(one_hot(labels, labels.max() + 1).T @ sums))
-        for level, labels in merged_levels(_averaged(memberships, neighbours)).items()
+        level: Categories(labels, normalise(one_hot(labels, labels.max() + 1).T @ sums))
+        for level, labels in merged_levels(average(memberships)).items()
     }
-    return Atlas(charts, levels, objects)
+    return SearchSpace(projections, levels, objects)
 
 
-def _lens(features: Floats, standardise: bool) -> tuple[Scaling, Floats]:
+def _fit_components(features: Floats, standardise: bool) -> tuple[Scaling, Floats]:
     if (features == features[0]).all():  # centring would leave nothing to find the item by
         origin = np.zeros_like(features[0])
         return Scaling(origin, None), origin[:, None]
@@ -86,18 +93,14 @@ def _shared_axes(
 
 def _neighbours(points: Floats) -> tuple[Ints, Floats]:
     count = int(np.clip(len(points) // NODES_PER_NEIGHBOUR, FEWEST_NEIGHBOURS, MOST_NEIGHBOURS))
-    found = in_blocks(lambda rows: largest(points[rows] @ points.T, count), len(points), BLOCK)
+    found = in_blocks(
+        lambda rows: largest(points[rows] @ points.T, count), len(points), CACHED_ROWS
+    )
 
     def similarities(rows: slice) -> Floats:
         return np.asarray(np.einsum("ij,ikj->ik", points[rows], points[found[rows]]))
 
-    return found, in_blocks(similarities, len(points), BLOCK)
-
-
-def _averaged(values: Floats, neighbours: Ints) -> Floats:
-    """Over each node's neighbours, of which the nearest count most."""
-    weights = rank_weights(neighbours.shape[1], falloff=0.5)
-    return in_blocks(lambda rows: weights @ values[neighbours[rows]], len(values), BLOCK)
+    return found, in_blocks(similarities, len(points), CACHED_ROWS)
 
 
 def _typical_groups(points: Floats, categories: Ints) -> Floats:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints
-from mediakin.clustering.family import find_families
 from mediakin.collection import Collection
-from mediakin.features import Slots, part_slots, read_parts
+from mediakin.collection.features import Slots, part_slots, read_parts
 from mediakin.medium import MEDIA, Medium
+from mediakin.methods.consensus.family import find_families
+from mediakin.numeric.blocks import Floats, Ints
 from mediakin.objects import MediaObject
 
 # The network's cost is quadratic in its nodes, so they are as many as the objects only up to here.
@@ -27,7 +27,7 @@ class Node(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class NodeSample:
     nodes: list[Node]  # medium by medium
     features: dict[Medium, Floats]  # a row per node of that medium
     families: dict[Medium, int]
@@ -36,7 +36,7 @@ class Sample:
         return np.flatnonzero([node.medium == medium for node in self.nodes])
 
 
-def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int) -> Sample:
+def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int) -> NodeSample:
     """Of the objects in `slots`. The `favoured` ones come first, up to half of the sample."""
     counts = {m: c for m in MEDIA if (c := _part_counts(collection, m, slots)).any()}
     table = np.minimum(np.column_stack(list(counts.values())), PARTS_PER_MEDIUM)
@@ -67,7 +67,7 @@ def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int
         for number, members in enumerate(find_families(table[rows] > 0))
         for member in members
     }
-    return Sample(nodes, features, families)
+    return NodeSample(nodes, features, families)
 
 
 def _part_counts(collection: Collection, medium: Medium, slots: Slots) -> Ints:

@@ -1,1 +1,1 @@
-"""Submitted jobs: their states in the store, and what runs next. Shared by both executors."""
+"""Submitted jobs: their states in the store, and what runs next. Shared by both backends."""

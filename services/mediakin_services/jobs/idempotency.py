@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.jobs.storage import remove
 
 

@@ -1,16 +1,14 @@
 """What Prometheus is told about units and services."""
 
 from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from mediakin.pipeline.plan import SERVICES
+from mediakin.pipeline.scheduler import Ending, TaskEnd
 from mediakin.pipeline.units import Unit
-from mediakin_services.jobs.executor import ServiceLoad
-
-# crashed: its process died. lost: its whole worker did. returned: given up through no fault of its.
-Outcome = Literal["done", "failed", "crashed", "lost", "returned"]
+from mediakin_services.jobs.backend import ServiceLoad
 
 _SECONDS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
 
@@ -33,13 +31,13 @@ class Metrics:
         self._workers = self._gauge("mediakin_worker_processes", "Processes that can run units.")
         # Prometheus sees no increase in a counter whose first sample is 1.
         for service in SERVICES:
-            for outcome in get_args(Outcome):
-                self._units.labels(service, outcome)
+            for ending in get_args(Ending):
+                self._units.labels(service, ending)
 
-    def unit_ended(self, unit: Unit, outcome: Outcome, seconds: float = 0) -> None:
-        self._units.labels(unit.service, outcome).inc()
-        if outcome == "done":
-            self._seconds.labels(unit.service, unit.stage).observe(seconds)
+    def task_ended(self, unit: Unit, end: TaskEnd) -> None:
+        self._units.labels(unit.service, end.ending).inc()
+        if end.receipt:
+            self._seconds.labels(unit.service, unit.stage).observe(end.receipt.seconds)
 
     def render(self, loads: Iterable[ServiceLoad]) -> bytes:
         for load in loads:

@@ -1,6 +1,6 @@
 """Which jobs exist, and the state of each, kept in the store.
 
-jobs/ID/            the job itself
+jobs/ID/            the job itself, or what a deleted one leaves to those added to it
 states/ID/N.STATE   attempt N reached that state
 active/ID.N/marker  attempt N may have work left
 litter/ID/marker    from when on the files may go, if there is no such job
@@ -15,22 +15,19 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
-from mediakin.client.messages import JobStatus, State
+from mediakin.collection import Collection
 from mediakin.errors import MediakinError
+from mediakin.pipeline.input_versions import inputs_unchanged
 from mediakin.pipeline.job import Access, Job, JobSpec
 from mediakin.pipeline.plan import StageProgress
-from mediakin.pipeline.stamps import inputs_unchanged
-from mediakin.store import Store
+from mediakin.pipeline.resuming import crawled_in_vain, reopen_crawl
+from mediakin.protocol import JobStatus, State
+from mediakin.storage.store import Store
+from mediakin_services.jobs.heirs import needed_keys, remove_all_but
 from mediakin_services.jobs.idempotency import IdempotencyKeys
-from mediakin_services.jobs.states import States, UnknownJobError, new_id, reserved_at
-from mediakin_services.jobs.status import Attempt
-from mediakin_services.jobs.storage import (
-    DAMAGED,
-    STORE_ERRORS,
-    UNRECORDED,
-    is_disk_full,
-    remove,
-)
+from mediakin_services.jobs.states import Attempt, States, UnknownJobError, new_id, reserved_at
+from mediakin_services.jobs.storage import DAMAGED, STORE_ERRORS, UNRECORDED, is_disk_full, remove
+from mediakin_services.jobs.uses import Uses
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +41,14 @@ class WrongStateError(MediakinError):
 
 
 class Registry:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, retention: timedelta | None = None) -> None:
         self.store = store
         self.states = States(store / "states")
         self._active = store / "active"
         self._litter = store / "litter"
         self.keys = IdempotencyKeys(store)
+        self.uses = Uses(store / "jobs", self.states, retention)
+        self._bases: dict[str, str] = {}
 
     def job(self, job_id: str) -> Job:
         return Job(self.store / "jobs" / job_id)
@@ -72,6 +71,10 @@ class Registry:
             classifies=spec.training.job_id if spec.training else None,
         )
         self._enqueue(status)
+        # Asked last: whoever deletes the base from now on sees this job, and leaves it its files.
+        if (base := self._base(job_id)) and not self.states.exists(base):
+            self.delete(job_id)
+            raise UnknownJobError(f"Job {base} has just been deleted.")
         remove(self._litter / job_id)
         return status
 
@@ -101,6 +104,8 @@ class Registry:
         error: str | None = None,
     ) -> None:
         """End the attempt. It ends even on a full disk, where removing its marker still works."""
+        if worked_on := self._worked_on(status):
+            self.uses.note(worked_on)
         now = datetime.now(UTC)
         ended = replace(status, state=state, ended=now, error=error, stages=tuple(stages))
         try:
@@ -137,41 +142,97 @@ class Registry:
         if status.error == DAMAGED:
             raise WrongStateError(DAMAGED)
         job = self.job(job_id)
-        if job.spec.access != access or not inputs_unchanged(job):
+        if job.spec.access != access or not inputs_unchanged(job) or crawled_in_vain(job):
             _start_over(job)
             Job.create(job.store, msgspec.structs.replace(job.spec, access=access))
+        else:
+            reopen_crawl(job)
         fresh = replace(status, state="queued", ended=None, error=None, stages=())
         self._enqueue(replace(fresh, attempt=status.attempt + 1))
 
-    def delete(self, job_id: str) -> None:
-        """Remove a job, in any state, or a reservation."""
+    def delete(self, job_id: str) -> bool:
+        """Remove a job, in any state, or a reservation. False if more may be freed later."""
         with suppress(*STORE_ERRORS):  # deleting must work on a full disk
             self._mark_litter(job_id, _LONGEST_STRAGGLER)
         for attempt in self.active():
             if attempt.job_id == job_id:
                 remove(self._active / f"{job_id}.{attempt.number}")
         self.states.forget(job_id)
+        self.uses.forget(job_id)
         self.keys.forget(job_id, self.job(job_id).store)
-        remove(self.job(job_id).store)
+        # The oldest first: if this is cut short, the specs that lead to the others are still there.
+        deleted = [each for each in self._lineage(job_id) if not self.states.exists(each)]
+        is_final = [self._free(each) for each in reversed(deleted)]
+        return all(is_final)
 
     def sweep(self, retention: timedelta | None) -> None:
-        """Remove what broken uploads and deleted jobs left, and jobs that ended too long ago."""
+        """Remove what broken uploads and deleted jobs left, and jobs unused for too long."""
         now = datetime.now(UTC)
         for job_id in _marked(self._litter):
             with suppress(FileNotFoundError):
-                if self._litter_is_due(job_id, now):
-                    if not self.states.exists(job_id):
-                        self.delete(job_id)
+                is_due = self._litter_is_due(job_id, now)
+                if is_due and (self.states.exists(job_id) or self.delete(job_id)):
                     remove(self._litter / job_id)
         if retention is None:
             return
+        worked_on = set()
+        for attempt in self.active():
+            with suppress(UnknownJobError):
+                worked_on.add(self._worked_on(self.status(attempt.job_id)))
         for job_id in reversed(self.states.ids()):
             if now - reserved_at(job_id) < retention:
                 break
             with suppress(UnknownJobError):
                 status = self.status(job_id)
-                if not status.active and now - (status.ended or status.created) > retention:
+                if status.active or job_id in worked_on:
+                    continue
+                ended = status.ended or status.created
+                if now - ended > retention and now - self.uses.last(job_id) > retention:
                     self.delete(job_id)
+
+    def _worked_on(self, status: JobStatus) -> str:
+        """The job that this one trains on or adds to, if any."""
+        return status.classifies or self._base(status.id)
+
+    def _free(self, job_id: str) -> bool:
+        """Remove the files of a deleted job that no heir needs. False while that may change."""
+        job, is_final = self.job(job_id), True
+        others = self.states.ids() if job.store.exists("spec.json") else []
+        heirs = [line for line in map(self._lineage, others) if job_id in line]
+        if not heirs:
+            remove(job.store)
+            self._bases.pop(job_id, None)
+            return True
+        needed: set[str] = set()
+        for line in heirs:
+            nearer = [self.job(each) for each in line[: line.index(job_id)]]
+            try:
+                status = self.status(line[0])
+                if status.state == "succeeded":
+                    needed |= needed_keys(job, nearer[0].collection, nearer)
+                else:  # its own files do not count, since a retry may clear them
+                    needed |= needed_keys(job, Collection(nearer[0].base), nearer[1:])
+                    is_final &= not status.active
+            except (UnknownJobError, FileNotFoundError, msgspec.DecodeError):
+                needed.update(job.work.keys())  # it has just ended or gone, or is damaged
+                is_final = False
+        remove_all_but(job, needed)
+        return is_final
+
+    def _lineage(self, job_id: str) -> list[str]:
+        """The job, then those that it was added to, the nearest first."""
+        line = [job_id]
+        while base := self._base(line[-1]):
+            line.append(base)
+        return line
+
+    def _base(self, job_id: str) -> str:
+        """Remembered, since each deletion asks this of every job."""
+        if job_id not in self._bases:
+            with suppress(FileNotFoundError, msgspec.DecodeError):
+                addition = self.job(job_id).spec.addition
+                self._bases[job_id] = addition.base_job if addition else ""
+        return self._bases.get(job_id, "")
 
     def _enqueue(self, status: JobStatus) -> None:
         self._marker(status).write("marker", b"")

@@ -1,5 +1,6 @@
-"""Settings of the gateway and its executor. Each field is a MEDIAKIN_* variable."""
+"""Settings of the gateway and its backend. Each field is a MEDIAKIN_* variable."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -27,5 +28,8 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     max_upload_files: Positive = 1_000_000
     max_unpacked_megabytes: Positive = 100_000
     max_active_jobs: Positive = 1000
-    unit_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 3600
     retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None
+
+    @property
+    def retention(self) -> timedelta | None:
+        return timedelta(days=self.retention_days) if self.retention_days else None

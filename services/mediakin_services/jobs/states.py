@@ -8,13 +8,14 @@ import secrets
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import msgspec
 
-from mediakin.client.messages import JobStatus, State
 from mediakin.errors import MediakinError
 from mediakin.options import Options
-from mediakin.store import Store
+from mediakin.protocol import JobStatus, State
+from mediakin.storage.store import Store
 from mediakin_services.jobs.storage import DAMAGED, remove
 
 ID_PATTERN = "[0-9a-f]{24}"
@@ -85,3 +86,10 @@ def _damaged(job_id: str, attempt: int) -> JobStatus:
         created=reserved_at(job_id),
         error=DAMAGED,
     )
+
+
+class Attempt(NamedTuple):
+    """One go at a job. A retry starts the next, which nothing left of an earlier one can touch."""
+
+    job_id: str
+    number: int

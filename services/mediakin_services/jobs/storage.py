@@ -4,7 +4,7 @@ import errno
 
 from obstore.exceptions import BaseError
 
-from mediakin.store import Store
+from mediakin.storage.store import Store
 
 STORE_ERRORS = (OSError, BaseError)
 DISK_FULL = (

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints, Mask, in_blocks
-from mediakin.clustering.sampling import presence
-from mediakin.features import Features
+from mediakin.collection.features import Features
 from mediakin.medium import Medium
+from mediakin.numeric.blocks import Ints, Mask, in_blocks
+from mediakin.numeric.sampling import presence
 
 FEWEST_USES = 10
 

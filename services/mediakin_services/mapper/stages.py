@@ -1,23 +1,35 @@
 """The mapper's stage."""
 
-from mediakin.arrayfile import write_array
-from mediakin.clustering.duplicates import near_duplicates
+from collections.abc import Iterable
+
+import numpy as np
+
+from mediakin.collection import Collection
+from mediakin.collection.features import Slots, usable_items
 from mediakin.errors import MediakinError
-from mediakin.matrices import write_matrix
-from mediakin.model import PRECEDENCE, Findings, Mapping, Model, channels
+from mediakin.medium import Medium
+from mediakin.numeric.duplicates import near_duplicates
+from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.voting import read_ballots
+from mediakin.pipeline.voting import MediumLabels, read_medium_labels
+from mediakin.result.leading import apply_rule, choose_rule, find_derived_words
+from mediakin.result.model import PRECEDENCE, Findings, Mapping, Model, channels
+from mediakin.result.paths import POINTS, SLOTS
+from mediakin.storage.arrayfile import write_array, write_matrix
 from mediakin_services.mapper.placeholders import find_placeholders, hide_placeholders
-from mediakin_services.mapper.roster import placeable_slots
+
+WOULD_LOSE = "did not replace the earlier object, which has media that could not be had this time"
 
 
 def map_media(task: Task) -> None:
     """Fit the space that the media share, and place in it every object that has any features."""
     job, options, model = task.job, task.job.spec.options, Model(task.job.collection)
-    ballots = read_ballots(job)
+    own_labels = read_medium_labels(job)
     kept = None if job.spec.fits else model.mapping()
-    media = kept.media if kept else tuple(sorted(ballots, key=PRECEDENCE.index))
-    slots = placeable_slots(task, ballots, media)
+    media = kept.media if kept else tuple(sorted(own_labels, key=PRECEDENCE.index))
+    slots = placeable_slots(task, own_labels, media)
+    if not kept:
+        media = tuple(medium for medium in media if np.isin(own_labels[medium].slots, slots).any())
     inputs = channels(job.collection, media, slots, options)
     if all(channel.weight == 0 for channel in inputs):
         raise MediakinError(f"Every medium here ({', '.join(media)}) has weight 0. Let one count.")
@@ -25,15 +37,59 @@ def map_media(task: Task) -> None:
     by_medium = dict(zip(media, features, strict=True))
     placeholders = kept.placeholders if kept else find_placeholders(by_medium)
     hide_placeholders(by_medium, placeholders)
+    derived = find_derived_words(job.collection, slots, by_medium)
+    lead = kept.lead if kept else choose_rule(derived, by_medium, options.weights)
+    inputs = apply_rule(lead, derived, dict(zip(media, inputs, strict=True)))
     if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
-        model.write("mapping", Mapping(media, space, placeholders))
+        model.write("mapping", Mapping(media, space, placeholders, lead))
     space = (kept or model.mapping()).space
 
     own_clusters = {
-        medium: ballots[medium].labels_of(slots) for medium in ballots if medium in media
+        medium: own_labels[medium].labels_of(slots) for medium in own_labels if medium in media
     }
-    originals = near_duplicates(features, [channel.standardise for channel in inputs])
-    model.write("findings", Findings(own_clusters, space.disagreement(features), originals))
-    write_array(job.collection.store, "slots.npy", slots)
-    write_matrix(job.collection.store, "points", model.method.points(space, inputs))
+    duplicate_of = near_duplicates(features, [channel.standardise for channel in inputs])
+    disagreement = space.disagreement([channel.features for channel in inputs])
+    model.write("findings", Findings(own_clusters, disagreement, duplicate_of))
+    write_array(job.collection.store, SLOTS, slots)
+    write_matrix(job.collection.store, POINTS, model.method.points(space, inputs))
+
+
+def placeable_slots(
+    task: Task, own_labels: dict[Medium, MediumLabels], media: tuple[Medium, ...]
+) -> Slots:
+    """Those with features of one of the model's `media`, less those replaced by a later one."""
+    job = task.job
+    encoded = _union(labels.slots for labels in own_labels.values())
+    first_new = Collection(job.base).first_slots[-1] if job.spec.addition else 0
+    if job.spec.sources and not np.any(encoded >= first_new):
+        last = job.skipped()[-1]
+        raise MediakinError(f"Nothing usable is left. For example, {last.source}: {last.reason}.")
+    if not job.spec.addition:
+        return encoded
+
+    slots = _union(own_labels[medium].slots for medium in media)
+    for waiting in job.collection.objects(np.setdiff1d(encoded, slots).tolist()):
+        task.skip(waiting.id, waiting.source, WAITS_FOR_REFIT)
+    # Only now, so that an object is not lost to a replacement that turned out unusable.
+    failed = {row.id for row in job.skipped()}
+    latest: dict[str, int] = {}
+    doubtful = []  # replacements of which something could not be had
+    for member, slot in zip(job.collection.objects(slots.tolist()), slots.tolist(), strict=True):
+        if slot >= first_new and member.id in latest and member.id in failed:
+            doubtful.append((member, latest[member.id], slot))
+        latest[member.id] = slot
+    counts = [usable_items(job.collection, medium) for medium in media] if doubtful else []
+    for member, earlier, later in doubtful:
+        # A page is cut into any number of texts, so there only the last one's loss counts.
+        if any(
+            own[later] < (min(own[earlier], 1) if medium == "text" else own[earlier])
+            for medium, own in zip(media, counts, strict=True)
+        ):
+            task.skip(member.id, member.source, WOULD_LOSE)
+            latest[member.id] = earlier
+    return np.sort(list(latest.values()))
+
+
+def _union(slots: Iterable[Slots]) -> Slots:
+    return np.unique(np.concatenate([np.empty(0, np.int64), *slots]))

@@ -1,1 +1,1 @@
-"""The Celery executor, its workers, and `mediakin up`."""
+"""The Celery backend, its workers, and `mediakin up`."""

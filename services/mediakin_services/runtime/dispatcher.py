@@ -10,26 +10,23 @@ from celery import Celery
 
 from mediakin.errors import MediakinError
 from mediakin.pipeline.plan import SERVICES
-from mediakin_services.jobs.executor import ServiceLoad
+from mediakin.pipeline.scheduler import TaskEnd
+from mediakin_services.jobs.active import ActiveJobs
+from mediakin_services.jobs.backend import ServiceLoad
 from mediakin_services.jobs.metrics import Metrics
 from mediakin_services.jobs.registry import Registry
-from mediakin_services.jobs.scheduler import Scheduler, Turn
 from mediakin_services.runtime import logs
 from mediakin_services.runtime.app import TASK
 from mediakin_services.runtime.capacity import Capacity
 from mediakin_services.runtime.ledger import Ledger
-from mediakin_services.runtime.messages import Overview, Report, Ticket
+from mediakin_services.runtime.messages import LeaderState, TaskId, TaskReport
 
 log = logging.getLogger(__name__)
-
-# Restarts must not fail a job. Yet in a container, a unit that takes too much memory ends its
-# whole worker, and would do so for ever.
-MAX_LOST_WORKERS = 12
 
 
 @dataclass
 class _Sent:
-    task_id: str
+    celery_id: str
     started: bool = False  # a worker has been seen to hold its lease
     missing_since: float | None = None  # neither in its queue nor leased
 
@@ -44,41 +41,31 @@ class Dispatcher:
     def __init__(
         self, registry: Registry, app: Celery, ledger: Ledger, metrics: Metrics, patience: float
     ) -> None:
-        self.scheduler = Scheduler(registry)
-        self._registry = registry
+        self.jobs = ActiveJobs(registry)
         self._app = app
         self._ledger = ledger
         self._metrics = metrics
         self._patience = patience  # seconds for which a unit may be missing
-        self._sent: dict[Ticket, _Sent] = {}
+        self._sent: dict[TaskId, _Sent] = {}
         self._capacity = Capacity()
 
     def send(self) -> None:
         sent = self._sent_by_service()
-        while turn := self.scheduler.take(self._capacity.free_services(sent)):
-            sent[turn.unit.service] += 1
-            task_id = str(uuid.uuid4())
+        while task := self.jobs.scheduler.take(self._capacity.free_services(sent)):
+            sent[task.unit.service] += 1
+            attempt, celery_id = self.jobs.attempts[task.job], str(uuid.uuid4())
             # Noted first: if sending fails, `reconcile` finds the unit missing.
-            self._sent[Ticket(turn.attempt, turn.unit)] = _Sent(task_id)
-            arguments = (*turn.attempt, str(turn.unit), turn.careful)
-            self._app.send_task(TASK, arguments, task_id=task_id, queue=turn.unit.service)
+            self._sent[TaskId(attempt, task.unit)] = _Sent(celery_id)
+            arguments = (*attempt, str(task.unit), task.isolate_items)
+            self._app.send_task(TASK, arguments, task_id=celery_id, queue=task.unit.service)
 
-    def receive(self, report: Report) -> None:
-        attempt, unit = report.ticket
-        turn = Turn(attempt, unit, self._registry.job(attempt.job_id))
-        self._sent.pop(report.ticket, None)
-        seconds = report.receipt.seconds if report.receipt else 0
-        self._metrics.unit_ended(unit, report.outcome, seconds)
-        if report.receipt:
-            self.scheduler.finish(turn, report.receipt)
-        elif report.outcome == "failed":
-            self.scheduler.fail(turn, MediakinError(report.reason))
-        elif report.outcome == "crashed":
-            self.scheduler.crash(turn)
-        elif report.outcome == "lost":
-            self.scheduler.crash(turn, MAX_LOST_WORKERS)
-        else:
-            self.scheduler.put_back(turn)
+    def receive(self, report: TaskReport) -> None:
+        attempt, unit = report.task_id
+        end = TaskEnd(report.ending, report.receipt, MediakinError(report.reason))
+        self._sent.pop(report.task_id, None)
+        self._metrics.task_ended(unit, end)
+        if job := self.jobs.job(attempt):
+            self.jobs.scheduler.end(job, unit, end)
 
     def reconcile(self) -> None:
         """Count the workers, and take back the units that are neither in a queue nor leased."""
@@ -87,32 +74,32 @@ class Dispatcher:
         queued = self._ledger.queued(self._sent_by_service())
         leased = self._ledger.leased(self._sent)
         now = time.monotonic()
-        for ticket, sent in list(self._sent.items()):
-            sent.started |= ticket in leased
-            if not self.scheduler.is_active(ticket.attempt):
-                del self._sent[ticket]
-            elif ticket in leased or sent.task_id in queued:
+        for task_id, sent in list(self._sent.items()):
+            sent.started |= task_id in leased
+            if not self.jobs.job(task_id.attempt):
+                del self._sent[task_id]
+            elif task_id in leased or sent.celery_id in queued:
                 sent.missing_since = None
             elif sent.missing_since is None:
                 sent.missing_since = now
             elif now - sent.missing_since > self._patience:
-                with logs.about(ticket.attempt.job_id, ticket.unit):
+                with logs.about(task_id.attempt.job_id, task_id.unit):
                     log.warning("its %s was lost", "worker" if sent.started else "message")
-                self.receive(Report(ticket, "lost" if sent.started else "returned"))
+                self.receive(TaskReport(task_id, "lost" if sent.started else "returned"))
 
-    def overview(self) -> Overview:
-        job_ids = [attempt.job_id for attempt in self._registry.active()]
-        waiting, sent = self.scheduler.waiting(), self._sent_by_service()
-        running = Counter(ticket.unit.service for ticket, it in self._sent.items() if it.started)
+    def state(self) -> LeaderState:
+        jobs = {job_id: self.jobs.progress(job_id) for job_id, _ in self.jobs.attempts.values()}
+        waiting, sent = self.jobs.scheduler.waiting(), self._sent_by_service()
+        running = Counter(task_id.unit.service for task_id, it in self._sent.items() if it.started)
         waiting += sent - running
-        return Overview(
+        return LeaderState(
             [
                 ServiceLoad(name, self._capacity.processes[name], waiting[name], running[name])
                 for name in SERVICES
             ],
-            {job_id: self.scheduler.progress(job_id) for job_id in job_ids},
-            {job_id: self.scheduler.needs(job_id) for job_id in job_ids},
+            {job_id: progress.stages for job_id, progress in jobs.items()},
+            {job_id: progress.needs for job_id, progress in jobs.items()},
         )
 
     def _sent_by_service(self) -> Counter[str]:
-        return Counter(ticket.unit.service for ticket in self._sent)
+        return Counter(task_id.unit.service for task_id in self._sent)

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 import redis
@@ -11,20 +12,29 @@ from redis.exceptions import LockError
 from redis.retry import Retry
 
 from mediakin.errors import MediakinError
-from mediakin_services.runtime.messages import Offer, Overview, Report, Ticket
+from mediakin_services.runtime.messages import LeaderState, Offer, TaskId, TaskReport
 
 SOCKET_SECONDS = 3
 LONGEST_BACKLOG = 10_000
 
 _LEADER = "mediakin:leader"
-_NEWS = "mediakin:news"
-_OVERVIEW = "mediakin:overview"
+_NEWS = "mediakin:reports"
+_STATE = "mediakin:leader-state"
 _WORKERS = "mediakin:workers"
 
 
 def backlog_key(service: str) -> str:
     """A list as long as the service has units waiting or running: what autoscalers watch."""
     return f"mediakin:backlog:{service}"
+
+
+def connection_options(broker_url: str) -> dict[str, Any]:
+    try:
+        return dict(redis.connection.parse_url(broker_url))  # type: ignore[no-untyped-call]
+    except ValueError:
+        raise MediakinError(
+            "MEDIAKIN_BROKER_URL is not a valid address. Percent-encode its password."
+        ) from None
 
 
 class _Envelope(msgspec.Struct):
@@ -37,17 +47,13 @@ class Ledger:
     """Any method may raise redis.RedisError."""
 
     def __init__(self, broker_url: str, lease_seconds: float) -> None:
-        try:
-            self._redis = redis.Redis.from_url(
-                broker_url,
-                socket_connect_timeout=SOCKET_SECONDS,
-                socket_timeout=SOCKET_SECONDS,
-                retry=Retry(NoBackoff(), 1),  # for a connection to a server since restarted
-            )
-        except ValueError:
-            raise MediakinError(
-                "MEDIAKIN_BROKER_URL is not a valid address. Percent-encode its password."
-            ) from None
+        defaults: dict[str, Any] = {
+            "socket_connect_timeout": SOCKET_SECONDS,
+            "socket_timeout": SOCKET_SECONDS,
+            "retry": Retry(NoBackoff(), 1),  # for a connection to a server since restarted
+        }
+        pool = redis.ConnectionPool(**defaults | connection_options(broker_url))
+        self._redis = redis.Redis.from_pool(pool)
         self._lease = round(lease_seconds * 1000)
         self._name = uuid.uuid4().hex
         self._leadership = self._redis.lock(_LEADER, lease_seconds, thread_local=False)
@@ -57,15 +63,15 @@ class Ledger:
 
     # Workers
 
-    def claim(self, ticket: Ticket) -> bool:
+    def claim(self, task_id: TaskId) -> bool:
         """Take the unit's lease, unless a worker holds it."""
-        return bool(self._redis.set(_lease_key(ticket), self._name, px=self._lease, nx=True))
+        return bool(self._redis.set(_lease_key(task_id), self._name, px=self._lease, nx=True))
 
-    def heartbeat(self, offer: Offer | None, tickets: Iterable[Ticket]) -> None:
+    def heartbeat(self, offer: Offer | None, task_ids: Iterable[TaskId]) -> None:
         """Renew this worker's leases and its offer. None withdraws the offer."""
         with self._redis.pipeline() as batch:
-            for ticket in tickets:
-                batch.set(_lease_key(ticket), self._name, px=self._lease)
+            for task_id in task_ids:
+                batch.set(_lease_key(task_id), self._name, px=self._lease)
             if offer:
                 batch.set(f"{_WORKERS}:{self._name}", msgspec.json.encode(offer), px=self._lease)
                 batch.sadd(_WORKERS, f"{_WORKERS}:{self._name}")
@@ -73,10 +79,10 @@ class Ledger:
                 batch.delete(f"{_WORKERS}:{self._name}")
             batch.execute()
 
-    def report(self, report: Report) -> None:
+    def report(self, report: TaskReport) -> None:
         """Give up the lease and say why, in one step."""
         with self._redis.pipeline() as batch:
-            batch.delete(_lease_key(report.ticket))
+            batch.delete(_lease_key(report.task_id))
             batch.rpush(_NEWS, msgspec.json.encode(report))
             batch.execute()
 
@@ -95,7 +101,7 @@ class Ledger:
     def wake_leader(self) -> None:
         self._redis.rpush(_NEWS, b"null")
 
-    def news(self, timeout: float) -> list[Report | None]:
+    def news(self, timeout: float) -> list[TaskReport | None]:
         """Wait for reports. None stands for a change in the registry."""
         if not (first := self._redis.blpop([_NEWS], timeout)):
             return []
@@ -103,7 +109,9 @@ class Ledger:
             batch.lrange(_NEWS, 0, -1)
             batch.delete(_NEWS)
             rest, _ = batch.execute()
-        return [msgspec.json.decode(message, type=Report | None) for message in (first[1], *rest)]
+        return [
+            msgspec.json.decode(message, type=TaskReport | None) for message in (first[1], *rest)
+        ]
 
     def offers(self) -> list[Offer]:
         keys = list(self._redis.smembers(_WORKERS))
@@ -120,22 +128,24 @@ class Ledger:
             for message in self._redis.lrange(service, 0, -1)
         }
 
-    def leased(self, tickets: Collection[Ticket]) -> set[Ticket]:
-        holders = self._redis.mget([_lease_key(ticket) for ticket in tickets]) if tickets else []
-        return {ticket for ticket, holder in zip(tickets, holders, strict=True) if holder}
+    def leased(self, task_ids: Collection[TaskId]) -> set[TaskId]:
+        holders = (
+            self._redis.mget([_lease_key(task_id) for task_id in task_ids]) if task_ids else []
+        )
+        return {task_id for task_id, holder in zip(task_ids, holders, strict=True) if holder}
 
-    def publish(self, overview: Overview) -> None:
+    def publish(self, state: LeaderState) -> None:
         with self._redis.pipeline() as batch:
-            batch.set(_OVERVIEW, msgspec.json.encode(overview))
-            for load in overview.loads:
+            batch.set(_STATE, msgspec.json.encode(state))
+            for load in state.loads:
                 batch.delete(backlog_key(load.service))
                 if length := min(load.waiting + load.running, LONGEST_BACKLOG):
                     batch.rpush(backlog_key(load.service), *[b""] * length)
             batch.execute()
 
-    def overview(self) -> Overview:
-        return msgspec.json.decode(self._redis.get(_OVERVIEW) or b"{}", type=Overview)
+    def state(self) -> LeaderState:
+        return msgspec.json.decode(self._redis.get(_STATE) or b"{}", type=LeaderState)
 
 
-def _lease_key(ticket: Ticket) -> str:
-    return f"mediakin:lease:{ticket}"
+def _lease_key(task_id: TaskId) -> str:
+    return f"mediakin:lease:{task_id}"

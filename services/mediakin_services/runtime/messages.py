@@ -5,14 +5,14 @@ from typing import NamedTuple
 import msgspec
 
 from mediakin.pipeline.plan import StageProgress
+from mediakin.pipeline.scheduler import Ending
 from mediakin.pipeline.units import Receipt, Unit
-from mediakin_services.jobs.executor import ServiceLoad
-from mediakin_services.jobs.metrics import Outcome
-from mediakin_services.jobs.status import Attempt
+from mediakin_services.jobs.backend import ServiceLoad
+from mediakin_services.jobs.states import Attempt
 
 
-class Ticket(NamedTuple):
-    """One unit of one attempt at a job."""
+class TaskId(NamedTuple):
+    """A task, as gateways and workers name it."""
 
     attempt: Attempt
     unit: Unit
@@ -21,11 +21,11 @@ class Ticket(NamedTuple):
         return f"{self.attempt.job_id}.{self.attempt.number}.{self.unit}"
 
 
-class Report(msgspec.Struct, frozen=True):
+class TaskReport(msgspec.Struct, frozen=True):
     """How a unit ended. If it is lost, the unit is sent again and its receipt found."""
 
-    ticket: Ticket
-    outcome: Outcome
+    task_id: TaskId
+    ending: Ending
     receipt: Receipt | None = None
     reason: str = ""
 
@@ -38,7 +38,7 @@ class Offer(msgspec.Struct, frozen=True):
     processes: int
 
 
-class Overview(msgspec.Struct, frozen=True):
+class LeaderState(msgspec.Struct, frozen=True):
     """What the leading gateway knows, for the others."""
 
     loads: list[ServiceLoad] = []

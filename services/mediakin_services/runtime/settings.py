@@ -1,4 +1,4 @@
-"""Settings of the Celery executor and its workers. Each field is a MEDIAKIN_* variable."""
+"""Settings of the Celery backend and its workers. Each field is a MEDIAKIN_* variable."""
 
 from typing import Annotated
 

@@ -10,7 +10,13 @@ from typing import NoReturn
 from mediakin.errors import MediakinError
 from mediakin.pipeline.plan import SERVICES
 from mediakin_services.runtime.ledger import Ledger
-from mediakin_services.runtime.parts import LOOPBACK, Part, flower_part, mediakin_part, redis_part
+from mediakin_services.runtime.processes import (
+    LOOPBACK,
+    Supervised,
+    flower_process,
+    mediakin_process,
+    redis_process,
+)
 from mediakin_services.runtime.settings import RuntimeSettings
 
 log = logging.getLogger(__name__)
@@ -28,52 +34,52 @@ class Supervisor:
         redis_password = secrets.token_hex(24)
         url = f"redis://:{redis_password}@{LOOPBACK}:{self.redis_port}/0"
         self._ledger = Ledger(url, RuntimeSettings().lease_seconds)
-        self._redis = redis_part(self.redis_port, redis_password)
+        self._redis = redis_process(self.redis_port, redis_password)
         # One worker for all that computes, so that there is a process per core, not per service
         # and core. A crawl mostly waits, and must not keep a core idle.
         computing = [service for service in SERVICES if service != "crawler"]
         size = ("--workers", processes)
         flower = {"MEDIAKIN_FLOWER_URL": f"http://{LOOPBACK}:{self.flower_port}"}
         self._clients = [
-            mediakin_part("The gateway", ["serve", "--port", self.gateway_port], url, **flower),
-            mediakin_part("The worker", ["worker", *computing, *size], url),
-            mediakin_part("The crawler", ["worker", "crawler", *size], url),
-            flower_part(self.flower_port, self.flower_password, url),
+            mediakin_process("The gateway", ["serve", "--port", self.gateway_port], url, **flower),
+            mediakin_process("The worker", ["worker", *computing, *size], url),
+            mediakin_process("The crawler", ["worker", "crawler", *size], url),
+            flower_process(self.flower_port, self.flower_password, url),
         ]
 
     def start(self) -> None:
-        """Return when every part answers."""
+        """Return when every process answers."""
         self._redis.start()
         self._wait_for(lambda: _listens(self.redis_port), [self._redis])
-        for part in self._clients:
-            part.start()
+        for process in self._clients:
+            process.start()
         self._wait_for(self._is_ready, [self._redis, *self._clients])
 
     def keep_running(self) -> NoReturn:
         while True:
             time.sleep(_RESTART_SECONDS)
-            for part in (self._redis, *self._clients):
-                if not part.running:
-                    log.warning("%s has ended. Starting it again.", part.name)
-                    part.start()
+            for process in (self._redis, *self._clients):
+                if not process.running:
+                    log.warning("%s has ended. Starting it again.", process.name)
+                    process.start()
 
     def close(self) -> None:
-        for part in self._clients:
-            part.ask_to_stop()
-        for part in (*self._clients, self._redis):
-            part.stop()
+        for process in self._clients:
+            process.ask_to_stop()
+        for process in (*self._clients, self._redis):
+            process.stop()
 
     def _is_ready(self) -> bool:
         served = {service for offer in self._ledger.offers() for service in offer.services}
         return served == set(SERVICES) and all(map(_listens, (self.gateway_port, self.flower_port)))
 
     @staticmethod
-    def _wait_for(condition: Callable[[], bool], parts: list[Part]) -> None:
+    def _wait_for(condition: Callable[[], bool], supervised: list[Supervised]) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while True:
-            for part in parts:
-                if not part.running:
-                    raise MediakinError(f"{part.name} could not start: see its message above.")
+            for process in supervised:
+                if not process.running:
+                    raise MediakinError(f"{process.name} could not start: see its message above.")
             if condition():
                 return
             if time.monotonic() > deadline:

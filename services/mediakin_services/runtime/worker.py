@@ -19,18 +19,20 @@ from redis import RedisError
 
 from mediakin.pipeline.units import Unit
 from mediakin.settings import from_environment
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.settings import ServiceSettings
-from mediakin_services.jobs.status import Attempt
+from mediakin_services.jobs.states import Attempt
 from mediakin_services.runtime import logs
 from mediakin_services.runtime.app import TASK, celery_app
 from mediakin_services.runtime.ledger import Ledger
-from mediakin_services.runtime.messages import Offer, Ticket
+from mediakin_services.runtime.messages import Offer, TaskId
 from mediakin_services.runtime.runner import Runner
 from mediakin_services.runtime.settings import RuntimeSettings, broker_url
 
 log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 300  # after which a process gives back the memory of its models
 
 
 class UnitError(Exception):
@@ -43,14 +45,10 @@ class Worker:
         self._timing = from_environment(RuntimeSettings)
         self._ledger = Ledger(broker_url(settings), self._timing.lease_seconds)
         self._app = celery_app(broker_url(settings))
-        self._runner = Runner(
-            Registry(Store(settings.store)),
-            self._timing.heartbeat_seconds,
-            settings.unit_timeout_seconds,
-        )
+        self._runner = Runner(Registry(Store(settings.store)), self._timing.heartbeat_seconds)
         self._offer = Offer(socket.gethostname(), tuple(services), processes)
         self._stopping = False
-        self._held: set[Ticket] = set()
+        self._held: set[TaskId] = set()
         self._lock = threading.Lock()  # so that no heartbeat renews a lease just given up
 
     def serve(self) -> int:
@@ -65,9 +63,9 @@ class Worker:
         signals.worker_shutting_down.connect(self._on_shutting_down)
 
         @self._app.task(name=TASK, throws=(UnitError,))
-        def run_unit(job_id: str, attempt: int, unit: str, careful: bool) -> None:
+        def run_unit(job_id: str, attempt: int, unit: str, isolate_items: bool) -> None:
             with logs.about(job_id, unit):
-                self._run(Ticket(Attempt(job_id, attempt), Unit.parse(unit)), careful)
+                self._run(TaskId(Attempt(job_id, attempt), Unit.parse(unit)), isolate_items)
 
         worker = self._app.Worker(
             hostname=f"{'+'.join(self._offer.services)}.{os.getpid()}@{self._offer.host}",
@@ -88,30 +86,34 @@ class Worker:
         self._beat()  # withdraws the offer
         return worker.exitcode or 0
 
-    def _run(self, ticket: Ticket, careful: bool) -> None:
+    def _run(self, task_id: TaskId, isolate_items: bool) -> None:
         with self._lock:
-            if ticket in self._held or not self._claim(ticket):
+            if task_id in self._held or not self._claim(task_id):
                 log.info("is running already")
                 return
-            self._held.add(ticket)
+            self._held.add(task_id)
         try:
-            log.info("started%s", " again, with each item in a process apart" if careful else "")
-            report = self._runner.run(ticket, careful)
+            log.info(
+                "started%s", " again, with each item in a process apart" if isolate_items else ""
+            )
+            report = self._runner.run(task_id, isolate_items)
         finally:
             with self._lock:
-                self._held.remove(ticket)
+                self._held.remove(task_id)
         with suppress(RedisError):
             self._ledger.report(report)
         if report.receipt:
             log.info("done in %.2f s", report.receipt.seconds)
         else:
-            log.warning("%s: %s", report.outcome, report.reason)
-        if report.outcome in ("failed", "crashed"):
+            log.warning(
+                "%s: %s", report.ending, report.reason or "The job or this worker is stopping."
+            )
+        if report.ending in ("failed", "crashed"):
             raise UnitError(report.reason)
 
-    def _claim(self, ticket: Ticket) -> bool:
+    def _claim(self, task_id: TaskId) -> bool:
         try:
-            return self._ledger.claim(ticket)
+            return self._ledger.claim(task_id)
         except RedisError:
             return True  # running twice is harmless, and the next heartbeat takes the lease
 
@@ -126,7 +128,7 @@ class Worker:
     def _keep_beating(self) -> None:
         while True:
             self._beat()
-            self._runner.retire_idle()
+            self._runner.pool.retire_idle(IDLE_SECONDS)
             time.sleep(self._timing.heartbeat_seconds)
 
     def _beat(self) -> None:

@@ -5,18 +5,19 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from mediakin.decoding import open_text
 from mediakin.errors import BadItemError
 from mediakin.media.detect import Contents, detect
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.medium import Medium
-from mediakin.objects import Item, content_digest
+from mediakin.objects import Item
 from mediakin.pipeline.job import Job
+from mediakin.sources.files import is_html
+from mediakin.sources.listing import Attachment
+from mediakin.sources.texts import MOST_CHARACTERS, sampled, subtitle_item, text_item, with_whole
+from mediakin.storage.digests import noted_digest
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.files import is_html
-from mediakin_services.separator.records import Attachment
-from mediakin_services.separator.subtitles import spoken_text, subtitle_format
-from mediakin_services.separator.texts import sampled, text_item
+from mediakin.words.decoding import open_text
+from mediakin_services.separator.subtitles import spoken_cues, subtitle_format
 
 _PDF = re.compile(rb"\s*%PDF-\d")
 _NOT_READ = {
@@ -35,6 +36,7 @@ class ContentReader:
     def __init__(self, job: Job) -> None:
         self._work = job.work
         self._copy_inputs = job.spec.access.copy_inputs
+        self._read_scans = job.spec.options.derives_text_from("image")
 
     def __call__(self, attachment: Attachment) -> list[Item]:
         return self.read(attachment.file, attachment.expected)
@@ -49,44 +51,50 @@ class ContentReader:
                 # Imported here so that only collections with PDFs pay for loading PDFium.
                 from mediakin_services.separator.pdfs import pdf_items
 
-                return pdf_items(content, file.source, self._work)
+                return pdf_items(content, file.source, self._work, self._read_scans)
             if (contents := detect(content)).media:
                 if expected == "audio" and "video" in contents.media and "audio" in contents.media:
-                    contents = Contents(("audio",), contents.subtitles)
+                    contents = Contents(("audio",), contents.subtitles, contents.tags)
                 return self._media_items(file, content, contents)
             for signature, reason in _NOT_READ.items():
                 if head.startswith(signature):
                     raise BadItemError(reason)
             if expected in _NOUNS:
                 raise BadItemError(f"is not {_NOUNS[expected]} of a known format")
-            item = text_item(_read_text(content, file.source, head), file.source)
+            item = self._text_item(content, file.source, head)
         if not item.text:
             raise BadItemError("holds no text")
         return [item]
 
     def _media_items(self, file: FileRef, content: BinaryIO, contents: Contents) -> list[Item]:
-        content.seek(0)
-        digest = content_digest(content)
+        digest = noted_digest(content, self._work)
         if file.path and self._copy_inputs:
             file = FileRef(file.source, key=f"copies/{digest}")
             content.seek(0)
             self._work.write(file.key, content)
         main, *others = contents.media
         item = Item(main, file.source, digest, path=file.path, key=file.key, extent=file.extent)
-        items = [item, *(replace(item, medium=medium, incidental=True) for medium in others)]
+        items = [
+            replace(item, tags=contents.tags),
+            *(replace(item, medium=medium, incidental=True) for medium in others),
+        ]
         if contents.subtitles:
-            items.append(text_item(contents.subtitles, file.source))
+            items.append(subtitle_item(contents.subtitles, file.source, self._work))
         return items
 
+    def _text_item(self, content: BinaryIO, source: str, head: bytes) -> Item:
+        if is_html(source, head):
+            from mediakin.web.markup import MAX_PAGE_BYTES
+            from mediakin_services.separator.blocks import page_text
 
-def _read_text(content: BinaryIO, name: str, head: bytes) -> str:
-    if is_html(name, head):
-        from mediakin.web.markup import MAX_PAGE_BYTES
-        from mediakin_services.separator.pages.saved import page_text
-
-        content.seek(0)
-        return page_text(content.read(MAX_PAGE_BYTES))
-    with open_text(content, errors="replace", refusal=_UNKNOWN) as text:
-        demuxer = subtitle_format(text.read(HEAD_BYTES))
-        text.seek(0)
-        return spoken_text(text, demuxer) if demuxer else sampled(text)
+            content.seek(0)
+            words = page_text(content.read(MAX_PAGE_BYTES))
+            return with_whole(text_item(words, source), words, self._work)
+        with open_text(content, errors="replace", refusal=_UNKNOWN) as text:
+            demuxer = subtitle_format(text.read(HEAD_BYTES))
+            text.seek(0)
+            if demuxer:
+                return subtitle_item(spoken_cues(text, demuxer), source, self._work)
+            item = text_item(sampled(text), source)
+            text.seek(0)
+            return with_whole(item, text.read(MOST_CHARACTERS + 1), self._work)

@@ -6,9 +6,9 @@ from pathlib import Path
 from mediakin.errors import BadItemError
 from mediakin.objects import Item, MediaObject
 from mediakin.pipeline.task import Task
+from mediakin.sources.listing import Attachment, Record
+from mediakin.sources.texts import text_item
 from mediakin_services.separator.contents import ContentReader
-from mediakin_services.separator.records import Attachment, Record
-from mediakin_services.separator.texts import text_item
 
 NOTHING_USABLE = "has no usable text, picture, sound or video"
 
@@ -22,7 +22,7 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
             task.depend_on(Path(part.file.path))
     outcomes = task.each(ContentReader(task.job), attachments)
     for record in records:
-        text = text_item(record.text, record.source)
+        text = record.long_text or text_item(record.text, record.source)
         items = [text] if text.text else []
         reported = set()
         for part, outcome in zip(record.attachments, outcomes, strict=False):

@@ -2,25 +2,32 @@
 
 import hashlib
 import io
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from itertools import islice
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import pypdfium2 as pdfium
+from msgspec.structs import replace
 from PIL import Image
 from pypdfium2 import raw
 
 from mediakin.errors import BadItemError
 from mediakin.objects import Item
-from mediakin.store import Store
-from mediakin_services.separator.texts import text_item
+from mediakin.pipeline.scanned_pages import FIGURES, leave_pages, page_place
+from mediakin.sources.texts import text_item, with_pages
+from mediakin.storage.store import Store
 
-MOST_PAGES = 64
+MOST_PAGES = 64  # for clustering
+MOST_SEARCHED_PAGES = 5000  # some ten seconds of reading
 MOST_PICTURES = 12
 PICTURE_SIDE = 640
 SMALLEST_FIGURE_POINTS = 50  # anything smaller is an icon or a rule
 SCANNED_BELOW_CHARACTERS = 20  # a scan may carry a page number or the scanner's stamp
+STAMPED_BELOW_CHARACTERS = 300  # room for a court's header or a scanning app's name
+COVERED_SHARE = 0.7  # of a page, by its picture; a scan may have margins
 MAX_IMAGE_PIXELS = 250_000_000
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -32,20 +39,49 @@ class Figure(NamedTuple):
     box: Box
 
 
-def pdf_items(content: BinaryIO, source: str, work: Store) -> list[Item]:
+def pdf_items(content: BinaryIO, source: str, work: Store, read_scans: bool = False) -> list[Item]:
     content.seek(0)
     with closing(_opened(content)) as document:
         texts, figures = _survey(document)
-        items = [text_item(text, source)] if (text := "\n".join(texts).strip()) else []
-        for figure in _spread(figures, MOST_PICTURES):
-            if picture := _drawn(document, figure):
-                digest = hashlib.sha256(picture).hexdigest()
-                key, place = f"figures/{digest}", f"page {figure.page + 1}"
-                work.write(key, picture)
-                items.append(Item("image", source, digest, key=key, place=place))
+        pages = list(_all_pages(document, texts))
+        items = []
+        if text := "\n".join(texts.values()).strip():
+            item = with_pages(text_item(text, source), pages, work)
+            items.append(
+                replace(item, truncated=True) if len(document) > MOST_SEARCHED_PAGES else item
+            )
+        scans = list(_scans(document, pages)) if read_scans else []
+        pictures = list(_pictures(document, _spread(figures, MOST_PICTURES), source, work))
+        # Scanned pages are reached through a picture, which the sampled pages may not have given.
+        pictures = pictures or list(islice(_pictures(document, scans, source, work), 1))
+        items += [picture for _, picture in pictures]
     if not items:
         raise BadItemError("is a PDF with nothing on its pages")
+    if scans and pictures:
+        leave_pages(work, content, dict(pictures), [scan.page for scan in scans])
     return items
+
+
+def _scans(document: pdfium.PdfDocument, pages: list[str]) -> Iterator[Figure]:
+    """The pages that have something on them but no text, or only a stamp on a picture of them."""
+    for number, text in enumerate(pages):
+        if (length := len(text.strip())) < STAMPED_BELOW_CHARACTERS:
+            with suppress(pdfium.PdfiumError), closing(document[number]) as page:
+                if length >= SCANNED_BELOW_CHARACTERS and not _is_covered(page):
+                    continue
+                kinds = {part.type for part in page.get_objects()} - {raw.FPDF_PAGEOBJ_TEXT}
+                if kinds and not _has_huge_image(page):
+                    yield Figure(number, page.get_bbox())
+
+
+def _pictures(
+    document: pdfium.PdfDocument, figures: list[Figure], source: str, work: Store
+) -> Iterator[tuple[int, Item]]:
+    for figure in figures:
+        if picture := _drawn(document, figure):
+            digest = hashlib.sha256(picture).hexdigest()
+            work.write(key := FIGURES + digest, picture)
+            yield figure.page, Item("image", source, digest, key=key, place=page_place(figure.page))
 
 
 def _opened(content: BinaryIO) -> pdfium.PdfDocument:
@@ -56,14 +92,12 @@ def _opened(content: BinaryIO) -> pdfium.PdfDocument:
         raise BadItemError("is an encrypted PDF" if locked else "is a damaged PDF") from error
 
 
-def _survey(document: pdfium.PdfDocument) -> tuple[list[str], list[Figure]]:
-    texts: list[str] = []
+def _survey(document: pdfium.PdfDocument) -> tuple[dict[int, str], list[Figure]]:
+    texts: dict[int, str] = {}
     figures: dict[Figure, tuple[Box, bytes]] = {}
     for number in _spread(range(len(document)), MOST_PAGES):
         with suppress(pdfium.PdfiumError), closing(document[number]) as page:
-            # PDFium marks a hyphen at the end of a line with one of these two.
-            text = page.get_textpage().get_text_bounded().translate({2: "", 0xFFFE: "", 13: ""})
-            texts.append(text)
+            texts[number] = text = _page_text(page)
             if _has_huge_image(page):
                 continue
             if len(text.strip()) < SCANNED_BELOW_CHARACTERS:
@@ -73,6 +107,28 @@ def _survey(document: pdfium.PdfDocument) -> tuple[list[str], list[Figure]]:
     # The same thing at the same place on several pages is a logo or a background.
     repeats = Counter(figures.values())
     return texts, [figure for figure, identity in figures.items() if repeats[identity] == 1]
+
+
+def _all_pages(document: pdfium.PdfDocument, read: dict[int, str]) -> Iterator[str]:
+    for number in range(min(len(document), MOST_SEARCHED_PAGES)):
+        text = read.get(number)
+        if text is None:
+            with suppress(pdfium.PdfiumError), closing(document[number]) as page:
+                text = _page_text(page)
+        yield text or ""
+
+
+def _page_text(page: pdfium.PdfPage) -> str:
+    text: str = page.get_textpage().get_text_bounded()
+    # PDFium marks a hyphen at the end of a line with one of these two.
+    return text.translate({2: "", 0xFFFE: "", 13: ""})
+
+
+def _is_covered(page: pdfium.PdfPage) -> bool:
+    frame = page.get_bbox()
+    images = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=1)
+    areas = (math.prod(_size(_clipped(image.get_bounds(), frame))) for image in images)
+    return any(area >= COVERED_SHARE * math.prod(_size(frame)) for area in areas)
 
 
 def _has_huge_image(page: pdfium.PdfPage) -> bool:

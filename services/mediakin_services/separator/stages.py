@@ -4,36 +4,45 @@ The readers of pages are imported where they are used, so that other jobs do not
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from mediakin.collection import Collection, Survey
+from mediakin.collection.originals import keep_originals
+from mediakin.collection.whole_texts import keep_whole_texts
 from mediakin.encoders.catalogue import FITTED_DECLARATIONS, check_installed, encoder_name
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
-from mediakin.pipeline.growth import inherit
-from mediakin.pipeline.ingest import LIST, separate_units
+from mediakin.pipeline.addition import inherit
+from mediakin.pipeline.deriving import read_derived
 from mediakin.pipeline.job import Job
+from mediakin.pipeline.plan import LIST, separated_shards
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Counts, Receipt, Unit
-from mediakin_services.separator.listing import Listing, listed_records
-from mediakin_services.separator.needed import files_needed as files_needed
+from mediakin.pipeline.units import Divided, Listed, Receipt, Separated, Surveyed, TextsAttached
+from mediakin.result.model import Model
+from mediakin.sources.dispatch import Sources
+from mediakin.sources.earlier import EarlierObjects
+from mediakin.sources.listing import Listing, listed_records
+from mediakin_services.separator.attaching import attach
+from mediakin_services.separator.contents import ContentReader
 from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
-from mediakin_services.separator.sources import Sources
 
 # The language is judged on about this many texts, from this many shards across the collection.
 SAMPLED_TEXTS = 1024
 SAMPLED_SHARDS = 32
+TOO_LONG_TO_SEARCH = "is clustered, but too long for search to cover its end: split it"
 
 
-def list_sources(task: Task) -> Counts:
+def list_sources(task: Task) -> Listed:
     check_installed(task.job.spec.options.preset)
-    listing = Listing(task)
+    earlier = EarlierObjects(task, ContentReader(task.job).read) if task.job.spec.addition else None
+    listing = Listing(task, earlier)
     Sources(listing).list_all()
-    return listing.finish() | {"inherited_shards": inherit(task.job)}
+    seeds = listing.seeds
+    return Listed(listing.finish(), inherit(task.job), seeds.has_urls, seeds.has_pages)
 
 
-def gather_pages(task: Task) -> Counts:
+def gather_pages(task: Task) -> Divided:
     from mediakin_services.separator.pages import stages as pages
 
     return pages.gather_pages(task)
@@ -51,54 +60,76 @@ def find_boilerplate(task: Task) -> None:
     pages.find_boilerplate(task)
 
 
-def separate(task: Task) -> Counts:
+def separate(task: Task) -> Separated:
     """The listed records fill the first shards, and pages the rest."""
-    shard = int(task.unit.part)
-    counts = cast(Receipt, task.job.receipt(LIST)).counts
-    listed = counts["shards"]
-    if shard < listed:
+    shard = int(task.unit.key)
+    listed = cast(Receipt, task.job.receipt(LIST)).outcome_as(Listed)
+    if shard < listed.shards:
         objects = list(read_objects(task, listed_records(task.job.work, shard)))
     else:
         from mediakin_services.separator.pages import stages as pages
 
-        objects = pages.page_objects(task, shard - listed)
-    return task.job.collection.write_shard(counts["inherited_shards"] + shard, objects)
+        objects = pages.page_objects(task, shard - listed.shards)
+    keep_originals(objects, task.job.work, task.job.collection)
+    keep_whole_texts(objects, task.job.work, task.job.collection)
+    for member in objects:
+        for item in member.items:
+            if item.truncated:
+                task.skip(member.id, item.source, TOO_LONG_TO_SEARCH)
+    task.job.collection.write_shard(listed.inherited_shards + shard, objects)
+    return Separated(len(objects), Counter(item.medium for each in objects for item in each.items))
 
 
-def survey(task: Task) -> Counts:
-    """An addition keeps its base's encoders.
-
-    The counts name the media that it inherits, and the units that are to fit an encoder.
-    """
+def survey(task: Task) -> Surveyed:
+    """An addition keeps its base's encoders."""
     job = task.job
-    receipts = job.receipts()
-    shards = tuple(receipts[unit].counts for unit in separate_units(receipts).values())
+    separated = separated_shards(job.receipts()).values()
+    shards = tuple(dict([("objects", each.objects), *each.items.items()]) for each in separated)
     media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
     if job.spec.sources and not media:
         raise _nothing_usable(job)
-    base = Collection(job.base).survey if job.spec.growth else Survey((), "en", {})
-    shards = base.shards + shards
+    base = _base_survey(job)
+    encoders = _write_survey(job, base.shards + shards).encoders
+    base_model = Model(Collection(job.base))
+    inherited = tuple(medium for medium in base.encoders if base_model.has(medium))
+    fitted = [medium for medium in media if encoders[medium] in FITTED_DECLARATIONS]
+    to_fit = tuple(medium for medium in fitted if medium not in inherited)
+    return Surveyed(inherited, to_fit, any(map(job.spec.options.derives_text_from, media)))
+
+
+def attach_texts(task: Task) -> TextsAttached:
+    """The survey is made again, since the language of the new texts chooses the text's model."""
+    collection = task.job.collection
+    texts = {shard: attach(collection, shard, it) for shard, it in read_derived(task.job)}
+    shards = list(collection.survey.shards)
+    for shard, count in texts.items():
+        if count:
+            shards[shard] = shards[shard] | {"text": count}
+    _write_survey(task.job, tuple(shards))
+    return TextsAttached(texts)
+
+
+def _base_survey(job: Job) -> Survey:
+    return Collection(job.base).survey if job.spec.addition else Survey((), "en", {})
+
+
+def _write_survey(job: Job, shards: tuple[dict[str, int], ...]) -> Survey:
+    base = _base_survey(job)
+    media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
     language, is_english = base.language, True
     if "text" in media and "text" not in base.encoders:
         from mediakin_services.separator.language import choose_language
 
         language, is_english = choose_language(_sampled_texts(job, shards))
-    preset = job.spec.options.preset
-    own = job.spec.encoders
+    preset, own = job.spec.options.preset, job.spec.encoders
     encoders = {
         medium: own.get(medium) or encoder_name(medium, preset, is_english) for medium in media
     }
-    job.collection.write_survey(Survey(shards, language, encoders | base.encoders))
-    inherited = [medium for medium in base.encoders if job.base.exists(f"data/model/{medium}.npz")]
-    fitting = [
-        str(Unit(medium, "fit_encoder"))
-        for medium, name in encoders.items()
-        if name in FITTED_DECLARATIONS and medium not in inherited
-    ]
-    return dict.fromkeys([*inherited, *fitting], 1)
+    job.collection.write_survey(made := Survey(shards, language, encoders | base.encoders))
+    return made
 
 
-def _sampled_texts(job: Job, shards: Sequence[Counts]) -> list[str]:
+def _sampled_texts(job: Job, shards: Sequence[Mapping[str, int]]) -> list[str]:
     with_text = [shard for shard, counts in enumerate(shards) if "text" in counts]
     chosen = with_text[:: -(-len(with_text) // SAMPLED_SHARDS)]
     step = -(-sum(shards[shard]["text"] for shard in chosen) // SAMPLED_TEXTS)

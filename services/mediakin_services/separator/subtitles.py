@@ -1,10 +1,13 @@
-"""Subtitle files as the words that they show, with no times, numbers or styling."""
+"""Subtitle files as the words that they show and their times, with no numbers or styling."""
 
 import io
 import re
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from mediakin.errors import BadItemError
+
+if TYPE_CHECKING:
+    from mediakin.media.subtitles import Cue
 
 MAX_CHARACTERS = 8_000_000
 
@@ -20,7 +23,7 @@ def subtitle_format(head: str) -> str | None:
     return next((name for name, start in _STARTS.items() if start.match(head)), None)
 
 
-def spoken_text(text: TextIO, demuxer: str) -> str:
+def spoken_cues(text: TextIO, demuxer: str) -> tuple["Cue", ...]:
     # Imported here so that a folder of plain texts never pays for loading FFmpeg.
     import av
 

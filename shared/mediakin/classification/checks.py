@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
-from mediakin.classification.records import MOST_CLASSES, MOST_EXAMPLES, Settings
+from mediakin.classification.records import MOST_CLASSES, MOST_EXAMPLES, checked_settings
+from mediakin.classification.stored import Classification
 from mediakin.errors import MediakinError
+from mediakin.options import TrainingOptions
+from mediakin.tables.labels import GivenLabels, as_labels
 
 _NAMED = 5
 
 
-def check_labels(labels: Mapping[str, str], ids: Sequence[str], how: Settings) -> list[str]:
+def check_labels(labels: Mapping[str, str], ids: Sequence[str], how: TrainingOptions) -> list[str]:
     """Raise if nothing can be learnt. Otherwise return notes on what is left out or doubtful."""
     if not labels:
         raise MediakinError("This result has no labels yet. Give some (--labels).")
@@ -65,3 +68,21 @@ def _plain(label: str) -> str:
 def _some(names: Sequence[str]) -> str:
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return ", ".join(map(repr, names[:_NAMED])) + more
+
+
+def accept_training(
+    stored: Classification,
+    ids: Sequence[str],
+    labels: GivenLabels | None,
+    method: str | None,
+    size: int | None,
+) -> tuple[dict[str, str], TrainingOptions]:
+    """Check what is asked, then store any new labels. Without them, the last training repeats."""
+    settings = checked_settings(
+        method, size, stored.settings if labels is None else TrainingOptions()
+    )
+    wanted = stored.labels if labels is None else as_labels(labels)
+    check_labels(wanted, ids, settings)
+    if labels is not None:
+        stored.replace_labels(wanted)
+    return wanted, settings

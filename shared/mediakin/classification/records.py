@@ -1,14 +1,14 @@
 """What is asked of the classifier, and what it answers: the same in Python, files and HTTP."""
 
-from typing import Literal, get_args
+from typing import get_args
 
 import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
+from mediakin.options import TrainingMethod, TrainingOptions
 
-Method = Literal["blend", "r0", "r1", "r2"]
-METHODS: tuple[Method, ...] = get_args(Method)
+TRAINING_METHODS: tuple[TrainingMethod, ...] = get_args(TrainingMethod)
 SIZES = range(3, 20)
 MOST_CLASSES = 500
 MOST_EXAMPLES = 5000  # that one member learns from
@@ -18,23 +18,22 @@ TOO_MANY_LABELS = (
 )
 
 
-class Settings(msgspec.Struct, frozen=True):
-    method: Method = "blend"
-    size: int = 7  # how many members r0, r1 or r2 chooses
-
-
-def checked_settings(method: str | None, size: int | None, earlier: Settings) -> Settings:
+def checked_settings(
+    method: str | None, size: int | None, earlier: TrainingOptions
+) -> TrainingOptions:
     """What is not given stays as in `earlier`."""
-    if method is not None and method not in METHODS:
-        raise MediakinError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    chosen = earlier.method if method is None else METHODS[METHODS.index(method)]
+    if method is not None and method not in TRAINING_METHODS:
+        raise MediakinError(
+            f"There is no method {method!r}. Choose from {', '.join(TRAINING_METHODS)}."
+        )
+    chosen = earlier.method if method is None else TRAINING_METHODS[TRAINING_METHODS.index(method)]
     if size is None:
-        return Settings(chosen, earlier.size)
+        return TrainingOptions(chosen, earlier.size)
     if chosen == "blend":
         raise MediakinError("The method blend takes no size. Leave it out, or choose r0, r1 or r2.")
     if size not in SIZES:
         raise MediakinError(f"The size must be from {SIZES[0]} to {SIZES[-1]}, not {size}.")
-    return Settings(chosen, int(size))
+    return TrainingOptions(chosen, int(size))
 
 
 class Prediction(msgspec.Struct, frozen=True):
@@ -64,7 +63,7 @@ class Member(msgspec.Struct, frozen=True):
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     """How well the labels were learnt, and where more of them would help."""
 
-    settings: Settings
+    settings: TrainingOptions
     labelled: int
     predicted: int
     classes: tuple[str, ...]
@@ -82,5 +81,5 @@ class TrainingRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`labels`, by id, replace the stored ones. Without them the last settings are the default."""
 
     labels: dict[str, str] | None = None
-    method: Method | None = None
+    method: TrainingMethod | None = None
     size: int | None = None

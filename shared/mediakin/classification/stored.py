@@ -1,29 +1,32 @@
 """The classifier's files in a result. They lie under user/, so additions and refits keep them.
 
 labels.csv        the user's labels
-replaced/N.csv    earlier sets of labels, if a new set dropped or changed any
 predictions.csv   from the last training
 report.json       likewise
 """
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count, filterfalse
+from pathlib import Path
 
 import msgspec
 
-from mediakin.classification.records import Prediction, Report, Settings
+from mediakin.classification.records import Prediction, Report
 from mediakin.errors import MediakinError
-from mediakin.labels import as_labels
 from mediakin.medium import MEDIA, Medium
-from mediakin.result.folder import USER
+from mediakin.options import TrainingOptions
+from mediakin.result.folder import is_result
+from mediakin.result.history import History, Relabelling, stored_labels
+from mediakin.result.paths import CLASSIFIER, LABEL_TABLE, RUN, TOP_LEVEL, UNFINISHED
 from mediakin.result.records import RunInfo
 from mediakin.result.revising import revising
-from mediakin.spreadsheet import read_csv, write_csv
-from mediakin.store import Store
+from mediakin.storage.spreadsheet import read_csv, write_csv
+from mediakin.storage.store import Store
+from mediakin.tables.labels import as_labels
+from mediakin.words.counting import counted
 
-FOLDER = f"{USER}/classifier"
 PREDICTIONS = "predictions.csv"
+_HEADER = b"id,label,confidence"
 
 
 class Classification:
@@ -31,28 +34,42 @@ class Classification:
 
     def __init__(self, result: Store) -> None:
         self._result = result
-        self.store = result / FOLDER
+        self.store = result / CLASSIFIER
+        self.entry: int | None = None  # in the history, of the last change made through this object
 
     @property
     def labels(self) -> dict[str, str]:
-        if not self.store.exists("labels.csv"):
-            return {}
-        return {row["id"]: row["label"] for row in read_csv(self.store.read("labels.csv"))}
+        return stored_labels(self._result)
 
     def replace_labels(self, labels: Mapping[str, str]) -> None:
-        with revising(self._result) as draft:
-            earlier = self.labels
-            if not earlier.items() <= labels.items():
-                names = (f"replaced/{number}.csv" for number in count(1))
-                _write_labels(draft, next(filterfalse(self.store.exists, names)), earlier)
-            _write_labels(draft, "labels.csv", labels)
+        with revising(self._result) as revised:
+            earlier = stored_labels(revised)
+            changes: dict[str, str | None] = dict.fromkeys(
+                name for name in earlier if name not in labels
+            )
+            self._record(
+                revised,
+                changes | {name: new for name, new in labels.items() if earlier.get(name) != new},
+            )
 
     def update_labels(self, changes: Mapping[str, str | None]) -> dict[str, str]:
         """None takes an object's label away. Returns all of the labels."""
-        with revising(self._result) as draft:
-            labels = as_labels(self.labels | {str(name): new for name, new in changes.items()})
-            _write_labels(draft, "labels.csv", labels)
-        return labels
+        given = as_labels(changes)
+        for name, label in changes.items():
+            if isinstance(label, str) and str(name) not in given:
+                raise MediakinError(
+                    f"The label of {name} is blank. To take it away, give none (null)."
+                )
+        with revising(self._result) as revised:
+            self._record(revised, {str(name): given.get(str(name)) for name in changes})
+            return stored_labels(revised)
+
+    def _record(self, revised: Store, changes: dict[str, str | None]) -> None:
+        if changes:
+            history = History(revised)
+            self.entry = history.record(Relabelling(changes), _described(changes))
+            history.write(revised)
+            write_labels(revised, stored_labels(revised) | changes)
 
     @property
     def trained(self) -> bool:
@@ -64,8 +81,8 @@ class Classification:
         return msgspec.structs.replace(report, current=report.basis == self.basis(self.labels))
 
     @property
-    def settings(self) -> Settings:
-        return self.report.settings if self.trained else Settings()
+    def settings(self) -> TrainingOptions:
+        return self.report.settings if self.trained else TrainingOptions()
 
     @property
     def predictions(self) -> list[Prediction]:
@@ -73,21 +90,22 @@ class Classification:
         return read_predictions(self._outcome(PREDICTIONS))
 
     def basis(self, labels: Mapping[str, str]) -> str:
-        additions = len(self._result.read_json("run.json", RunInfo).additions)
-        return hashlib.sha256(msgspec.json.encode([labels, additions], order="sorted")).hexdigest()
+        additions = self._result.read_json(RUN, RunInfo).additions
+        last = (additions[-1].number or len(additions)) if additions else 0
+        return hashlib.sha256(msgspec.json.encode([labels, last], order="sorted")).hexdigest()
 
     def publish(
         self, report: Report, predictions: Iterable[Prediction], media: Sequence[Medium]
     ) -> None:
-        """Takes no lock, so that a training does not fail because someone edits the result."""
         header = ["id", "label", "confidence", *(f"{medium}_vote" for medium in media)]
         rows = (
             [entry.id, entry.label, entry.confidence, *map(entry.votes.get, media)]
             for entry in predictions
         )
-        with self.store.writing(PREDICTIONS) as file:
-            write_csv(file, header, rows)
-        self.store.write_json("report.json", report)
+        with revising(self._result) as revised:
+            with (revised / CLASSIFIER).writing(PREDICTIONS) as file:
+                write_csv(file, header, rows)
+            (revised / CLASSIFIER).write_json("report.json", report)
 
     def _outcome(self, name: str) -> bytes:
         if not self.trained:
@@ -107,6 +125,38 @@ def read_predictions(content: bytes) -> list[Prediction]:
     ]
 
 
-def _write_labels(result: Store, name: str, labels: Mapping[str, str]) -> None:
-    with (result / FOLDER).writing(name) as file:
-        write_csv(file, ["id", "label"], labels.items())
+def write_labels(result: Store, labels: Mapping[str, str | None]) -> None:
+    with result.writing(LABEL_TABLE) as file:
+        write_csv(file, ["id", "label"], (row for row in labels.items() if row[1]))
+
+
+def _described(changes: Mapping[str, str | None]) -> str:
+    given = [label for label in changes.values() if label]
+    steps = []
+    if given:
+        steps.append(
+            f"label {counted(len(given), 'object')}" + f" {given[0]!r}" * (len(set(given)) == 1)
+        )
+    if len(given) < len(changes):
+        steps.append(f"remove {counted(len(changes) - len(given), 'label')}")
+    description = " and ".join(steps)
+    return description[0].upper() + description[1:]
+
+
+def check_destination(out: Path, labels: Path | None) -> None:
+    """Refuse a path at which the user's work, or a file of any result, would be lost."""
+    if out.is_dir():
+        raise MediakinError(f"{out} is a folder. Name a file for the predictions.")
+    if labels and out.exists() and out.samefile(labels):
+        raise MediakinError(f"{out} holds the labels. Name another file for the predictions.")
+    real = out.resolve()
+    for entry in (real, *real.parents):
+        if entry.name.casefold() in {*TOP_LEVEL, UNFINISHED} and is_result(entry.parent):
+            raise MediakinError(f"{out} is a result's own. Name another file for the predictions.")
+    if out.is_file():
+        with out.open("rb") as file:
+            start = file.read(len(_HEADER))
+        if start not in (b"", _HEADER):
+            raise MediakinError(
+                f"{out} holds something other than predictions. Name another file, or delete it."
+            )

@@ -2,6 +2,6 @@
 
 from mediakin.client.connection import GatewayError
 from mediakin.client.jobs import Client
-from mediakin.client.messages import JobStatus
+from mediakin.protocol import JobStatus
 
 __all__ = ["Client", "GatewayError", "JobStatus"]

@@ -8,16 +8,17 @@ import msgspec
 from mediakin.classification.records import (
     MAX_LABELS_MEGABYTES,
     TOO_MANY_LABELS,
-    Method,
     Prediction,
     Report,
     TrainingRequest,
 )
-from mediakin.classification.stored import FOLDER, PREDICTIONS, read_predictions
+from mediakin.classification.stored import PREDICTIONS, read_predictions
 from mediakin.client.connection import Connection
-from mediakin.client.messages import MEGABYTE, JobStatus
 from mediakin.errors import MediakinError
-from mediakin.labels import GivenLabels, as_labels
+from mediakin.options import TrainingMethod
+from mediakin.protocol import MEGABYTE, JobStatus
+from mediakin.result.paths import CLASSIFIER
+from mediakin.tables.labels import GivenLabels, as_labels
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class RemoteClassification:
         self,
         labels: GivenLabels | None = None,
         *,
-        method: Method | None = None,
+        method: TrainingMethod | None = None,
         size: int | None = None,
     ) -> JobStatus:
         """Start what `Result.classify` does, as a job to `wait` for."""
@@ -51,16 +52,13 @@ class RemoteClassification:
 
     @property
     def predictions(self) -> list[Prediction]:
-        route = f"{self._path}/files/{FOLDER}/{PREDICTIONS}"
-        return read_predictions(
-            self._gateway.persist(lambda: self._gateway.request("GET", route)).content
-        )
+        route = f"{self._path}/files/{CLASSIFIER}/{PREDICTIONS}"
+        return read_predictions(self._gateway.send("GET", route).content)
 
     def _send(self, verb: str, route: str, message: object, kind: type[T]) -> T:
         body, headers = msgspec.json.encode(message), {"Content-Type": "application/json"}
         if len(body) > MAX_LABELS_MEGABYTES * MEGABYTE:
             raise MediakinError(TOO_MANY_LABELS)
-        response = self._gateway.persist(
-            lambda: self._gateway.request(verb, self._path + route, data=body, headers=headers)
+        return self._gateway.decode(
+            self._gateway.send(verb, self._path + route, body, headers), kind
         )
-        return self._gateway.decode(response, kind)

@@ -9,8 +9,8 @@ from urllib.parse import parse_qs, urldefrag
 import msgspec
 import requests
 
-from mediakin.client.messages import Problem
 from mediakin.errors import MediakinError
+from mediakin.protocol import Problem
 from mediakin.settings import from_environment
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,12 @@ class Connection:
         self._session = requests.Session()
 
     def get(self, path: str, kind: type[T]) -> T:
-        return self.persist(lambda: self.decode(self.request("GET", path), kind))
+        return self.decode(self.send("GET", path), kind)
+
+    def send(
+        self, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
+    ) -> requests.Response:
+        return self.persist(lambda: self.request(method, path, data=body, headers=headers))
 
     def request(self, method: str, path: str, **keywords: Any) -> requests.Response:
         """One try. Call it within `persist`."""

@@ -15,17 +15,16 @@ import msgspec
 from mediakin.client.classify import RemoteClassification
 from mediakin.client.connection import Connection
 from mediakin.client.form import Form
-from mediakin.client.messages import JobStatus, Limits, Page
 from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
-from mediakin.options import checked_options
-from mediakin.pipeline.embedded import Location, location_names
+from mediakin.options import Location, checked_options, several
 from mediakin.pipeline.plan import StageProgress
+from mediakin.protocol import JobStatus, Limits, Page
 from mediakin.result.folder import OutputFolder, is_result
 
 if TYPE_CHECKING:
-    from mediakin.result.reader import Result
+    from mediakin.api.result import Result
 
 _POLL_SECONDS = 0.2
 
@@ -59,7 +58,7 @@ class Client:
         checked = checked_options(options)
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
-        remote_sources, files = gather(location_names(sources), checked)
+        remote_sources, files = gather(several(sources), checked)
         given = {name: getattr(checked, name) for name in options}
         job = msgspec.json.encode(
             {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
@@ -72,7 +71,7 @@ class Client:
             # With a key, sending again after a lost answer starts no second job.
             "Idempotency-Key": quote(idempotency_key or uuid.uuid4().hex),
         }
-        return self._post("/api/jobs", data=body, headers=headers)
+        return self._post("/api/jobs", body, headers)
 
     def status(self, job_id: str) -> JobStatus:
         return self._gateway.get(_path(job_id), JobStatus)
@@ -113,7 +112,7 @@ class Client:
         return self._post(f"{_path(job_id)}/retry")
 
     def delete(self, job_id: str) -> None:
-        self._gateway.persist(lambda: self._gateway.request("DELETE", _path(job_id)))
+        self._gateway.send("DELETE", _path(job_id))
 
     def searcher(self, job_id: str) -> RemoteSearch:
         """A finished job's `search`, `give_feedback` and `import_lists`, as a `Result` has them."""
@@ -125,7 +124,8 @@ class Client:
 
     def download(self, job_id: str, out: Location, *, overwrite: bool = False) -> "Result":
         """Put the whole result in `out`. An earlier result there stays whole until that is done."""
-        from mediakin.result.reader import Result
+        from mediakin.api.result import Result
+        from mediakin.result.replacing import refuse_poorer
 
         folder = OutputFolder(Path(out).expanduser().absolute())
         with folder.claimed():
@@ -137,6 +137,8 @@ class Client:
             try:
                 self._gateway.persist(lambda: self._fetch(job_id, scratch / "result.zip"))
                 self._unpack(scratch / "result.zip", scratch / "result")
+                if not overwrite:
+                    refuse_poorer(folder.path, scratch / "result")
                 folder.publish(scratch / "result")
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
@@ -144,9 +146,10 @@ class Client:
                     folder.workspace.rmdir()
         return Result.open(folder.path)
 
-    def _post(self, path: str, **keywords: object) -> JobStatus:
-        response = self._gateway.persist(lambda: self._gateway.request("POST", path, **keywords))
-        return self._gateway.decode(response, JobStatus)
+    def _post(
+        self, path: str, body: object = None, headers: dict[str, str] | None = None
+    ) -> JobStatus:
+        return self._gateway.decode(self._gateway.send("POST", path, body, headers), JobStatus)
 
     def _fetch(self, job_id: str, archive: Path) -> None:
         response = self._gateway.request("GET", f"{_path(job_id)}/result.zip", stream=True)

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mediakin.client.messages import is_plain_name
 from mediakin.errors import MediakinError
 from mediakin.options import Options
-from mediakin.pipeline.embedded import is_url, local_spec, without_login
 from mediakin.pipeline.job import UPLOAD
-from mediakin.pipeline.task import load_service
+from mediakin.pipeline.local import local_spec
+from mediakin.protocol import is_plain_name
+from mediakin.sources.needed import files_needed
+from mediakin.web.urls import is_url, without_login
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[st
         for source in sources
         if not (is_url(source) or source.startswith(SERVER))
     }
-    needs = {path: load_service("separator").files_needed(path, options) for path in paths.values()}
+    needs = {path: files_needed(path, options) for path in paths.values()}
     tops = _distinctly_named(needed.top for needed in needs.values())
     remote = []
     files: dict[str, Path] = {}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.network import Network, Session
+from mediakin.encoders.onnx_model import OnnxModel, OnnxSession
 from mediakin.media.sound import RATE, read_stretches
 
 # Raise this with any change here or in media/sound.py that changes the features.
@@ -25,7 +25,7 @@ _LAYERS = slice(1, -1)
 
 
 class AudioEncoder:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: OnnxSession) -> None:
         self._session = session
 
     def encode(self, content: BinaryIO) -> Encoded:
@@ -92,16 +92,16 @@ _HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 _MEL_FILTERS = _mel_filters()
 
 
-def _declare(name: str, network: Network, width: int) -> Declaration:
-    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
+def _declare(name: str, model: OnnxModel, width: int) -> Declaration:
+    digest = fingerprint(model.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(
-        name, "audio", network.repository, network.revision, width, digest, standardise=True
+        name, "audio", model.repository, model.revision, width, digest, standardise=True
     )
-    return Declaration(info, lambda: AudioEncoder(network.open()))
+    return Declaration(info, lambda: AudioEncoder(model.open()))
 
 
 WHISPER = _declare(
     "whisper",
-    Network("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "whisper:build"),
+    OnnxModel("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", "whisper:build"),
     width=3 * 384,
 )

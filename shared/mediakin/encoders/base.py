@@ -1,22 +1,11 @@
 """What every encoder promises."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import BinaryIO, Protocol, TypeVar, runtime_checkable
 
-import numpy as np
-from numpy.typing import NDArray
+from mediakin.collection.features import Encoded as Encoded
 
 Reading = TypeVar("Reading")
-
-
-@dataclass(frozen=True)
-class Encoded:
-    """One item's features: a row per passage, picture, shot or stretch of sound."""
-
-    vectors: NDArray[np.float32]  # (parts, width), at least one row
-    spans: NDArray[np.float32]  # (parts, 2): start and end, in characters or seconds; 0 for images
-    thumbnail: bytes = b""  # a small JPEG, made while the picture or frame is decoded anyway
 
 
 class Encoder(Protocol):

@@ -7,13 +7,15 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from mediakin.bounded_cache import BoundedCache
 from mediakin.encoders.base import Encoded
+from mediakin.storage.bounded_cache import BoundedCache
+
+CACHE_FILE = "features.sqlite"
 
 
 class FeatureCache:
     def __init__(self, folder: Path, max_bytes: int, fingerprint: str) -> None:
-        self._path = folder / "features.sqlite"
+        self._path = folder / CACHE_FILE
         self._max_bytes = max_bytes
         self._fingerprint = fingerprint
 

@@ -4,23 +4,29 @@ import functools
 import pkgutil
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mediakin.arrayfile import read_model
 from mediakin.collection import Collection
 from mediakin.encoders.base import Encoder, Sample
 from mediakin.encoders.declaration import Declaration, EncoderInfo, FittedDeclaration, fingerprint
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import Preset
+from mediakin.storage.arrayfile import read_model
+
+if TYPE_CHECKING:
+    from mediakin.encoders.phrases import TextTower
 
 DECLARATIONS = {
     "minilm": "mediakin.encoders.text:MINILM",
     "minilm-multilingual": "mediakin.encoders.text:MINILM_MULTILINGUAL",
     "mpnet": "mediakin.encoders.text:MPNET",
     "dinov2": "mediakin.encoders.image:DINOV2",
+    "siglip-160": "mediakin.encoders.image:SIGLIP_160",
     "siglip": "mediakin.encoders.image:SIGLIP",
     "whisper": "mediakin.encoders.audio:WHISPER",
     "dinov2-video": "mediakin.encoders.video:DINOV2_VIDEO",
+    "siglip-160-video": "mediakin.encoders.video:SIGLIP_160_VIDEO",
     "siglip-video": "mediakin.encoders.video:SIGLIP_VIDEO",
     "classic-audio": "mediakin.encoders.classic.audio:CLASSIC_AUDIO",
 }
@@ -30,7 +36,13 @@ FITTED_DECLARATIONS = {
     "classic-video": "mediakin.encoders.classic.video:CLASSIC_VIDEO",
 }
 PRESETS: dict[Preset, dict[Medium, str]] = {
-    "default": {"text": "minilm", "image": "dinov2", "audio": "whisper", "video": "dinov2-video"},
+    "default": {
+        "text": "minilm",
+        "image": "siglip-160",
+        "audio": "whisper",
+        "video": "siglip-160-video",
+    },
+    "fast": {"text": "minilm", "image": "dinov2", "audio": "whisper", "video": "dinov2-video"},
     "best": {"text": "mpnet", "image": "siglip", "audio": "whisper", "video": "siglip-video"},
     "classic": {
         "text": "tfidf",
@@ -39,15 +51,11 @@ PRESETS: dict[Preset, dict[Medium, str]] = {
         "video": "classic-video",
     },
 }
-# Those whose pictures can be compared with the vectors of `phrases.embed_phrases`.
-READS_PHRASES = ("siglip", "siglip-video")
 
 
 def check_installed(preset: Preset) -> None:
-    if preset == "classic" and not (find_spec("cv2") and find_spec("pywt")):
-        raise MediakinError(
-            "The classic preset needs two libraries: pip install opencv-python-headless pywavelets"
-        )
+    if preset == "classic" and not find_spec("pywt"):
+        raise MediakinError("The classic preset needs one more library: pip install pywavelets")
 
 
 def encoder_name(medium: Medium, preset: Preset, english: bool) -> str:
@@ -58,6 +66,11 @@ def encoder_name(medium: Medium, preset: Preset, english: bool) -> str:
 
 def describe(name: str) -> EncoderInfo:
     return (_fitted_declaration(name) if name in FITTED_DECLARATIONS else _declaration(name)).info
+
+
+def text_tower(name: str) -> "TextTower | None":
+    """What puts words into the space of an encoder's pictures, if it has that. Loads no model."""
+    return _declaration(name).text_tower if name in DECLARATIONS else None
 
 
 def see_alike(image_encoder: str, video_encoder: str) -> bool:
@@ -120,6 +133,6 @@ def _declaration(name: str) -> Declaration:
         raise MediakinError(
             f"No encoder is called {name!r}: name a folder, or one of {', '.join(DECLARATIONS)}"
         )
-    from mediakin.encoders.exported import declare
+    from mediakin.encoders.custom import declare
 
     return declare(Path(name).resolve())

@@ -3,9 +3,13 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from mediakin.encoders.base import Encoder, Sample
 from mediakin.medium import Medium
+
+if TYPE_CHECKING:
+    from mediakin.encoders.phrases import TextTower
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class EncoderInfo:
 class Declaration:
     info: EncoderInfo
     load: Callable[[], Encoder]
+    text_tower: "TextTower | None" = None  # if words can be compared with its pictures
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class FittedDeclaration:
     """An encoder that is fitted on a collection and stored with it."""
 
     info: EncoderInfo
-    kind: type[Encoder]  # a dataclass that `mediakin.arrayfile` can store
+    kind: type[Encoder]  # a dataclass that `mediakin.storage.arrayfile` can store
     fit: Callable[[Sample], Encoder]
 
 

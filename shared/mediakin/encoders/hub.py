@@ -8,6 +8,7 @@ from typing import Any
 import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
 
+from mediakin.encoders.published import is_damaged
 from mediakin.errors import MediakinError
 from mediakin.settings import CacheSettings, from_environment
 
@@ -15,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 def fetch(repository: str, revision: str, files: list[str]) -> Path:
-    """The folder that holds `files` of the model."""
+    """The folder that holds `files` of the model, as they were published."""
     models = from_environment(CacheSettings).models
     command = f"hf download {repository} {' '.join(files)} --revision {revision} --local-dir"
     if models:
@@ -23,6 +24,11 @@ def fetch(repository: str, revision: str, files: list[str]) -> Path:
         if missing := [name for name in files if not (folder / name).is_file()]:
             raise MediakinError(
                 f"MEDIAKIN_MODELS lacks {folder / missing[0]}: get it with `{command} {folder}`"
+            )
+        if damaged := [name for name in files if is_damaged(repository, folder / name)]:
+            raise MediakinError(
+                f"{folder / damaged[0]} is damaged or another model's: "
+                f"get it again with `{command} {folder} --force-download`"
             )
         return folder
     # The client's advice, on tokens and symbolic links, would garble the command's own display.
@@ -40,17 +46,37 @@ def fetch(repository: str, revision: str, files: list[str]) -> Path:
     return paths[0].parent
 
 
+def is_at_hand(repository: str, revision: str, files: list[str]) -> bool:
+    """Whether `fetch` would succeed with no network."""
+    models = from_environment(CacheSettings).models
+    paths = (
+        models / repository / name if models else _cached(repository, revision, name)
+        for name in files
+    )
+    return all(path and path.is_file() and not is_damaged(repository, path) for path in paths)
+
+
+def _cached(repository: str, revision: str, name: str) -> Path | None:
+    found = huggingface_hub.try_to_load_from_cache(repository, name, revision=revision)
+    return Path(found) if isinstance(found, str) else None
+
+
 def _download(repository: str, revision: str, name: str) -> Path:
-    cached = huggingface_hub.try_to_load_from_cache(repository, name, revision=revision)
-    if isinstance(cached, str):
-        return Path(cached)
+    if cached := _cached(repository, revision, name):
+        if not is_damaged(repository, cached):
+            return cached
+        _log.warning("%s is damaged, and is downloaded again.", cached)
     # With no network this fails at once, where the download would go on retrying.
     url = huggingface_hub.hf_hub_url(repository, name, revision=revision)
     huggingface_hub.get_hf_file_metadata(url, timeout=huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT)
     progress = _logged_progress(f"{repository}/{name}")
-    return Path(
-        huggingface_hub.hf_hub_download(repository, name, revision=revision, tqdm_class=progress)
+    # Forced, or the client would give back a damaged file that it already has.
+    path = huggingface_hub.hf_hub_download(
+        repository, name, revision=revision, force_download=True, tqdm_class=progress
     )
+    if is_damaged(repository, Path(path)):
+        raise ValueError(f"{name} arrived damaged")
+    return Path(path)
 
 
 def _logged_progress(subject: str) -> type[tqdm]:

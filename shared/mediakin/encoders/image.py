@@ -8,7 +8,8 @@ from PIL import Image
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.network import Network, Runner, unit_vector
+from mediakin.encoders.onnx_model import OnnxModel, Runner, unit_vector
+from mediakin.encoders.phrases import SIGLIP_TEXT, TextTower
 from mediakin.media.images import read_image
 from mediakin.media.previews import thumbnail
 
@@ -32,18 +33,26 @@ class ImageEncoder:
         return unit_vector(self._run(np.asarray(square)))
 
 
-def _declare(name: str, network: Network, width: int) -> Declaration:
-    (side,) = network.arguments
-    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
+def _declare(
+    name: str, model: OnnxModel, width: int, text_tower: TextTower | None = None
+) -> Declaration:
+    (side,) = model.arguments
+    digest = fingerprint(model.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(
-        name, "image", network.repository, network.revision, width, digest, image_columns=width
+        name, "image", model.repository, model.revision, width, digest, image_columns=width
     )
-    return Declaration(info, lambda: ImageEncoder(network.open(), side))
+    return Declaration(info, lambda: ImageEncoder(model.open(), side), text_tower)
+
+
+def _siglip(name: str, side: int) -> Declaration:
+    text = SIGLIP_TEXT.model
+    model = OnnxModel(text.repository, text.revision, "siglip:build_image", arguments=(side,))
+    return _declare(name, model, SIGLIP_TEXT.width, SIGLIP_TEXT)
 
 
 DINOV2 = _declare(
     "dinov2",
-    Network(
+    OnnxModel(
         "facebook/dinov2-small",
         "ed25f3a31f01632728cabb09d1542f84ab7b0056",
         "dinov2:build",
@@ -51,13 +60,6 @@ DINOV2 = _declare(
     ),
     width=384,
 )
-SIGLIP = _declare(
-    "siglip",
-    Network(
-        "google/siglip-base-patch16-224",
-        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-        "siglip:build_image",
-        arguments=(224,),
-    ),
-    width=768,
-)
+# Half the time of 224 pixels for nearly the same clusters. At 128 the features fall apart.
+SIGLIP_160 = _siglip("siglip-160", 160)
+SIGLIP = _siglip("siglip", 224)

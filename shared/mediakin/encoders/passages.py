@@ -24,7 +24,7 @@ BREAKS = [
 ]
 
 
-class Passage(NamedTuple):
+class SampledPassage(NamedTuple):
     text: str
     start: int  # in characters
 
@@ -33,7 +33,7 @@ class Passage(NamedTuple):
         return self.start + len(self.text)
 
 
-def read_passages(content: BinaryIO) -> Iterator[Passage]:
+def read_passages(content: BinaryIO) -> Iterator[SampledPassage]:
     """The first words of each stretch. The rest is only counted, a block at a time."""
     cuts = _cuts(content)
     content.seek(0)
@@ -43,7 +43,9 @@ def read_passages(content: BinaryIO) -> Iterator[Passage]:
         found = False
         for block in _decode(content, end - start):
             if not found and (words := block.lstrip()):
-                yield Passage(_first_bytes(words, size), characters + len(block) - len(words))
+                yield SampledPassage(
+                    _first_bytes(words, size), characters + len(block) - len(words)
+                )
                 found, size = True, SAMPLE_BYTES
             characters += len(block)
 

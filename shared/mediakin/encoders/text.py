@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, Truncation
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.network import TOKENIZER_FILE, Network, Runner, unit_vector
+from mediakin.encoders.onnx_model import TOKENIZER_FILE, OnnxModel, Runner, unit_vector
 from mediakin.encoders.passages import read_passages
 from mediakin.errors import BadItemError
 
@@ -40,10 +40,15 @@ class TextEncoder:
 def _declare(
     name: str, repository: str, revision: str, architecture: str, width: int
 ) -> Declaration:
-    network = Network(repository, revision, architecture, (TOKENIZER_FILE,))
-    digest = fingerprint(network.fingerprint, FEATURES_VERSION)
+    model = OnnxModel(repository, revision, architecture, (TOKENIZER_FILE,))
+    digest = fingerprint(model.fingerprint, FEATURES_VERSION)
     info = EncoderInfo(name, "text", repository, revision, width, digest)
-    return Declaration(info, lambda: TextEncoder(network.open(), network.folder() / TOKENIZER_FILE))
+
+    def load() -> TextEncoder:
+        session = model.open()
+        return TextEncoder(session, session.folder / TOKENIZER_FILE)
+
+    return Declaration(info, load)
 
 
 MINILM = _declare(

@@ -1,7 +1,7 @@
 """Video encoders: for each shot, an image encoder's vector of its key frame, then its motion."""
 
 from dataclasses import replace
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from mediakin.encoders import image, motion
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, fingerprint
-from mediakin.encoders.shots import encoded_shots
-from mediakin.media.shots import Shot, read_shots
+
+if TYPE_CHECKING:
+    from mediakin.media.shots import Shot
 
 # Raise this with any change here, in motion.py or in media/shots.py that changes the features.
 FEATURES_VERSION = 1
@@ -24,10 +25,14 @@ class VideoEncoder:
         self._frames = frames
 
     def encode(self, content: BinaryIO) -> Encoded:
+        # Imported here so that a search by words never pays for loading FFmpeg.
+        from mediakin.encoders.shots import encoded_shots
+        from mediakin.media.shots import read_shots
+
         shots = read_shots(content, self._frames.side)
         return encoded_shots(shots, np.array([self._embed(shot) for shot in shots]))
 
-    def _embed(self, shot: Shot) -> NDArray[np.float32]:
+    def _embed(self, shot: "Shot") -> NDArray[np.float32]:
         movement = MOTION_WEIGHT * motion.describe_motion(shot.greys, shot.times)
         return np.concatenate([self._frames.embed(shot.key_frame), movement])
 
@@ -47,8 +52,9 @@ def with_motion(frames: Declaration) -> Declaration:
         assert isinstance(encoder, image.ImageEncoder)
         return VideoEncoder(encoder)
 
-    return Declaration(info, load)
+    return Declaration(info, load, frames.text_tower)
 
 
 DINOV2_VIDEO = with_motion(image.DINOV2)
+SIGLIP_160_VIDEO = with_motion(image.SIGLIP_160)
 SIGLIP_VIDEO = with_motion(image.SIGLIP)

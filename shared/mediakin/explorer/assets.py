@@ -7,7 +7,7 @@ _STYLES = ("base", "overview", "objects", "map")
 _SCRIPTS = (
     *("dom", "words", "clusters", "previews", "details", "gallery"),
     *("points", "camera", "stamps", "painter", "names", "map", "atlas"),
-    *("overview", "hierarchy", "review", "pages", "explorer"),
+    *("losses", "overview", "hierarchy", "review", "pages", "explorer"),
 )
 
 

@@ -2,20 +2,21 @@
 
 from typing import BinaryIO
 
+from mediakin.collection.originals import Originals
 from mediakin.errors import BadItemError
 from mediakin.medium import Medium
 from mediakin.objects import Item
-from mediakin.originals import Originals
-from mediakin.result.reader import Result
-from mediakin.store import Store
+from mediakin.result.files import ResultFiles
+from mediakin.result.paths import CLIP_FOLDER
+from mediakin.storage.store import Store
 
 CLIP_TYPES: dict[Medium, str] = {"audio": "audio/mpeg", "video": "video/mp4"}
 _SUFFIXES: dict[Medium, str] = {"audio": "mp3", "video": "mp4"}
 _OPENING_SECONDS = 3  # often silent or black
 
 
-def clip_store(result: Result) -> Store:
-    return result.collection.store / "clips"
+def clip_store(result: ResultFiles) -> Store:
+    return result.collection.store / CLIP_FOLDER
 
 
 def clip_key(item: Item) -> str:

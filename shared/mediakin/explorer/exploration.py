@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints
 from mediakin.explorer.layout import narrowed, read_layout
-from mediakin.matrices import dense
 from mediakin.medium import MEDIA, Medium
-from mediakin.model import ABSENT
+from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.matrices import dense
+from mediakin.result.files import ResultFiles
+from mediakin.result.model import ABSENT
 from mediakin.result.placement import read_points
-from mediakin.result.reader import Result
-from mediakin.spreadsheet import read_columns
+from mediakin.storage.spreadsheet import read_columns
 
 # An object is ambiguous when its second membership is at least this share of its first.
 AMBIGUOUS_RATIO = 0.5
@@ -23,7 +23,7 @@ _BLOCK_CELLS = 2**20
 class Exploration:
     """Objects are known by their rows. Columns are far quicker to read than `assignments`."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultFiles) -> None:
         self.result = result
         self.clusters = {cluster.id: cluster for cluster in result.clusters}
         table = read_columns(result.assignments_table)
@@ -37,7 +37,7 @@ class Exploration:
             if f"{medium}_vote" in table
         }
         self.disagreement = np.array([score or "nan" for score in table["disagreement"]], float)
-        self.originals = np.array(
+        self.duplicate_of = np.array(
             [self.rows_by_id.get(first, row) for row, first in enumerate(table["duplicate_of"])]
         )
         self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
@@ -65,8 +65,8 @@ class Exploration:
     @cached_property
     def lists(self) -> dict[str, list[int]]:
         """The rows that deserve a second look, the most striking first."""
-        copies = np.bincount(self.originals)[self.originals]
-        by_group = np.lexsort((self.originals, -copies))
+        copies = np.bincount(self.duplicate_of)[self.duplicate_of]
+        by_group = np.lexsort((self.duplicate_of, -copies))
         return {
             "ambiguous": _highest_first(self.second_ratios, AMBIGUOUS_RATIO),
             "disagreeing": _highest_first(self.disagreement, DISAGREEING),
@@ -95,7 +95,7 @@ def _highest_first(scores: Floats, least: float) -> list[int]:
     return list(rows[np.argsort(-scores[rows], kind="stable")].tolist())
 
 
-def _second_choices(result: Result) -> tuple[Ints, Floats]:
+def _second_choices(result: ResultFiles) -> tuple[Ints, Floats]:
     """Each object's second cluster, and that membership over its highest."""
     ids = np.array([cluster.id for cluster in result.clusters])
     clusters = np.empty(result.memberships.shape[0], np.int64)

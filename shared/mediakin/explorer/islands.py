@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats
+from mediakin.numeric.blocks import TINY, Floats
 
 # Between two shores, in typical radii: for islands that are alike, and what strangers add.
 _LEAST_GAP, _FURTHER_GAP = 0.08, 0.6
@@ -17,7 +17,7 @@ def place_islands(likeness: Floats, radii: Floats) -> Floats:
         return np.zeros((1, 2))
     start = _principal_plane(likeness)
     if len(radii) <= _MOST_AT_ONCE:
-        return _settled(start, likeness, radii)
+        return _relaxed(start, likeness, radii)
     strips = np.array_split(np.argsort(start[:, 0]), 3)
     groups = [group for s in strips for group in np.array_split(s[np.argsort(start[s, 1])], 3)]
     centres, reaches = np.empty_like(start), []
@@ -39,7 +39,7 @@ def _principal_plane(rows: Floats) -> Floats:
     return np.asarray(plane / plane.std())
 
 
-def _settled(start: Floats, likeness: Floats, radii: Floats) -> Floats:
+def _relaxed(start: Floats, likeness: Floats, radii: Floats) -> Floats:
     """Each disc is drawn to those most like it and to the middle, ever more weakly."""
     squares = (likeness**2).sum(axis=1)
     unlikeness = squares[:, None] + squares - 2 * likeness @ likeness.T

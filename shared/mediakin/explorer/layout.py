@@ -10,16 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.arrayfile import read_model, write_model
-from mediakin.clustering.blocks import TINY, Floats, Ints, one_hot, unit
 from mediakin.collection import Collection
 from mediakin.explorer.islands import place_islands
-from mediakin.matrices import Matrix, dense
-from mediakin.model import Model
+from mediakin.numeric.blocks import TINY, Floats, Ints, normalise, one_hot
+from mediakin.numeric.matrices import Matrix, dense
+from mediakin.result.model import Model
+from mediakin.result.paths import LAYOUT
 from mediakin.result.placement import read_points
+from mediakin.storage.arrayfile import read_model, write_model
 
 SIDE = 2**16 - 1
-_KEY = "layout.npz"
 _DIMENSIONS = 128
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _SHRINKING = (0.9, 0.97)  # opens channels between the clusters of the next two levels
@@ -42,11 +42,11 @@ def store_layout(collection: Collection) -> None:
 
 
 def write_layout(collection: Collection, layout: Layout) -> None:
-    write_model(collection.store, _KEY, layout)
+    write_model(collection.store, LAYOUT, layout)
 
 
 def read_layout(collection: Collection) -> Layout:
-    return read_model(collection.store, _KEY, Layout)
+    return read_model(collection.store, LAYOUT, Layout)
 
 
 def narrowed(points: Matrix) -> Floats:
@@ -54,7 +54,7 @@ def narrowed(points: Matrix) -> Floats:
     if points.shape[1] > _DIMENSIONS:
         shape = (points.shape[1], _DIMENSIONS)
         points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)
-    return unit(dense(points).astype(np.float32, copy=False))
+    return normalise(dense(points).astype(np.float32, copy=False))
 
 
 def lay_out(points: Matrix, levels: Sequence[Ints], island_level: int) -> Layout:
@@ -66,14 +66,14 @@ def lay_out(points: Matrix, levels: Sequence[Ints], island_level: int) -> Layout
     firsts = [rows[0] for rows in rows_of]
     kinship = [one_hot(level[firsts], level.max() + 1) / 2 for level in levels[:island_level]]
     radii = np.array([np.linalg.norm(spots, axis=1).max() + 1 for spots in shapes])
-    centres = place_islands(np.hstack([unit(means), *kinship]), radii)
+    centres = place_islands(np.hstack([normalise(means), *kinship]), radii)
 
     # Starting from these directions, objects lean towards the islands that they resemble.
-    compass = means.T @ centres + rng.normal(size=(points.shape[1], 2)) * 1e-3
+    axes = means.T @ centres + rng.normal(size=(points.shape[1], 2)) * 1e-3
     positions = np.empty((len(points), 2))
     for rows, spots, centre in zip(rows_of, shapes, centres, strict=True):
         finer = [level[rows] for level in levels[island_level + 1 :]]
-        positions[rows] = centre + _settle(points[rows], finer, spots, compass, _SHRINKING)
+        positions[rows] = centre + _assign_spots(points[rows], finer, spots, axes, _SHRINKING)
     positions -= positions.min(axis=0)
     scale = SIDE / max(positions.max(), 1)
     positions *= scale
@@ -104,15 +104,15 @@ def _spots(count: int, rng: np.random.Generator) -> Floats:
     return np.asarray(spots + rng.uniform(-0.15, 0.15, spots.shape))
 
 
-def _settle(
-    points: Floats, finer: list[Ints], spots: Floats, compass: Floats, shrinking: Sequence[float]
+def _assign_spots(
+    points: Floats, finer: list[Ints], spots: Floats, axes: Floats, shrinking: Sequence[float]
 ) -> Floats:
     """A spot for each point, such that the clusters of each finer level stay in one piece."""
     if len(points) < 3:
         return spots
     centred = points - points.mean(axis=0)
-    compass = _main_directions(centred, compass)
-    plane = centred @ compass
+    axes = _main_directions(centred, axes)
+    plane = centred @ axes
     positions = np.empty_like(spots)
     if not finer:
         positions[_reading_order(plane)] = spots[_reading_order(spots)]
@@ -121,14 +121,14 @@ def _settle(
     kept = shrinking[0] if shrinking and len(groups) > 1 else 1
     for rows, share in _divide(groups, plane, spots):
         deeper = [level[rows] for level in finer[1:]]
-        settled = _settle(points[rows], deeper, share, compass, shrinking[1:])
-        positions[rows] = kept * settled + (1 - kept) * share.mean(axis=0)
+        assigned = _assign_spots(points[rows], deeper, share, axes, shrinking[1:])
+        positions[rows] = kept * assigned + (1 - kept) * share.mean(axis=0)
     return positions
 
 
-def _main_directions(centred: Floats, compass: Floats) -> Floats:
+def _main_directions(centred: Floats, axes: Floats) -> Floats:
     """(dimensions, 2): a few steps of the power method, which keep the compass's bearing."""
-    first, second = compass.T.astype(np.float32)
+    first, second = axes.T.astype(np.float32)
     for _ in range(2):
         first, second = centred @ first @ centred, centred @ second @ centred
         first /= np.sqrt(first @ first) + TINY

@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
+from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.explorer.clips import CLIP_TYPES
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.labels import Locations, shortened
-from mediakin.explorer.views import ItemView, ObjectView
-from mediakin.matrices import dense
+from mediakin.explorer.payloads import ItemPayload, ObjectPayload
+from mediakin.numeric.matrices import dense
 from mediakin.objects import Item, Skipped
-from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
+from mediakin.words.labels import Locations, shortened
 
 TEXT_CHARACTERS = 600
 FIELDS = 12
@@ -27,11 +27,13 @@ CLIPS_PER_OBJECT = 6
 ClipUrl = Callable[[int, int, Item], str]
 
 
-def object_views(explored: Exploration, rows: Sequence[int], clip_url: ClipUrl) -> list[ObjectView]:
+def object_payloads(
+    explored: Exploration, rows: Sequence[int], clip_url: ClipUrl
+) -> list[ObjectPayload]:
     result, rising = explored.result, sorted(set(rows))
     pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
     stored = objects_with_thumbnails(result.collection, result.slots[rising].tolist(), pictures)
-    located, views = Locations(result.info.all_sources), {}
+    located, payloads = Locations(result.info.all_sources), {}
     for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
         votes, disagreement = explored.votes_of(row), float(explored.disagreement[row])
         items = {
@@ -41,7 +43,7 @@ def object_views(explored: Exploration, rows: Sequence[int], clip_url: ClipUrl) 
         }
         shares = dense(result.memberships[row : row + 1])[0]
         largest = np.argsort(-shares, kind="stable")[: min(MEMBERSHIPS, np.count_nonzero(shares))]
-        views[row] = ObjectView(
+        payloads[row] = ObjectPayload(
             row=row,
             id=media_object.id,
             source=located(media_object.source),
@@ -52,19 +54,19 @@ def object_views(explored: Exploration, rows: Sequence[int], clip_url: ClipUrl) 
             memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],
             votes=votes,
             disagreement=None if math.isnan(disagreement) else disagreement,
-            original=int(explored.originals[row]),
+            original=int(explored.duplicate_of[row]),
             fits_nowhere=bool(explored.fits_nowhere[row]),
-            items=list(_item_views(items, thumbnails, partial(clip_url, row), located)),
+            items=list(_item_payloads(items, thumbnails, partial(clip_url, row), located)),
             item_counts=Counter(item.medium for item in items.values()),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
                 for name, value in list(media_object.fields.items())[:FIELDS]
             ],
         )
-    return [views[row] for row in rows]
+    return [payloads[row] for row in rows]
 
 
-def skipped_views(entries: Iterable[Skipped], sources: Sequence[str]) -> list[Skipped]:
+def skipped_payloads(entries: Iterable[Skipped], sources: Sequence[str]) -> list[Skipped]:
     located = Locations(sources)
     return [Skipped(shortened(e.id), located(e.source), located.within(e.reason)) for e in entries]
 
@@ -73,12 +75,12 @@ def data_url(mime: str, content: bytes) -> str:
     return f"data:{mime};base64,{base64.b64encode(content).decode()}" if content else ""
 
 
-def _item_views(
+def _item_payloads(
     items: dict[int, Item],
     thumbnails: Thumbnails,
     clip_url: Callable[[int, Item], str],
     located: Locations,
-) -> Iterator[ItemView]:
+) -> Iterator[ItemPayload]:
     """Those with a preview, and the first of each medium, whose source tells where to find it."""
     listed, clips = {"text"}, 0
     for position, item in items.items():
@@ -88,4 +90,4 @@ def _item_views(
         clips += bool(clip)
         if thumbnail or clip or item.medium not in listed:
             listed.add(item.medium)
-            yield ItemView(item.medium, located(item.source), thumbnail, clip)
+            yield ItemPayload(item.medium, located(item.source), thumbnail, clip)

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.labels import collection_title
-from mediakin.explorer.views import ClusterView, Overview, Region
-from mediakin.model import ABSENT
+from mediakin.explorer.payloads import ClusterPayload, Overview, Region
+from mediakin.numeric.blocks import Ints
+from mediakin.result.losses import Loss
+from mediakin.result.model import ABSENT
+from mediakin.words.labels import Locations, collection_title
 
 CARD_OBJECTS = 12
 _CLOSEST_CLUSTERS = 3
@@ -16,11 +17,12 @@ _MAP_RECORD = np.dtype([("position", "<u2", 2), ("row", "<u4"), ("cluster", "<u4
 
 
 def overview(explored: Exploration) -> Overview:
-    info = explored.result.info
+    info, loss = explored.result.info, explored.result.loss
+    last = next((each for each in reversed(info.additions) if each.sources), None)
     return Overview(
         title=collection_title(info.sources),
         objects=info.objects,
-        clusters=_cluster_views(explored),
+        clusters=_cluster_payloads(explored),
         media=info.media,
         levels=[_regions(explored, level) for level in range(len(explored.result.hierarchy))],
         level=info.level,
@@ -28,6 +30,9 @@ def overview(explored: Exploration) -> Overview:
         k_given=info.options.k is not None,
         totals={name: len(rows) for name, rows in explored.lists.items()}
         | {"skipped": info.skipped},
+        loss=loss and _without_paths(loss, Locations(info.all_sources)),
+        addition={"added": last.added, "replaced": last.replaced} if last else None,
+        notes=info.notes,
         version=info.mediakin_version,
     )
 
@@ -40,7 +45,12 @@ def map_records(explored: Exploration, rows: Ints) -> bytes:
     return records.tobytes()
 
 
-def _cluster_views(explored: Exploration) -> list[ClusterView]:
+def _without_paths(loss: Loss, located: Locations) -> Loss:
+    warning = loss.warning and located.within(loss.warning)
+    return Loss(loss.skipped, located.within(loss.cause), located.within(loss.summary), warning)
+
+
+def _cluster_payloads(explored: Exploration) -> list[ClusterPayload]:
     having = {
         medium: Counter(explored.labels[votes != ABSENT].tolist())
         for medium, votes in explored.votes.items()
@@ -51,7 +61,7 @@ def _cluster_views(explored: Exploration) -> list[ClusterView]:
         if ratio:
             leanings[first][second] += ratio
     return [
-        ClusterView(
+        ClusterPayload(
             cluster.id,
             cluster.name,
             cluster.size,

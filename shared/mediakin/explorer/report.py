@@ -9,13 +9,19 @@ import msgspec
 
 from mediakin.explorer.assets import explorer_script, explorer_style, static_text
 from mediakin.explorer.snapshot import take_snapshot
-from mediakin.result.reader import Result
+from mediakin.result.files import ResultFiles
+from mediakin.result.paths import REPORT
+from mediakin.storage.store import Store
 
 
-def render_report(result: Result) -> str:
+def write_report(result: Store) -> None:
+    result.write(REPORT, render_report(ResultFiles(result)).encode())
+
+
+def render_report(result: ResultFiles) -> str:
     snapshot = take_snapshot(result)
     style, script = explorer_style(), explorer_script() + static_text("embedded.js")
-    return Template(static_text("report.html")).substitute(
+    return Template(static_text("template.html")).substitute(
         title=escape(snapshot.overview.title),
         style=style,
         style_hash=_hash(style),

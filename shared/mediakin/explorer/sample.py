@@ -16,7 +16,7 @@ LIST_OBJECTS = 96
 CLIPS: dict[Medium, tuple[int, int]] = {"audio": (4, 100), "video": (3, 36)}
 
 
-class Sample:
+class ReportSample:
     """Rows of a result, the same each time that it is asked."""
 
     def __init__(self, explored: Exploration) -> None:

@@ -7,30 +7,30 @@ from msgspec.structs import replace
 
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.labels import shortened
-from mediakin.explorer.objects import data_url, object_views, skipped_views
+from mediakin.explorer.objects import data_url, object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
-from mediakin.explorer.sample import Sample
-from mediakin.explorer.views import Snapshot
+from mediakin.explorer.payloads import Snapshot
+from mediakin.explorer.sample import ReportSample
 from mediakin.objects import Item
-from mediakin.result.reader import Result
+from mediakin.result.files import ResultFiles
+from mediakin.words.labels import shortened
 
 SKIPPED_INPUTS = 500
 MAP_OBJECTS = 20_000
 CLIP_BYTES = 8_000_000
 
 
-def take_snapshot(result: Result) -> Snapshot:
+def take_snapshot(result: ResultFiles) -> Snapshot:
     explored = Exploration(result)
-    sample = Sample(explored)
+    sample = ReportSample(explored)
     playable = set(chain(*sample.playable.values()))
-    views = object_views(explored, sample.rows, _InlinedClips(result).url)
+    payloads = object_payloads(explored, sample.rows, _InlinedClips(result).url)
     mapped = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
     return Snapshot(
         overview=overview(explored),
         map=map_records(explored, np.union1d(mapped, sample.rows)),
         # A report gets passed on, and a manifest's other columns may be anything.
-        objects=[replace(view, id=shortened(view.id), fields=[]) for view in views],
+        objects=[replace(payload, id=shortened(payload.id), fields=[]) for payload in payloads],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
         previews={
@@ -38,14 +38,14 @@ def take_snapshot(result: Result) -> Snapshot:
             for cluster, rows in sample.members.items()
         },
         lists=sample.lists,
-        skipped=skipped_views(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
+        skipped=skipped_payloads(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
     )
 
 
 class _InlinedClips:
     """Hands out stored clips within a budget, which many copies of one recording could exceed."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultFiles) -> None:
         self._store = clip_store(result)
         self._keys = set(self._store.keys())
         self._bytes_left = CLIP_BYTES

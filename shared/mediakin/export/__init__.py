@@ -6,8 +6,8 @@ from typing import get_args
 from mediakin.errors import MediakinError
 from mediakin.export.folders import Exported, write_folders
 from mediakin.export.tables import TableFormat, write_table
-from mediakin.result.reader import Result
-from mediakin.store import Store
+from mediakin.result.files import ResultFiles
+from mediakin.storage.drafts import whole_file
 
 __all__ = ["export", "write_table"]
 
@@ -15,7 +15,7 @@ __all__ = ["export", "write_table"]
 _OTHER_FILES = {".xlsx", ".xls", ".ods", ".tsv", ".json", ".txt", ".html", ".zip", ".gz"}
 
 
-def export(result: Result, out: Path, *, links: bool) -> Exported:
+def export(result: ResultFiles, out: Path, *, links: bool) -> Exported:
     formats = {f".{name}": name for name in get_args(TableFormat)}
     if out.suffix.lower() in _OTHER_FILES and not out.is_dir():
         raise MediakinError(
@@ -25,7 +25,6 @@ def export(result: Result, out: Path, *, links: bool) -> Exported:
         return write_folders(result, out, links=links)
     if out.exists():
         raise MediakinError(f"{out} exists. Name a new file.")
-    out.parent.mkdir(parents=True, exist_ok=True)  # here, for an error that names the folder
-    with Store(out.parent).writing(out.name) as file:
+    with whole_file(out) as file:
         write_table(result, formats[out.suffix.lower()], file)
     return Exported(files=1)

@@ -11,11 +11,11 @@ from typing import BinaryIO
 
 from pathvalidate import sanitize_filename
 
-from mediakin.errors import MediakinError
+from mediakin.collection.originals import Originals
+from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.objects import Item, MediaObject
-from mediakin.originals import Originals
-from mediakin.result.reader import Result
-from mediakin.thumbnails import Thumbnails, objects_with_thumbnails
+from mediakin.result.files import ResultFiles
+from mediakin.storage.drafts import whole_folder
 
 NAME_BYTES = 100
 _MEDIA_SUFFIX = re.compile(r"\.(?!pdf|html?|php|aspx?|jsp|cgi)[a-z0-9]{2,4}", re.IGNORECASE)
@@ -36,7 +36,7 @@ class Exported:
 
 
 def cluster_files(
-    result: Result, originals: Originals, on_missing: Callable[[Item], None] = lambda _: None
+    result: ResultFiles, originals: Originals, on_missing: Callable[[Item], None] = lambda _: None
 ) -> Iterator[ClusterFile]:
     """The files of one object share a stem."""
     folders = {cluster.id: _safe(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
@@ -49,21 +49,20 @@ def cluster_files(
                 yield ClusterFile(_unused(stem, file.name, taken), file.content, file.path)
 
 
-def write_folders(result: Result, out: Path, *, links: bool = False) -> Exported:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise MediakinError(f"{out} is not empty. Name a new folder.")
+def write_folders(result: ResultFiles, out: Path, *, links: bool = False) -> Exported:
     files = previews = 0
     missing: list[Item] = []
-    for file in cluster_files(result, Originals([result.store]), missing.append):
-        target = out / file.name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if links and file.path:
-            target.symlink_to(file.path)
-        else:
-            with target.open("xb") as copy:
-                shutil.copyfileobj(file.content, copy)
-        files += 1
-        previews += file.name.endswith(".preview.jpg")
+    with whole_folder(out) as draft:
+        for file in cluster_files(result, Originals(result.collection), missing.append):
+            target = draft / file.name
+            target.parent.mkdir(exist_ok=True)
+            if links and file.path:
+                target.symlink_to(file.path)
+            else:
+                with target.open("xb") as copy:
+                    shutil.copyfileobj(file.content, copy)
+            files += 1
+            previews += file.name.endswith(".preview.jpg")
     return Exported(files, previews, len(missing))
 
 

@@ -6,8 +6,8 @@ from typing import BinaryIO, Literal
 import msgspec
 
 from mediakin.medium import MEDIA
-from mediakin.result.reader import Result
-from mediakin.spreadsheet import read_csv
+from mediakin.result.files import ResultFiles
+from mediakin.storage.spreadsheet import read_csv
 
 TableFormat = Literal["csv", "jsonl", "parquet"]
 
@@ -19,7 +19,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
 }
 
 
-def write_table(result: Result, table_format: TableFormat, file: BinaryIO) -> None:
+def write_table(result: ResultFiles, table_format: TableFormat, file: BinaryIO) -> None:
     if table_format == "csv":
         file.write(result.assignments_table)
         return

@@ -1,17 +1,21 @@
 """Which media a file holds, judged by its content and never by its name."""
 
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from mediakin.errors import BadItemError
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
 from mediakin.medium import Medium
 
+if TYPE_CHECKING:
+    from mediakin.media.subtitles import Cue
+
 
 @dataclass(frozen=True)
 class Contents:
     media: tuple[Medium, ...] = ()  # whose encoders should be given this very file
-    subtitles: str = ""
+    subtitles: tuple["Cue", ...] = ()
+    tags: tuple[tuple[str, str], ...] = ()
 
 
 def detect(file: BinaryIO) -> Contents:
@@ -37,4 +41,4 @@ def _detect_streams(file: BinaryIO) -> Contents:
             media = ("audio",) if recording.cover is None else ("audio", "image")
         else:
             raise BadItemError("it holds no sound or video that can be played")
-        return Contents(media, read_subtitles(recording))
+        return Contents(media, read_subtitles(recording), recording.tags())

@@ -16,6 +16,8 @@ from mediakin.media.formats import RECORDING_SIGNATURES, identify
 
 MAX_FRAME_PIXELS = 40_000_000  # 8K has 33 million
 MAX_DAMAGED_PACKETS = 200  # in a row, before the rest of a stream is given up
+TAGS = ("genre", "artist", "album", "title")
+TAG_LENGTH = 200
 _DECODER_OPTIONS = {"max_pixels": str(MAX_FRAME_PIXELS), "threads": "1"}
 _SOUND_LEAD_SECONDS = 1.0  # a decoder needs some packets to settle
 _PAST_ANY_END = 365 * 24 * 3600.0
@@ -41,6 +43,12 @@ class Recording:
             if stream is not None:
                 stream.codec_context.options = dict(_DECODER_OPTIONS)
                 stream.codec_context.thread_count = 1
+
+    def tags(self) -> tuple[tuple[str, str], ...]:
+        """Those of TAGS that the file has. Ogg keeps them on the stream."""
+        given = (self.sound.metadata if self.sound else {}) | self._container.metadata
+        found = {key.lower(): " ".join(text[:TAG_LENGTH].split()) for key, text in given.items()}
+        return tuple((name, found[name]) for name in TAGS if found.get(name))
 
     def seconds(self, stream: Stream) -> float:
         """The moment at which a stream ends."""

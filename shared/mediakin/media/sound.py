@@ -21,7 +21,7 @@ SILENT_PEAK = 10 ** (-66 / 20)  # above dither and codec noise, far below a quie
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SampledStretch:
     start: float
     samples: NDArray[np.float32]  # mono, at RATE
 
@@ -30,7 +30,7 @@ class Stretch:
         return self.start + len(self.samples) / RATE
 
 
-def read_stretches(file: BinaryIO) -> list[Stretch]:
+def read_stretches(file: BinaryIO) -> list[SampledStretch]:
     """All of a short recording or an even sample of a long one, less the silent stretches."""
     with open_recording(file) as recording:
         if recording.sound is None:
@@ -40,7 +40,7 @@ def read_stretches(file: BinaryIO) -> list[Stretch]:
             stretches = _split(read_samples(recording, 0, MAX_STRETCHES * STRETCH_SECONDS))
         else:
             stretches = [
-                Stretch(start, read_samples(recording, start, STRETCH_SECONDS))
+                SampledStretch(start, read_samples(recording, start, STRETCH_SECONDS))
                 for start in spread(seconds, STRETCH_SECONDS, MAX_STRETCHES)
             ]
     stretches = [stretch for stretch in stretches if len(stretch.samples)]
@@ -84,8 +84,10 @@ def _to_mono(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFra
         yield from resampler.resample(None)
 
 
-def _split(samples: NDArray[np.float32]) -> list[Stretch]:
+def _split(samples: NDArray[np.float32]) -> list[SampledStretch]:
     """Equal stretches, so that no scrap at the end counts as much as a whole one."""
     count = max(1, math.ceil(len(samples) / RATE / STRETCH_SECONDS))
     share = len(samples) / RATE / count
-    return [Stretch(i * share, part) for i, part in enumerate(np.array_split(samples, count))]
+    return [
+        SampledStretch(i * share, part) for i, part in enumerate(np.array_split(samples, count))
+    ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 from av.subtitles.stream import SubtitleStream
@@ -18,21 +18,32 @@ EXCERPTS = 12
 EXCERPT_SECONDS = 20.0
 
 
-def read_subtitles(recording: Recording) -> str:
-    """A line per cue of the default subtitles. Those stored as pictures give nothing."""
+class Cue(NamedTuple):
+    """One subtitle."""
+
+    text: str
+    seconds: tuple[float, float]  # its first and last
+
+
+def read_subtitles(recording: Recording) -> tuple[Cue, ...]:
+    """The cues of the default subtitles. Those stored as pictures give nothing."""
     stream = recording.subtitles
     if stream is None or not stream.codec_context.codec.text_sub:
-        return ""
+        return ()
     # Rolling captions repeat a line in cue after cue.
-    return "\n".join(cue for cue, _ in groupby(_cues(recording, stream)) if cue)
+    runs = (list(run) for _, run in groupby(_cues(recording, stream), lambda cue: cue.text))
+    cues = (Cue(run[0].text, (run[0].seconds[0], run[-1].seconds[1])) for run in runs)
+    return tuple(cue for cue in cues if cue.text)
 
 
-def _cues(recording: Recording, stream: SubtitleStream) -> Iterator[str]:
+def _cues(recording: Recording, stream: SubtitleStream) -> Iterator[Cue]:
     for packet in islice(_packets(recording, stream), MAX_CUES):
+        start, tick = packet.pts or 0, float(stream.time_base or 0)
+        seconds = round(start * tick, 3), round((start + (packet.duration or 0)) * tick, 3)
         with suppress(av.FFmpegError):
             for cue in packet.decode():
                 if isinstance(cue, AssSubtitle):
-                    yield " ".join(cue.dialogue.decode("utf-8", "replace").split())
+                    yield Cue(" ".join(cue.dialogue.decode("utf-8", "replace").split()), seconds)
 
 
 def _packets(recording: Recording, stream: SubtitleStream) -> "Iterator[av.Packet[Any]]":

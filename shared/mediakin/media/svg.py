@@ -6,8 +6,7 @@ import faulthandler
 import io
 import os
 import re
-import threading
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
@@ -17,8 +16,9 @@ import resvg_py
 from PIL import Image
 
 from mediakin.errors import BadItemError
+from mediakin.isolation.child import ProcessDiedError
+from mediakin.isolation.pool import ProcessPool
 from mediakin.media.formats import identify
-from mediakin.pipeline.process import ChildProcess, ProcessDiedError
 
 MAX_BYTES = 32 * 2**20
 MAX_SECONDS = 30
@@ -28,7 +28,8 @@ _NAMESPACE = "http://www.w3.org/2000/svg"
 _RASTER_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _FRAGMENT = re.compile(r"#[^/\\]*")
 _DATA_URL = re.compile(r"\s*data:[^,]*?(?P<base64>;base64)?,(?P<content>.*)", re.DOTALL)
-_TURN = threading.Lock()
+_PAINTER = ProcessPool(1)
+atexit.register(_PAINTER.close)
 
 
 def render_svg(file: BinaryIO, side: int) -> Image.Image:
@@ -49,22 +50,12 @@ def render_svg(file: BinaryIO, side: int) -> Image.Image:
 
 def _draw_apart(drawing: str, box: int, has_text: bool) -> bytes:
     """A few filters can keep resvg busy for hours, and only a process can be stopped."""
-    with _TURN:
-        if not _painter().alive:
-            _painter.cache_clear()
-        try:
-            return _painter().call(_draw, drawing, box, has_text, MAX_SECONDS)
-        except ProcessDiedError as error:
-            raise BadItemError(
-                f"the drawing took longer than the limit of {MAX_SECONDS} s, or crashed its reader"
-            ) from error
-
-
-@cache
-def _painter() -> ChildProcess:
-    child = ChildProcess()
-    atexit.register(child.kill)
-    return child
+    try:
+        return _PAINTER.call(partial(_draw, drawing, box, has_text, MAX_SECONDS))
+    except ProcessDiedError as error:
+        raise BadItemError(
+            f"the drawing took longer than the limit of {MAX_SECONDS} s, or crashed its reader"
+        ) from error
 
 
 def _draw(drawing: str, box: int, has_text: bool, seconds: float) -> bytes:

@@ -2,7 +2,7 @@
 
 Each clusterer fits a *voter* on its medium. The mapper fits a *space* in which every object is a
 point. The combiner fits a *partition* of those points. All three are dataclasses that
-`mediakin.arrayfile` can store.
+`storage.arrayfile` can store.
 """
 
 from abc import ABC, abstractmethod
@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
-from mediakin.clustering.blocks import Floats, Ints, Mask
-from mediakin.matrices import Matrix
+from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.numeric.matrices import Matrix
 from mediakin.options import Options
 
 

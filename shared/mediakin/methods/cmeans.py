@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import silhouette_score
 
-from mediakin.clustering.blocks import TINY, Floats, in_blocks, serial_blas, softmax
 from mediakin.methods.geometry import (
     count_distinct,
     kmeans,
@@ -13,6 +12,7 @@ from mediakin.methods.geometry import (
     sample_rows,
     squared_distances,
 )
+from mediakin.numeric.blocks import TINY, Floats, in_blocks, serial_blas, softmax
 
 # The textbook's 2 first. In many dimensions, all centres meet at the mean unless it is near 1.
 FUZZIFIERS = tuple(1 + 2 ** (-step / 2) for step in range(15))
@@ -96,7 +96,7 @@ def fit_cmeans(points: Floats, k: int | None, seed: int, fuzzifier: float | None
         seeds, _ = kmeans(sample, k or choose_k(sample, rng), rng, STARTS)
         squares = squared_distances(sample, seeds)
         for tried in [float(fuzzifier)] if fuzzifier else _decisive_fuzzifiers(squares):
-            centres, steps = _settle(centred, seeds, tried)
+            centres, steps = _converge(centred, seeds, tried)
             if not (collapsed := _has_collapsed(seeds, centres)):
                 break
         spread = float(squared_distances(sample, centres).min(axis=1).mean())
@@ -124,7 +124,7 @@ def _decisive_fuzzifiers(squares: Floats) -> list[float]:
     return decisive or [FUZZIFIERS[-1]]
 
 
-def _settle(points: Floats, centres: Floats, fuzzifier: float) -> tuple[Floats, int]:
+def _converge(points: Floats, centres: Floats, fuzzifier: float) -> tuple[Floats, int]:
     norms = np.einsum("ij,ij->i", points, points)
     for steps in range(1, MOST_STEPS + 1):
         centres, before = step(points, norms, centres, fuzzifier), centres

@@ -5,8 +5,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats, Ints, Mask, in_blocks
-from mediakin.clustering.hierarchy import by_falling_size
+from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, in_blocks
+from mediakin.numeric.kmeans import by_falling_size
 
 CORE_QUANTILE = 0.9
 STRAY_BELOW = 0.25  # of the closeness at a cluster's core

@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
-from mediakin.clustering.blocks import Floats, Ints
 from mediakin.errors import MediakinError
+from mediakin.numeric.blocks import Floats, Ints
 
 
 def squared_distances(rows: Floats, others: Floats) -> Floats:

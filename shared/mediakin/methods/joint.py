@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, in_blocks, unit
-from mediakin.clustering.components import Scaling, fit_scaling
-from mediakin.clustering.sampling import presence
 from mediakin.methods.base import Channel
 from mediakin.methods.weights import LAST_RESORT, asked_weights, notes_on
+from mediakin.numeric.blocks import Floats, in_blocks, normalise
+from mediakin.numeric.components import Scaling, fit_scaling
+from mediakin.numeric.sampling import presence
 
 SCALING_SAMPLE = 4000
 
@@ -35,7 +35,7 @@ class JointSpace:
     def place(self, block: Sequence[Floats]) -> Floats:
         gains = np.sqrt(self.weights + LAST_RESORT).tolist()
         parts = zip(self.scalings, block, gains, strict=True)
-        return unit(np.hstack([gain * unit(scaling(x)) for scaling, x, gain in parts]))
+        return normalise(np.hstack([gain * normalise(scaling(x)) for scaling, x, gain in parts]))
 
 
 def fit_joint_space(channels: Sequence[Channel], seed: int) -> JointSpace:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats
 from mediakin.errors import MediakinError
 from mediakin.methods.base import Channel
+from mediakin.numeric.blocks import Floats
 
 # What a medium that is left out still counts for, so that it places objects that have no other.
 LAST_RESORT = 1e-9

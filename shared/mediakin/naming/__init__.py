@@ -1,1 +1,1 @@
-"""Names for clusters, made from the terms of their texts."""
+"""Names for clusters, from their texts, their pictures, or what their files are labelled."""

@@ -1,22 +1,20 @@
-"""Short, distinct names for clusters."""
+"""Short, distinct names for clusters, from the drafts that each kind of evidence gives."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from mediakin.naming.profiles import Profile, telling_words
-from mediakin.naming.terms import Term
+from mediakin.naming.drafts import NAME_TERMS, Draft, capitalised, is_too_long, joined
+from mediakin.words.terms import english_stems
 
-TERMS = 10
-NAME_TERMS = 3
-NAME_LENGTH = 40
-TEXTS_IN_ALL = 6000  # with many clusters, each sample is thinned to bound time and memory
-_LEAST_TEXTS = 10
-_WORTH_NAMING = 0.2  # of the first term's score
-_ALREADY_COVERED = 0.3  # what a text still counts for once the name has a term from it
-_COMMAS = {"CJK": "、", "HIRAGANA": "、", "KATAKANA": "、", "ARABIC": "، "}
+# Subjects that describe less than this of a cluster join only terms that describe less still.
+_SURE_SUBJECTS = 0.35
+_SURE_TERMS = 0.4
+_NOTHING_MISSING = 0.7  # beside terms that describe so much, a second subject is mostly a mistake
+# Of the best part's share. A subject needs less, since a vague one's share is lowered already.
+_SUBJECT_BESIDE_BEST = 0.35
+_TERM_BESIDE_BEST = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,86 +23,62 @@ class Naming:
     terms: tuple[str, ...]  # the most telling first
 
 
-def name_clusters(
-    texts: Sequence[Sequence[str]], fallbacks: Sequence[str], language: str
-) -> list[Naming]:
-    """Name each cluster from a sample of its texts, or by its fallback if they say nothing.
+def combined(written: Draft, shown: Draft) -> Draft:
+    """What the pictures show, then the terms that describe about as much and say something else."""
+    if not written.parts:
+        return shown
+    if not shown.parts or sum(shown.shares) < min(_SURE_SUBJECTS, written.cover):
+        return written
+    best = max(written.shares + shown.shares)
+    parts = shown.describing(_SUBJECT_BESIDE_BEST * best)
+    if written.cover >= _NOTHING_MISSING:
+        del parts[1:]
+    for term in written.describing(_TERM_BESIDE_BEST * best):
+        said = [part for part in parts if _overlap(term, part)]
+        if len(said) == 1 and english_stems(said[0]) < english_stems(term):
+            parts[parts.index(said[0])] = term  # "ceramic mug" for "mugs"
+        elif not parts or not (said or is_too_long([*parts, term])):
+            parts.append(term)
+    # A cluster's own terms are the surer, unless they are rare in it.
+    first, second = (written, shown) if written.cover >= _SURE_TERMS else (shown, written)
+    both = Draft(tuple(parts), cover=max(written.cover, shown.cover))
+    return both.with_terms(first.terms + second.terms)
 
-    `language` is the collection's main one, as an ISO 639-1 code; texts in others are recognised.
-    """
-    most = max(_LEAST_TEXTS, TEXTS_IN_ALL // max(1, len(texts)))
-    profiles = [Profile(sample[:: len(sample) // (most + 1) + 1], language) for sample in texts]
-    drafts = []
-    for profile, words, fallback in zip(profiles, telling_words(profiles), fallbacks, strict=True):
-        scores = _without_overlaps(profile, words)
-        spellings = {term: profile.spelling(term) for term in scores}
-        parts = [spellings[term] for term in _name_terms(profile, scores, spellings)]
-        drafts.append((parts or [fallback], tuple(spellings.values())))
 
-    claims = Counter(_identity(parts) for parts, _ in drafts)
-    taken = set(claims)
+def _overlap(one: str, other: str) -> bool:
+    return any(a in b or b in a for a in english_stems(one) for b in english_stems(other))
+
+
+def distinct_names(drafts: Sequence[Draft], nouns: Sequence[str], level: int) -> list[Naming]:
+    """A cluster without a draft gets its noun and a number, which starts with the level."""
+    claims = Counter(_identity(draft.parts) for draft in drafts)
+    taken = {identity for identity, times in claims.items() if times == 1}
     namings = []
-    for parts, terms in drafts:
-        if claims[_identity(parts)] > 1:
-            parts = next(
-                other for other in _variants(parts, terms) if _identity(other) not in taken
-            )
+    variants: dict[object, Iterator[tuple[str, ...]]] = {}  # each goes on where it stopped
+    for draft, noun in zip(drafts, nouns, strict=True):
+        parts = draft.parts
+        if not parts or claims[_identity(parts)] > 1:
+            own = _variants(draft, level) if parts else _numbered((noun,), level)
+            own = variants.setdefault((parts or noun, draft.terms), own)
+            parts = next(other for other in own if _identity(other) not in taken)
             taken.add(_identity(parts))
-        namings.append(Naming(_joined(parts), terms))
+        namings.append(Naming(joined(parts), draft.terms))
     return namings
 
 
-def _without_overlaps(profile: Profile, words: dict[Term, float]) -> dict[Term, float]:
-    """The best words, as phrases where they mostly occur in one, with no word used twice."""
-    scores: dict[Term, float] = {}
-    used: set[str] = set()
-    for word, score in words.items():
-        if len(scores) < TERMS and word[0] not in used:
-            phrase = profile.phrase_for(word, words)
-            if used.isdisjoint(phrase):
-                scores[phrase] = score
-                used.update(phrase)
-    return scores
-
-
-def _name_terms(
-    profile: Profile, scores: dict[Term, float], spellings: dict[Term, str]
-) -> list[Term]:
-    """Each next term is the best for the texts that the name does not describe yet."""
-    holders = {term: profile.holders(term) for term in scores}
-    chosen: list[Term] = []
-    covered: set[int] = set()
-
-    def gain(term: Term) -> float:
-        fresh = len(holders[term] - covered) / len(holders[term])
-        return scores[term] * (_ALREADY_COVERED + (1 - _ALREADY_COVERED) * fresh)
-
-    while holders and len(chosen) < NAME_TERMS:
-        term = max(holders, key=gain)
-        too_long = len(_joined([spellings[each] for each in (*chosen, term)])) > NAME_LENGTH
-        if chosen and (too_long or gain(term) < _WORTH_NAMING * scores[chosen[0]]):
-            break
-        chosen.append(term)
-        covered |= holders.pop(term)
-    return chosen
-
-
-def _variants(parts: list[str], terms: Sequence[str]) -> Iterator[list[str]]:
+def _variants(draft: Draft, level: int) -> Iterator[tuple[str, ...]]:
     """Ways to tell a name from another cluster's: a further term, or else a number."""
-    yield from ([*parts[: NAME_TERMS - 1], term] for term in terms if term not in parts)
-    yield from ([*parts[:-1], f"{parts[-1]} {number}"] for number in count(1))
+    for term in draft.terms:
+        if not any(term == part or _overlap(term, part) for part in draft.parts):
+            yield (*draft.parts[: NAME_TERMS - 1], term)
+    yield draft.parts
+    yield from _numbered(draft.parts, level)
 
 
-def _identity(parts: list[str]) -> frozenset[str]:
-    """The same terms in another order or case are the same name."""
-    return frozenset(_capitalised(part).casefold() for part in parts)
+def _numbered(parts: tuple[str, ...], level: int) -> Iterator[tuple[str, ...]]:
+    return ((*parts[:-1], f"{parts[-1]} {level}.{number}") for number in count(1))
 
 
-def _joined(parts: list[str]) -> str:
-    script = unicodedata.name(parts[0][0], "").partition(" ")[0]
-    return _COMMAS.get(script, ", ").join(map(_capitalised, parts))
-
-
-def _capitalised(term: str) -> str:
-    """Unless its first word has capitals of its own, as iPhone does."""
-    return term[0].title() + term[1:] if term.split()[0].islower() else term
+def _identity(parts: Sequence[str]) -> frozenset[str]:
+    """The same terms in another order, case or number are the same name."""
+    return frozenset(capitalised(part).casefold().removesuffix("s") for part in parts)

@@ -5,13 +5,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from mediakin.naming.terms import Term, read_documents
+from mediakin.naming.drafts import NOISE
+from mediakin.words.terms import Term, read_documents
 
 CANDIDATES = 60
-# Below this share of a cluster's texts, a difference between clusters is taken for noise.
-_NOISE = 0.03
 # A phrase stands for its word when it accounts for this much of the word's use.
-_PHRASE_SHARE = 0.55
+_PHRASE_SHARE = 0.7
 _PARTNER = 0.25  # of its score, which the phrase's other words must reach
 _LONE_CHARACTER = 0.4  # an ideograph alone is more often a piece of a word than a word
 
@@ -23,12 +22,12 @@ class Profile:
     nearly all of its pictures carry still names it.
     """
 
-    def __init__(self, texts: Sequence[str], language: str) -> None:
+    def __init__(self, texts: Sequence[str], language: str, stop_words: tuple[str, ...]) -> None:
         repeats = Counter(texts)
         copies: Counter[frozenset[Term]] = Counter()
         distinct = {}
         for document, count in zip(
-            read_documents(repeats, language), repeats.values(), strict=True
+            read_documents(repeats, language, stop_words), repeats.values(), strict=True
         ):
             if terms := frozenset(document.weights):
                 distinct[terms] = document
@@ -36,6 +35,7 @@ class Profile:
         self.documents = list(distinct.values())
         sizes = [1 + math.log(count) for count in copies.values()]
         total = sum(sizes)
+        self._sizes = [size / total for size in sizes]
         support: dict[Term, float] = defaultdict(float)
         self.shares: dict[Term, float] = defaultdict(float)
         for document, size in zip(self.documents, sizes, strict=True):
@@ -47,6 +47,10 @@ class Profile:
 
     def holders(self, term: Term) -> set[int]:
         return {index for index, document in enumerate(self.documents) if term in document.weights}
+
+    def cover(self, holders: set[int]) -> float:
+        """The share of the cluster's texts that these are."""
+        return sum(self._sizes[index] for index in sorted(holders))
 
     def spelling(self, term: Term) -> str:
         """Its commonest form, with no more capitals than it is ever written with."""
@@ -83,7 +87,7 @@ def telling_words(profiles: Sequence[Profile]) -> list[dict[Term, float]]:
         for word in (term for term in profile.usable if len(term) == 1):
             here = profile.shares[word]
             elsewhere = (totals[word] - here) / others if contrast else 0
-            score = here * math.log((here + _NOISE) / (elsewhere + _NOISE))
+            score = here * math.log((here + NOISE) / (elsewhere + NOISE))
             if score > 1e-9:
                 scores[word] = score * (_LONE_CHARACTER if len(word[0]) == 1 else 1)
         return dict(heapq.nlargest(CANDIDATES, scores.items(), key=lambda entry: entry[1]))

@@ -1,1 +1,1 @@
-"""Jobs: their store, their plan, and the executor that needs no server."""
+"""Jobs: their store, their plan, the scheduler, and the stages that several services share."""

@@ -7,8 +7,6 @@ from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
-from mediakin.arrayfile import write_model
-from mediakin.bounded_cache import BoundedCache
 from mediakin.collection import Collection
 from mediakin.encoders import catalogue
 from mediakin.encoders.base import Reading
@@ -16,10 +14,12 @@ from mediakin.encoders.declaration import fingerprint
 from mediakin.errors import BadItemError
 from mediakin.medium import Medium, as_medium
 from mediakin.objects import Item
-from mediakin.pipeline.job import open_item
 from mediakin.pipeline.task import Task
 from mediakin.settings import CacheSettings, from_environment
-from mediakin.store import Store
+from mediakin.storage.arrayfile import write_model
+from mediakin.storage.bounded_cache import BoundedCache
+from mediakin.storage.digests import open_as_listed
+from mediakin.storage.store import Store
 
 SAMPLED_ITEMS = 4000
 SHARE_OF_CACHE = 1 / 64
@@ -75,7 +75,9 @@ def _lowest_digests(collection: Collection, medium: Medium) -> list[Item]:
     for shard, counts in enumerate(collection.survey.shards):
         if medium in counts:
             items = (item for each in collection.shard(shard) for item in each.items)
-            lowest |= {_identity(item): item for item in items if item.medium == medium}
+            lowest |= {
+                _identity(item): item for item in items if item.medium == medium and item.digest
+            }
             lowest = {key: lowest[key] for key in heapq.nsmallest(SAMPLED_ITEMS, lowest)}
     return list(lowest.values())
 
@@ -85,7 +87,7 @@ def _identity(item: Item) -> tuple[str, str]:
 
 
 def _read_item(reader: Callable[[BinaryIO], Reading], work: Store, item: Item) -> Reading:
-    with open_item(item, work) as content:
+    with open_as_listed(item, work) as content:
         return reader(content)
 
 

@@ -1,23 +1,23 @@
 """A job: a spec, and the store that holds all of its state."""
 
-import io
-from functools import cached_property
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import suppress
+from functools import cached_property, partial
 
 import msgspec
 
-from mediakin.classification.records import Settings
 from mediakin.collection import Collection
-from mediakin.errors import BadItemError
+from mediakin.collection.originals import Originals
 from mediakin.medium import Medium
-from mediakin.objects import Item, Skipped
-from mediakin.options import Options
-from mediakin.pipeline.units import Receipt, Unit
-from mediakin.store import Store
+from mediakin.objects import Skipped
+from mediakin.options import Options, TrainingOptions, from_format_1
+from mediakin.pipeline.units import Receipt, StoredReceipt, Unit
+from mediakin.storage.items import WorkStore
+from mediakin.storage.store import Store
 
 # What a source starts with if it lies among the files that were uploaded with the job.
 UPLOAD = "upload:"
+# Among a training's uploads: the labels as they were at its start.
+LABELS = "labels.json"
 
 
 class Access(msgspec.Struct, frozen=True):
@@ -34,7 +34,7 @@ class Access(msgspec.Struct, frozen=True):
     max_zip_files: int = 2_000_000
 
 
-class Growth(msgspec.Struct, frozen=True):
+class AdditionSpec(msgspec.Struct, frozen=True):
     """Marks a job that adds to an earlier result."""
 
     number: int  # of this addition, from 1
@@ -44,10 +44,10 @@ class Growth(msgspec.Struct, frozen=True):
     inherited_columns: tuple[str, ...] = ()  # the options whose columns a manifest need not have
 
 
-class Training(msgspec.Struct, frozen=True):
+class TrainingSpec(msgspec.Struct, frozen=True):
     """Marks a job that makes no result, but learns from the labels of an earlier one."""
 
-    settings: Settings
+    settings: TrainingOptions
     folder: str | None  # of that result, if all workers see it there
     job_id: str = ""  # at a gateway, the job whose result it is
 
@@ -57,21 +57,39 @@ class JobSpec(msgspec.Struct, frozen=True):
     sources: tuple[str, ...]
     options: Options = msgspec.field(default_factory=Options)
     access: Access = Access()
-    growth: Growth | None = None
-    training: Training | None = None
+    addition: AdditionSpec | None = msgspec.field(default=None, name="growth")
+    training: TrainingSpec | None = None
     # Folders with a user's own ONNX encoders. Not an option, since no client may name one.
     encoders: dict[Medium, str] = {}
+    version: int = 2
+
+    def as_of(self, version: int) -> "JobSpec":
+        """What this asked of the release that wrote specs of that version."""
+        options = from_format_1(self.options) if version == 1 else self.options
+        return msgspec.structs.replace(self, options=options, version=version)
 
     @property
     def fits(self) -> bool:
         """Whether the job fits a model, rather than apply the one that it inherits."""
-        return self.growth is None or self.growth.refit
+        return self.addition is None or self.addition.refit
+
+
+class _Version(msgspec.Struct):
+    version: int = 1  # which was not written down
+
+
+def _roots(store: Store) -> tuple[str, ...] | None:
+    try:
+        return Job(store).spec.access.roots
+    except (FileNotFoundError, msgspec.DecodeError):
+        return ()  # a job that does not say what it may read reads nothing
 
 
 class Job:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.work = store / "work"  # what units pass on, and files uploaded or fetched
+        # What units pass on, and files uploaded or fetched.
+        self.work = WorkStore(store / "work", partial(_roots, store))
         self.uploads = self.work / "uploads"
         self.base = self.work / "base"  # a copy of the result that the job adds to
         self.result = store / "result"  # exactly the folder that the user gets
@@ -86,43 +104,50 @@ class Job:
 
     @cached_property
     def spec(self) -> JobSpec:
-        return self.store.read_json("spec.json", JobSpec)
+        version = self.store.read_json("spec.json", _Version).version
+        return self.store.read_json("spec.json", JobSpec).as_of(version)
+
+    def lineage(self) -> list["Job"]:
+        """This job, then those that it was added to at a gateway, the nearest first."""
+        jobs = [self]
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            while (addition := jobs[-1].spec.addition) and addition.base_job:
+                jobs.append(Job(self.store.beside(addition.base_job)))
+        return jobs
+
+    def originals(self) -> Originals:
+        return Originals(self.collection, [job.work for job in self.lineage()])
 
     def receipts(self) -> dict[Unit, Receipt]:
         """Every finished unit. A receipt never changes, so each is read once."""
         for unit in map(Unit.parse, self._receipt_store.keys()):
             if unit not in self._receipts:
-                self._receipts[unit] = self._receipt_store.read_json(str(unit), Receipt)
+                self._receipts[unit] = self._read_receipt(unit)
         return self._receipts
 
     def receipt(self, unit: Unit) -> Receipt | None:
         try:
-            return self._receipt_store.read_json(str(unit), Receipt)
+            return self._read_receipt(unit)
         except FileNotFoundError:
             return None
+
+    def _read_receipt(self, unit: Unit) -> Receipt:
+        return self._receipt_store.read_json(str(unit), StoredReceipt).migrated(unit)
 
     def finish(self, unit: Unit, receipt: Receipt, skipped: list[Skipped]) -> None:
         if skipped:
             self.store.write_json(f"skipped/{unit}", skipped)
         self._receipt_store.write_json(str(unit), receipt)
 
+    def forget(self, unit: Unit) -> None:
+        """So that the unit runs again."""
+        self._receipt_store.delete(str(unit))
+        self._receipts.pop(unit, None)
+
     def skipped(self) -> list[Skipped]:
         return [
             skipped
-            for unit, receipt in sorted(self.receipts().items())
-            if receipt.skipped
+            for unit in sorted(map(Unit.parse, (self.store / "skipped").keys()))
+            if (receipt := self.receipt(unit)) and receipt.skipped
             for skipped in self.store.read_json(f"skipped/{unit}", list[Skipped])
         ]
-
-
-def open_item(item: Item, work: Store) -> BinaryIO:
-    if item.extent:
-        return io.BytesIO(work.read_range(item.key, *item.extent))
-    if item.key:
-        return work.open(item.key)
-    if not item.path:
-        return io.BytesIO(item.text.encode())
-    try:
-        return Path(item.path).open("rb")
-    except OSError as error:
-        raise BadItemError(f"cannot be opened: {error.strerror}") from error

@@ -1,101 +1,88 @@
-"""The executor that needs no server: the plan, run on a child process per core."""
+"""A job that runs on this machine, inside its output folder."""
 
-import os
-import threading
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
 
+import msgspec
+
+from mediakin.cores import worker_count
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import Job
-from mediakin.pipeline.plan import StageProgress, advanced, plan
-from mediakin.pipeline.process import ChildProcess, ProcessDiedError
-from mediakin.pipeline.task import MAX_ATTEMPTS, run_unit
-from mediakin.pipeline.units import Receipt, Unit
-
-ProgressCallback = Callable[[list[StageProgress]], None]
-
-
-def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from mediakin.options import Options
+from mediakin.pipeline.addition import copy_base
+from mediakin.pipeline.executor import ProgressCallback, execute
+from mediakin.pipeline.input_versions import inputs_unchanged
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.resuming import crawled_in_vain, reopen_crawl
+from mediakin.pipeline.scheduler import UnitStoppedError
+from mediakin.result.folder import OutputFolder
+from mediakin.storage.store import Store
+from mediakin.web.urls import is_url, without_login
 
 
-def worker_count(asked: int | None) -> int:
-    if asked is not None and asked < 1:
-        raise MediakinError(f"workers must be at least 1, not {asked}.")
-    return asked or core_count()
-
-
-class ProcessPool:
-    """Child processes, started on demand, of which one can die without harming the others."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._threads = ThreadPoolExecutor(size)
-        self._lock = threading.Lock()
-        self._idle: list[ChildProcess] = []
-        self._all: set[ChildProcess] = set()
-        self._closed = False
-
-    def submit(self, job: Job, unit: Unit, *, careful: bool) -> Future[Receipt]:
-        return self._threads.submit(self._run, job, unit, careful)
-
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for child in self._all:
-                child.kill()
-        self._threads.shutdown(cancel_futures=True)
-
-    def _run(self, job: Job, unit: Unit, careful: bool) -> Receipt:
-        with self._lock:
-            if self._closed:
-                raise ProcessDiedError("the pool is closed")
-            # The one used last has the next stage's libraries loaded already.
-            child = self._idle.pop() if self._idle else ChildProcess()
-            self._all.add(child)
-        try:
-            return child.call(run_unit, job.store, unit, careful=careful)
-        finally:
-            with self._lock:
-                (self._idle.append if child.alive else self._all.remove)(child)
-
-
-def execute(job: Job, workers: int, on_progress: ProgressCallback = lambda _: None) -> None:
-    """Run the job's unfinished units. Whatever is done by the time of an error stays done."""
-    receipts = dict(job.receipts())
-    with closing(ProcessPool(workers)) as pool:
-        while (step := plan(receipts, training=job.spec.training is not None)).ready:
-            on_progress(stages := step.stages)
-            for unit, receipt in _run_all(pool, job, step.ready):
-                receipts[unit] = receipt
-                on_progress(stages := advanced(stages, unit))
-
-
-def _run_all(pool: ProcessPool, job: Job, units: list[Unit]) -> Iterator[tuple[Unit, Receipt]]:
-    waiting = deque(units)
-    running: dict[Future[Receipt], Unit] = {}
-    crashes: Counter[Unit] = Counter()
-    while waiting or running:
-        while waiting and len(running) < pool.size:
-            unit = waiting.popleft()
-            running[pool.submit(job, unit, careful=unit in crashes)] = unit
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            unit = running.pop(future)
-            try:
-                yield unit, future.result()
-            except ProcessDiedError as error:
-                crashes[unit] += 1
-                if crashes[unit] == MAX_ATTEMPTS:
-                    raise lost_process_error(unit, MAX_ATTEMPTS) from error
-                waiting.appendleft(unit)
-
-
-def lost_process_error(unit: Unit, times: int) -> MediakinError:
-    return MediakinError(
-        f"The process that ran {unit} died {times} times. "
-        "The usual cause is too little memory: try fewer workers."
+def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
+    """The user may read any of their own files, and fetch from the hosts that they typed."""
+    located = tuple(
+        dict.fromkeys(without_login(each) if is_url(each) else _path(each) for each in sources)
     )
+    typed_hosts = tuple(_host(source) for source in located if is_url(source))
+    allowed = tuple(_host(host) if is_url(host) else host for host in allow_hosts)
+    return JobSpec(located, options, Access(private_hosts=typed_hosts + allowed))
+
+
+def run_in(
+    folder: OutputFolder,
+    spec: JobSpec,
+    workers: int | None,
+    on_progress: ProgressCallback,
+    *,
+    overwrite: bool = False,
+) -> None:
+    """Run or resume the job in a folder that is claimed, and publish its result there."""
+    processes = worker_count(workers)
+    job = Job(Store(folder.workspace))
+    if _can_resume(job, spec):
+        reopen_crawl(job)
+    else:
+        job.store.clear()
+        if spec.addition:
+            copy_base(Store(folder.path), job)
+        job = Job.create(job.store, spec)
+    try:
+        execute(job, processes, on_progress)
+        if not overwrite and not spec.addition:
+            # Imported late: NumPy would delay the start of the workers.
+            from mediakin.result.replacing import refuse_poorer
+
+            refuse_poorer(folder.path, folder.workspace / "result")
+    except MediakinError as error:
+        # The user will mend something first, and this attempt's skips would then be stale.
+        if not isinstance(error, UnitStoppedError):
+            job.store.clear()
+        raise
+    folder.publish(folder.workspace / "result")
+
+
+def _can_resume(job: Job, spec: JobSpec) -> bool:
+    try:
+        is_same = job.spec == spec.as_of(job.spec.version)
+        return is_same and inputs_unchanged(job) and not crawled_in_vain(job)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return False
+
+
+def _path(source: str) -> str:
+    path = Path(source).expanduser()
+    if not source or not path.exists():
+        raise MediakinError(
+            f"There is no file or folder {source!r}. A URL starts with http:// or https://."
+        )
+    # Only the disk knows where `..` leads from a link.
+    return str(path.resolve() if ".." in path.parts else path.absolute())
+
+
+def _host(url: str) -> str:
+    try:
+        return urlsplit(url).netloc.lower()
+    except ValueError as error:
+        raise MediakinError(f"{url} is not a valid URL: {error}.") from error

@@ -1,16 +1,35 @@
-"""Which units can run next: a pure function of the receipts, shared by both executors."""
+"""Which units can run next: a pure function of the receipts."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
 
 from mediakin.collection import batch_names
-from mediakin.medium import MEDIA
-from mediakin.pipeline.classifying import classifying_steps
-from mediakin.pipeline.ingest import SURVEY, ingest_steps, separate_units
-from mediakin.pipeline.units import Receipt, Unit
+from mediakin.medium import MEDIA, Medium
+from mediakin.pipeline.units import (
+    BatchEncoded,
+    Divided,
+    Listed,
+    MembersChosen,
+    Receipt,
+    Separated,
+    Surveyed,
+    TextsAttached,
+    Unit,
+)
 
 SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner", "indexer", "classifier")
+LIST = Unit("separator", "list_sources")
+GATHER = Unit("separator", "gather_pages")
+SURVEY = Unit("separator", "survey")
+ATTACH = Unit("separator", "attach_texts")
+PREPARE = Unit("classifier", "prepare")
+SELECT = Unit("classifier", "select")
+
+Receipts = Mapping[Unit, Receipt]
+# Groups of units. A group is asked for only when all earlier ones have their receipts.
+Steps = Iterator[list[Unit]]
 
 
 @dataclass(frozen=True)
@@ -27,11 +46,11 @@ class Plan:
     stages: list[StageProgress]  # those reached so far, in order
 
 
-def plan(receipts: Mapping[Unit, Receipt], *, training: bool = False) -> Plan:
+def plan(receipts: Receipts, *, training: bool = False) -> Plan:
     done: Counter[tuple[str, str]] = Counter()
     total: Counter[tuple[str, str]] = Counter()
     ready: list[Unit] = []
-    for step in classifying_steps(receipts) if training else _steps(receipts):
+    for step in _training_steps(receipts) if training else _clustering_steps(receipts):
         total.update(unit[:2] for unit in step)
         done.update(unit[:2] for unit in step if unit in receipts)
         if ready := [unit for unit in step if unit not in receipts]:
@@ -39,34 +58,100 @@ def plan(receipts: Mapping[Unit, Receipt], *, training: bool = False) -> Plan:
     return Plan(ready, [StageProgress(*stage, done[stage], total[stage]) for stage in total])
 
 
-def advanced(stages: list[StageProgress], unit: Unit) -> list[StageProgress]:
-    """The progress after one more unit, without the cost of planning again."""
-    return [
-        replace(stage, done=stage.done + 1) if (stage.service, stage.stage) == unit[:2] else stage
-        for stage in stages
-    ]
-
-
-def _steps(receipts: Mapping[Unit, Receipt]) -> Iterator[list[Unit]]:
-    """Groups of units. A group is asked for only when all earlier ones have their receipts."""
+def _clustering_steps(receipts: Receipts) -> Steps:
     yield from ingest_steps(receipts)
-    fitting = [Unit(medium, "fit_encoder") for medium in reversed(MEDIA)]
-    yield [unit for unit in fitting if str(unit) in receipts[SURVEY].counts]
-
+    surveyed = receipts[SURVEY].outcome_as(Surveyed)
     # The dearest medium goes first, so that the workers end together on small units.
-    encoding = [
-        Unit(medium, "encode", batch)
-        for medium in reversed(MEDIA)
-        for shard, unit in separate_units(receipts).items()
-        for batch in batch_names(shard, medium, receipts[unit].counts.get(medium, 0))
-    ]
-    yield encoding
-
-    # The survey counts the media that an addition inherits.
-    media = {unit.service for unit in encoding if receipts[unit].counts["usable"]}
-    yield [
-        Unit(medium, "cluster") for medium in MEDIA if medium in {*media, *receipts[SURVEY].counts}
-    ]
+    yield [Unit(medium, "fit_encoder") for medium in reversed(MEDIA) if medium in surveyed.to_fit]
+    items = {shard: it.items for shard, it in separated_shards(receipts).items()}
+    others = _encode_units(items, ("video", "audio", "image"))
+    if surveyed.may_derive_text:
+        yield others
+        if deriving := derive_units(receipts):
+            yield deriving
+            yield [ATTACH]
+            texts = receipts[ATTACH].outcome_as(TextsAttached).texts
+            items |= {shard: {"text": count} for shard, count in texts.items()}
+    encoding = [*others, *_encode_units(items, ("text",))]
+    yield encoding[len(others) :] if surveyed.may_derive_text else encoding
+    media = {unit.service for unit in encoding if receipts[unit].outcome_as(BatchEncoded).usable}
+    yield [Unit(medium, "cluster") for medium in MEDIA if medium in {*media, *surveyed.inherited}]
     yield [Unit("mapper", "map_media")]
     yield [Unit("combiner", "combine")]
-    yield [Unit("combiner", "report"), Unit("indexer", "index")]
+    yield [Unit("combiner", "report"), Unit("indexer", "index"), Unit("indexer", "index_words")]
+    if receipts[LIST].outcome_as(Listed).inherited_shards:
+        yield [Unit("combiner", "keep_for_undo")]
+
+
+def _encode_units(items: Mapping[int, Mapping[Medium, int]], media: Iterable[Medium]) -> list[Unit]:
+    return [
+        Unit(medium, "encode", batch)
+        for medium in media
+        for shard, counts in items.items()
+        for batch in batch_names(shard, medium, counts.get(medium, 0))
+    ]
+
+
+def derive_units(receipts: Receipts) -> list[Unit]:
+    """Transcribing and reading, in the pieces that each batch's encoding has laid out."""
+    return [
+        Unit(unit.service, "derive_text", f"{unit.key}-{piece:04}")
+        for unit in sorted(receipts)
+        if isinstance(outcome := receipts[unit].outcome, BatchEncoded)
+        for piece in range(outcome.derivations)
+    ]
+
+
+def ingest_steps(receipts: Receipts) -> Steps:
+    """From sources to shards of objects."""
+    yield [LIST]
+    listed = receipts[LIST].outcome_as(Listed)
+    if listed.has_urls:
+        yield from _crawl_steps(receipts)
+    if listed.has_pages:
+        yield [GATHER]
+        yield _per_shard("read_pages", page_shards(receipts))
+        yield [Unit("separator", "find_boilerplate")]
+    yield _per_shard("separate", listed.shards + page_shards(receipts))
+    yield [SURVEY]
+
+
+def _crawl_steps(receipts: Receipts) -> Steps:
+    """In each round, one unit takes in the last answers and gives each host to a single fetcher.
+
+    That is how a host's limits hold across workers with no lock between them.
+    """
+    for number in count():
+        yield [schedule := Unit("crawler", "schedule", f"{number:05}")]
+        if not (shares := receipts[schedule].outcome_as(Divided).units):
+            return
+        yield [Unit("crawler", "fetch", share_name(number, share)) for share in range(shares)]
+
+
+def _training_steps(receipts: Receipts) -> Steps:
+    for chooser, stage in ((PREPARE, "validate"), (SELECT, "predict")):
+        yield [chooser]
+        members = receipts[chooser].outcome_as(MembersChosen).members
+        yield [Unit("classifier", stage, member) for member in members]
+    yield [Unit("classifier", "vote")]
+
+
+def share_name(round_number: int, share: int) -> str:
+    return f"{round_number:05}-{share:03}"
+
+
+def page_shards(receipts: Receipts) -> int:
+    return receipts[GATHER].outcome_as(Divided).units if GATHER in receipts else 0
+
+
+def separated_shards(receipts: Receipts) -> dict[int, Separated]:
+    """What the job's own shards hold, by their number in the collection."""
+    listed = receipts[LIST].outcome_as(Listed)
+    units = enumerate(_per_shard("separate", listed.shards + page_shards(receipts)))
+    return {
+        listed.inherited_shards + at: receipts[unit].outcome_as(Separated) for at, unit in units
+    }
+
+
+def _per_shard(stage: str, shards: int) -> list[Unit]:
+    return [Unit("separator", stage, f"{shard:05}") for shard in range(shards)]

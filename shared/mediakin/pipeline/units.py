@@ -1,10 +1,10 @@
-"""The unit of work, and the receipt that marks one done."""
+"""The unit of work, what each stage tells the plan, and the receipt that marks a unit done."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
-Counts = dict[str, int]
+from mediakin.medium import MEDIA, Medium
 
 
 class Unit(NamedTuple):
@@ -12,7 +12,7 @@ class Unit(NamedTuple):
 
     service: str
     stage: str
-    part: str = "all"
+    key: str = "all"  # which shard, batch, round or member
 
     def __str__(self) -> str:
         return ".".join(self)
@@ -22,9 +22,86 @@ class Unit(NamedTuple):
         return cls(*text.split(".", 2))
 
 
+class Listed(msgspec.Struct, frozen=True, tag=True):
+    shards: int
+    inherited_shards: int = 0  # an addition's own come after its base's
+    has_urls: bool = False
+    has_pages: bool = False
+
+
+class Divided(msgspec.Struct, frozen=True, tag=True):
+    """The next stage's work lies ready for this many units."""
+
+    units: int
+
+
+class Separated(msgspec.Struct, frozen=True, tag=True):
+    objects: int
+    items: dict[Medium, int]
+
+
+class Surveyed(msgspec.Struct, frozen=True, tag=True):
+    inherited: tuple[Medium, ...] = ()  # the media that an addition's base has clustered
+    to_fit: tuple[Medium, ...] = ()  # those whose encoder must first learn from the collection
+    may_derive_text: bool = False  # if so, texts are encoded after the other media
+
+
+class BatchEncoded(msgspec.Struct, frozen=True, tag=True):
+    usable: int
+    encoded: int = 0
+    cached: int = 0
+    derivations: int = 0  # so many units are to derive text from this batch's items
+
+
+class TextsAttached(msgspec.Struct, frozen=True, tag=True):
+    texts: dict[int, int]  # by shard, how many text items it has now
+
+
+class MembersChosen(msgspec.Struct, frozen=True, tag=True):
+    """Of the classifier: each gets a unit in the next stage."""
+
+    members: tuple[str, ...]
+
+
+Outcome = Listed | Divided | Separated | Surveyed | BatchEncoded | TextsAttached | MembersChosen
+OutcomeT = TypeVar("OutcomeT", bound=Outcome)
+
+
 class Receipt(msgspec.Struct, frozen=True):
     """A unit's last artifact."""
 
     seconds: float
-    counts: Counts = {}  # what the stage found, from which the plan derives later units
+    outcome: Outcome | None = None
     skipped: int = 0
+
+    def outcome_as(self, kind: type[OutcomeT]) -> OutcomeT:
+        assert isinstance(self.outcome, kind)
+        return self.outcome
+
+
+class StoredReceipt(Receipt, frozen=True):
+    counts: dict[str, int] | None = None  # format 1 has these in place of an outcome
+
+    def migrated(self, unit: Unit) -> Receipt:
+        outcome = self.outcome if self.counts is None else _from_counts(unit.stage, self.counts)
+        return Receipt(self.seconds, outcome, self.skipped)
+
+
+def _from_counts(stage: str, counts: dict[str, int]) -> Outcome | None:
+    media = {medium: counts[medium] for medium in MEDIA if medium in counts}
+    match stage:
+        case "list_sources":
+            web = (bool(counts.get(name)) for name in ("urls", "page_sources"))
+            return Listed(counts["shards"], counts["inherited_shards"], *web)
+        case "schedule" | "gather_pages":
+            return Divided(*counts.values())
+        case "separate":
+            return Separated(counts["objects"], media)
+        case "survey":
+            to_fit = (medium for medium in MEDIA if f"{medium}.fit_encoder.all" in counts)
+            return Surveyed(tuple(media), tuple(to_fit))
+        case "encode":
+            return BatchEncoded(**counts)
+        case "prepare" | "select":
+            return MembersChosen(tuple(counts))
+    return None

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.arrayfile import read_model, write_model
-from mediakin.clustering.blocks import Ints
-from mediakin.features import Slots, slots_with
+from mediakin.collection.features import Slots, slots_with
 from mediakin.medium import MEDIA, Medium, as_medium
-from mediakin.model import ABSENT, Model, channels
+from mediakin.numeric.blocks import Ints
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import Unit
+from mediakin.result.model import ABSENT, Model, channels
+from mediakin.storage.arrayfile import read_model, write_model
 
 
 @dataclass(frozen=True)
-class Ballot:
+class MediumLabels:
     """The objects that have a medium, and its own cluster for each."""
 
     slots: Slots
@@ -32,19 +32,22 @@ def cluster(task: Task) -> None:
     collection, options = task.job.collection, task.job.spec.options
     medium = as_medium(task.unit.service)
     slots = slots_with(collection, medium)
+    if not len(slots):  # every object that had this medium has been replaced
+        write_model(task.job.work, f"ballots/{medium}.npz", MediumLabels(slots, slots))
+        return
     (channel,) = channels(collection, (medium,), slots, options)
     model = Model(collection)
     model.adopt(options.method)
     if task.job.spec.fits or not model.has(medium):
         model.write(medium, model.method.fit_voter(channel, options))
-    ballot = Ballot(slots, model.voter(medium).labels(channel.features))
-    write_model(task.job.work, f"ballots/{medium}.npz", ballot)
+    labels = MediumLabels(slots, model.voter(medium).labels(channel.features))
+    write_model(task.job.work, f"ballots/{medium}.npz", labels)
 
 
-def read_ballots(job: Job) -> dict[Medium, Ballot]:
+def read_medium_labels(job: Job) -> dict[Medium, MediumLabels]:
     """For each medium of which some item could be used."""
     return {
-        medium: read_model(job.work, f"ballots/{medium}.npz", Ballot)
+        medium: read_model(job.work, f"ballots/{medium}.npz", MediumLabels)
         for medium in MEDIA
         if job.receipt(Unit(medium, "cluster"))
     }

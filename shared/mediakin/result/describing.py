@@ -1,24 +1,34 @@
 """Each cluster's name, terms and exemplars, from a bounded sample of its objects."""
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
 import numpy as np
 
-from mediakin.clustering.blocks import Ints, Mask
 from mediakin.collection import Collection
-from mediakin.encoders.catalogue import READS_PHRASES, describe
+from mediakin.encoders.catalogue import describe, text_tower
 from mediakin.medium import Medium
-from mediakin.model import medium_features
-from mediakin.naming.names import Naming, name_clusters
-from mediakin.objects import MediaObject
+from mediakin.naming.drafts import Draft
+from mediakin.naming.files import File, from_files
+from mediakin.naming.names import Naming, combined, distinct_names
+from mediakin.naming.texts import from_texts
+from mediakin.numeric.blocks import Ints, Mask
+from mediakin.objects import Item, MediaObject
+from mediakin.result.model import medium_features
 from mediakin.result.placement import Placement
+from mediakin.result.records import Cluster, RunInfo
+from mediakin.words.labels import Locations
 
 TEXTS_PER_CLUSTER = 150
 # Beyond so many of the largest clusters, each is named after a few words of its best text.
 SAMPLED_CLUSTERS = 200
 FEW_WORDS = 16
 TEXT_CHARACTERS = 1000
+# For names from pictures, tags and paths. So many tell a half from a third of a cluster.
+FILES_PER_CLUSTER = 60
+FILES_IN_ALL = 2000  # each picture is compared with every subject, which takes 0.1 ms
+FEW_DESCRIBED = 0.2  # one remark among many noises does not name them
 EXEMPLARS = 8
 CANDIDATES = 40
 NOUNS: dict[Medium, str] = {
@@ -27,22 +37,101 @@ NOUNS: dict[Medium, str] = {
     "audio": "Sounds",
     "video": "Videos",
 }
+VISUAL: tuple[Medium, ...] = ("image", "video")
+HOW_TO_GET_NAMES = (
+    "Some clusters have numbers, since this result's encoder cannot name what pictures show. "
+    "To get names, start a new run with the default preset."
+)
 
 T = TypeVar("T")
 
 
-def names(collection: Collection, placement: Placement) -> list[Naming]:
-    members = placement.members()
-    has_text = placement.has.get("text", np.zeros(len(placement.slots), bool))
-    samples = [_spread(_without_copies(rows[has_text[rows]], placement)) for rows in members]
-    texts = _read(collection, placement, samples, _opening)
-    for small in np.argsort([-len(rows) for rows in members], kind="stable")[SAMPLED_CLUSTERS:]:
-        texts[small] = [" ".join(text.split(" ")[:FEW_WORDS]) for text in texts[small][:1]]
-    return name_clusters(
-        texts,
-        _fallbacks(collection, placement, members, has_text),
-        collection.survey.language,
-    )
+@dataclass(frozen=True)
+class Namer:
+    collection: Collection
+    sources: Sequence[str]  # no folder above these gets into a name
+    stop_words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, collection: Collection, info: RunInfo) -> Self:
+        return cls(collection, info.all_sources, info.options.stop_words)
+
+    def names(self, placement: Placement, level: int) -> list[Naming]:
+        """From texts and pictures, else from tags, else from file names, else by a number."""
+        members = placement.members()
+        has_text = placement.has.get("text", np.zeros(len(placement.slots), bool))
+        written = self._from_texts(placement, members, has_text)
+        drafts = list(map(combined, written, self._from_pictures(placement, members, written)))
+        wordless = [
+            at
+            for at, (draft, rows) in enumerate(zip(drafts, members, strict=True))
+            if not draft.parts or max(draft.cover, has_text[rows].mean()) < FEW_DESCRIBED
+        ]
+        if wordless:
+            labelled = self._from_files(placement, members)
+            for at in wordless:
+                drafts[at] = labelled[at]
+        nouns = [NOUNS[_commonest_medium(rows, placement)] for rows in members]
+        return distinct_names(drafts, nouns, level)
+
+    def notes(self, clusters: Iterable[Cluster]) -> list[str]:
+        """How to get names for pictures, if some have none for want of the right encoder."""
+        numbered = {cluster.name.partition(" ")[0] for cluster in clusters if not cluster.terms}
+        lacking = [
+            medium
+            for medium, encoder in self.collection.survey.encoders.items()
+            if medium in VISUAL and NOUNS[medium] in numbered and not text_tower(encoder)
+        ]
+        return [HOW_TO_GET_NAMES] if lacking else []
+
+    def _from_texts(self, placement: Placement, members: list[Ints], has_text: Mask) -> list[Draft]:
+        samples = [
+            _spread(_without_copies(rows[has_text[rows]], placement), TEXTS_PER_CLUSTER)
+            for rows in members
+        ]
+        texts = _read(self.collection, placement, samples, _opening)
+        for small in np.argsort([-len(rows) for rows in members], kind="stable")[SAMPLED_CLUSTERS:]:
+            texts[small] = [" ".join(text.split(" ")[:FEW_WORDS]) for text in texts[small][:1]]
+        drafts = from_texts(texts, self.collection.survey.language, self.stop_words)
+        return _of_all(drafts, has_text, members)
+
+    def _from_pictures(
+        self, placement: Placement, members: list[Ints], written: list[Draft]
+    ) -> list[Draft]:
+        encoders = self.collection.survey.encoders
+        media = [each for each in VISUAL if each in placement.has and text_tower(encoders[each])]
+        if not media:
+            return [Draft()] * len(members)
+        from mediakin.naming.pictures import from_pictures  # loads ONNX Runtime
+
+        shows = np.any([placement.has[medium] for medium in media], axis=0)
+        samples = [_spread(rows[shows[rows]], _allowance(members)) for rows in members]
+        wanted = np.sort(np.concatenate(samples).astype(int))
+        if not len(wanted):
+            return [Draft()] * len(members)
+        vectors = np.zeros((len(wanted), describe(encoders[media[0]]).image_columns), np.float32)
+        for medium in media:  # a video's own frames go before a still beside it
+            features = medium_features(self.collection, medium, placement.slots[wanted])
+            has = placement.has[medium][wanted]
+            vectors[has] = features[has, : vectors.shape[1]]
+        pictures = [vectors[np.searchsorted(wanted, rows)] for rows in samples]
+        drafts = _of_all(from_pictures(pictures, written, self.stop_words), shows, members)
+        if self.collection.survey.language == "en":
+            return drafts
+        # Subjects are English, and a name in two languages reads badly.
+        pairs = zip(drafts, written, strict=True)
+        return [shown if said.cover < FEW_DESCRIBED else Draft() for shown, said in pairs]
+
+    def _from_files(self, placement: Placement, members: list[Ints]) -> list[Draft]:
+        located, language = Locations(self.sources), self.collection.survey.language
+
+        def file_of(member: MediaObject) -> File:
+            item = _shown(member)
+            return File(located(item.source), dict(item.tags))
+
+        samples = [_spread(rows, _allowance(members)) for rows in members]
+        files = _read(self.collection, placement, samples, file_of)
+        return from_files(files, language, self.stop_words)
 
 
 def exemplars(collection: Collection, placement: Placement) -> list[tuple[str, ...]]:
@@ -67,13 +156,13 @@ def _read(
 
 
 def _without_copies(rows: Ints, placement: Placement) -> Ints:
-    _, firsts = np.unique(placement.findings.originals[rows], return_index=True)
+    _, firsts = np.unique(placement.findings.duplicate_of[rows], return_index=True)
     return rows[np.sort(firsts)]
 
 
-def _spread(rows: Ints) -> list[int]:
+def _spread(rows: Ints, most: int) -> list[int]:
     """Evenly from core to fringe: the core alone would name only one corner of a broad cluster."""
-    picks = np.linspace(0, len(rows) - 1, min(len(rows), TEXTS_PER_CLUSTER)).astype(int)
+    picks = np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)
     return list(rows[picks].tolist())
 
 
@@ -82,29 +171,16 @@ def _opening(media_object: MediaObject) -> str:
     return text if text.startswith(media_object.title) else f"{media_object.title}\n{text}"
 
 
-def _fallbacks(
-    collection: Collection, placement: Placement, members: list[Ints], has_text: Mask
-) -> list[str]:
-    """What a cluster is called if its texts say nothing."""
-    media = [_commonest_medium(rows, placement) for rows in members]
-    fallbacks = [NOUNS[medium] for medium in media]
-    for medium, encoder in collection.survey.encoders.items():
-        wordless = [
-            column
-            for column, rows in enumerate(members)
-            if media[column] == medium and len(rows) and has_text[rows].mean() < 0.5
-        ]
-        if wordless and encoder in READS_PHRASES:
-            from mediakin.naming.pictures import depicted  # loads ONNX Runtime
+def _allowance(members: list[Ints]) -> int:
+    return int(np.clip(FILES_IN_ALL // len(members), 1, FILES_PER_CLUSTER))
 
-            features = medium_features(collection, medium, placement.slots)
-            centres = [
-                np.nanmean(features[_spread(members[column])], axis=0) for column in wordless
-            ]
-            names = depicted(np.array(centres)[:, : describe(encoder).image_columns])
-            for column, name in zip(wordless, names, strict=True):
-                fallbacks[column] = name
-    return fallbacks
+
+def _of_all(drafts: list[Draft], has: Mask, members: list[Ints]) -> list[Draft]:
+    """Drafts from the objects that have a medium, with their cover of all of a cluster's."""
+    return [
+        draft.scaled(np.count_nonzero(has[rows]) / max(1, len(rows)))
+        for draft, rows in zip(drafts, members, strict=True)
+    ]
 
 
 def _commonest_medium(rows: Ints, placement: Placement) -> Medium:
@@ -123,10 +199,13 @@ def _candidates(rows: Ints, placement: Placement) -> list[int]:
     return list(dict.fromkeys([*rows[with_each].tolist(), *rows[::step][:CANDIDATES].tolist()]))
 
 
+def _shown(media_object: MediaObject) -> Item:
+    """The item by which a reader would recognise the object."""
+    return min(media_object.items, key=lambda item: item.medium == "text")
+
+
 def _look(media_object: MediaObject) -> tuple[str, str]:
-    """The digest of the item by which a reader would recognise the object, and its id."""
-    shown = [item for item in media_object.items if item.medium != "text"] or media_object.items
-    return shown[0].digest, media_object.id
+    return _shown(media_object).digest, media_object.id
 
 
 def _first_of_each_look(looks: Iterable[tuple[str, str]]) -> tuple[str, ...]:

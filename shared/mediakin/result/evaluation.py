@@ -1,29 +1,29 @@
-"""Clusterings of a result's objects, scored against known labels and against their features."""
+"""Scoring a result's clusters, or other methods' on its features, with and without labels."""
 
-from dataclasses import asdict, fields
-from typing import TYPE_CHECKING
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields, replace
 
 import numpy as np
 
-from mediakin.clustering.metrics import Scores, crisp, score, topic_scores
-from mediakin.clustering.validity import xie_beni
 from mediakin.errors import MediakinError
-from mediakin.labels import GivenLabels, label_sets
-from mediakin.matrices import Matrix, is_sparse
+from mediakin.methods.catalogue import load_method
 from mediakin.methods.joint import fit_joint_space
-from mediakin.model import channels
+from mediakin.numeric.matrices import Matrix, is_sparse
+from mediakin.numeric.metrics import Scores, crisp, score, topic_scores, xie_beni
 from mediakin.options import Options
-
-if TYPE_CHECKING:
-    from mediakin.result.reader import Result
+from mediakin.result.files import ResultFiles
+from mediakin.result.leading import apply_rule, choose_rule, find_derived_words
+from mediakin.result.model import PRECEDENCE, channels
+from mediakin.tables.labels import GivenLabels, label_sets
 
 XIE_BENI_SAMPLE = 10_000
 
 
-class Examiner:
+class Evaluator:
     """Xie-Beni is taken on the joint vector of all media, so that methods can be compared by it."""
 
-    def __init__(self, result: "Result", labels: GivenLabels | None) -> None:
+    def __init__(self, result: ResultFiles, labels: GivenLabels | None) -> None:
         self._labels = None if labels is None else label_sets(labels)
         self._ids = result.ids
         if self._labels is not None and self._labels.keys().isdisjoint(self._ids):
@@ -59,3 +59,30 @@ class Examiner:
             "labels_without_object": len(self._labels) - len(rows),
         }
         return by_pairs | asdict(topic_scores(truth, members)) | internal | counts
+
+
+def compare(
+    result: ResultFiles, contenders: Sequence[Options], labels: GivenLabels | None = None
+) -> Iterator[dict[str, str | float | None]]:
+    """For each contender its method, number of clusters, seconds of fitting, and scores."""
+    evaluator = Evaluator(result, labels)
+    media = tuple(sorted(result.info.media, key=PRECEDENCE.index))
+    unweighted = channels(result.collection, media, result.slots, Options())
+    features = {medium: it.features for medium, it in zip(media, unweighted, strict=True)}
+    derived = find_derived_words(result.collection, result.slots, features)
+    for options in contenders:
+        method = load_method(options.method)
+        weighted = {
+            medium: replace(channel, weight=options.weights.get(medium))
+            for medium, channel in zip(media, unweighted, strict=True)
+        }
+        inputs = apply_rule(choose_rule(derived, features, options.weights), derived, weighted)
+        started = time.perf_counter()
+        _, partition, points = method.fit(inputs, options)
+        memberships = partition.memberships(points)
+        yield {
+            "method": options.method,
+            "clusters": memberships.shape[1],
+            "seconds": time.perf_counter() - started,
+            **evaluator.scores(memberships),
+        }

@@ -8,16 +8,18 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.arrayfile import read_array
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
-from mediakin.matrices import Matrix, read_matrix
 from mediakin.medium import MEDIA, Medium
+from mediakin.numeric.matrices import Matrix
 from mediakin.objects import Skipped
+from mediakin.result import paths
 from mediakin.result.folder import OutputFolder, is_result
+from mediakin.result.losses import Loss, result_loss
 from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, Hierarchy, RunInfo
-from mediakin.spreadsheet import read_csv
-from mediakin.store import Store
+from mediakin.storage.arrayfile import read_array, read_matrix
+from mediakin.storage.spreadsheet import read_columns, read_csv
+from mediakin.storage.store import Store
 
 
 class _Version(msgspec.Struct):
@@ -27,10 +29,8 @@ class _Version(msgspec.Struct):
 class ResultFiles:
     """Each file is read when it is first needed."""
 
-    def __init__(self, store: Store, draft: Store | None = None) -> None:
-        """Files in `draft` are about to replace those of `store`, and are read in their place."""
+    def __init__(self, store: Store) -> None:
         self.store = store
-        self._draft = draft
         self.collection = Collection(store)
 
     @classmethod
@@ -39,25 +39,28 @@ class ResultFiles:
         if not is_result(folder):
             raise MediakinError(f"{folder} is not a finished mediakin result.")
         store = Store(folder)
-        if store.read_json("run.json", _Version).format_version > FORMAT_VERSION:
+        if store.read_json(paths.RUN, _Version).format_version > FORMAT_VERSION:
             raise MediakinError(f"{folder} was made by a newer mediakin. Upgrade to open it.")
         return cls(store)
 
     def __repr__(self) -> str:
-        return f"<Result: {self.info.objects} objects in {self.info.clusters} clusters>"
+        parts = [f"{self.info.objects} objects in {self.info.clusters} clusters"]
+        if loss := self.loss:
+            parts = [*filter(None, [loss.warning]), *parts, f"{loss.summary} (see .skipped)"]
+        return f"<Result: {'; '.join(parts)}>"
 
     @cached_property
     def info(self) -> RunInfo:
-        return self._holder("run.json").read_json("run.json", RunInfo)
+        return self.store.read_json(paths.RUN, RunInfo)
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        return self._holder("clusters.json").read_json("clusters.json", list[Cluster])
+        return self.store.read_json(paths.CLUSTERS, list[Cluster])
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
         """The levels from coarse to fine, each a list of clusters."""
-        return self.store.read_json("hierarchy.json", Hierarchy)
+        return self.store.read_json(paths.HIERARCHY, Hierarchy)
 
     @cached_property
     def assignments(self) -> list[Assignment]:
@@ -78,16 +81,16 @@ class ResultFiles:
 
     @property
     def assignments_table(self) -> bytes:
-        return self._holder("data/assignments.csv").read("data/assignments.csv")
+        return self.store.read(paths.OWN_ASSIGNMENTS)
 
     @cached_property
     def ids(self) -> list[str]:
-        return [assignment.id for assignment in self.assignments]
+        return read_columns(self.assignments_table)["id"]
 
     @cached_property
     def labels(self) -> NDArray[np.int64]:
         """(objects,): the id of each one's cluster."""
-        return np.array([assignment.cluster for assignment in self.assignments], np.int64)
+        return np.array(read_columns(self.assignments_table)["cluster"], np.int64)
 
     @cached_property
     def memberships(self) -> Matrix:
@@ -95,16 +98,18 @@ class ResultFiles:
 
         For the star methods it is a `scipy.sparse.csr_array`.
         """
-        return read_matrix(self._holder("clusters.json"), "memberships")
+        return read_matrix(self.store, paths.MEMBERSHIPS)
 
     @cached_property
     def slots(self) -> NDArray[np.int64]:
         """(objects,), rising: where each one lies in `collection`."""
-        return read_array(self.collection.store, "slots.npy")
+        return read_array(self.collection.store, paths.SLOTS)
 
     def features(self, medium: Medium) -> NDArray[np.float32]:
         """(objects, width): what the medium's encoder saw, with NaN rows where it is absent."""
-        from mediakin.model import medium_features  # loads the encoders' and clustering modules
+        from mediakin.result.model import (
+            medium_features,  # loads the encoders' and clustering modules
+        )
 
         if medium not in self.info.media:
             raise MediakinError(f"This result has no {medium}, only {', '.join(self.info.media)}.")
@@ -112,13 +117,17 @@ class ResultFiles:
 
     @cached_property
     def skipped(self) -> list[Skipped]:
-        return [Skipped(**row) for row in read_csv(self.store.read("data/skipped.csv"))]
+        return [
+            Skipped(**row) for row in read_csv(self.store.read(f"{paths.DATA}/{paths.SKIPPED}"))
+        ]
+
+    @cached_property
+    def loss(self) -> Loss | None:
+        """`skipped` in short, and whether that is much. None if nothing was skipped."""
+        return result_loss(self.info, self.skipped) if self.info.skipped else None
 
     def _forget(self) -> None:
         """After the files changed: what was read before must not mix with what is read next."""
         for name, member in vars(ResultFiles).items():
             if isinstance(member, cached_property):
                 vars(self).pop(name, None)
-
-    def _holder(self, name: str) -> Store:
-        return self._draft if self._draft and self._draft.exists(name) else self.store

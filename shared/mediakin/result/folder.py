@@ -1,21 +1,26 @@
-"""Taking over an output folder, and putting a finished result into it."""
+"""Taking over an output folder, and putting a finished result or changed files into it."""
 
+import logging
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import filelock
 import msgspec
 
 from mediakin.errors import MediakinError
+from mediakin.result.paths import HISTORY, MEMBERSHIP_FILES, RUN, UNFINISHED, USER
 from mediakin.result.records import FORMAT
 
-UNFINISHED = ".mediakin-unfinished"
-USER = "user"  # the result's folder for what its user made: edits, labels, feedback
-_MEMBERSHIPS = ("memberships.npy", "memberships.npz")  # a result has one or the other
 # What a file manager leaves in a folder that its user sees as empty.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_DELETED = ".deleted.json"
+_QUIET_SECONDS = 2.0  # a wait that is worth a message
+_POLL_SECONDS = 0.005  # about what writing a label takes
+_MOST_RACES = 1000  # beyond which the error is no chance
+
+log = logging.getLogger(__name__)
 
 
 class _Signature(msgspec.Struct):
@@ -25,14 +30,16 @@ class _Signature(msgspec.Struct):
 
 def is_result(folder: Path) -> bool:
     try:
-        content = (folder / "run.json").read_bytes()
+        content = (folder / RUN).read_bytes()
         return msgspec.json.decode(content, type=_Signature).format == FORMAT
     except (OSError, msgspec.DecodeError):
         return False
 
 
 def _holds_work(entry: Path) -> bool:
-    """A list of edits is empty again once all are undone."""
+    """What has been undone is none."""
+    if entry.name == Path(HISTORY).name:
+        return any(not it.get("undone") for it in msgspec.json.decode(entry.read_bytes()))
     return entry.name not in _CLUTTER and (entry.is_dir() or entry.read_bytes().strip() != b"[]")
 
 
@@ -41,6 +48,7 @@ class OutputFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._hidden = path / UNFINISHED
         self.workspace = path / UNFINISHED / "job"
         self._incoming = path / UNFINISHED / "incoming"
         self._patch = path / UNFINISHED / "patch"
@@ -48,27 +56,47 @@ class OutputFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Hold the folder against other runs. Refuses one that holds anything but a result."""
+        """Wait for the folder, and hold it. Refuses one that holds anything but a result."""
         self._refuse_foreign()
         created = not self.path.exists()
-        hidden = self.path / UNFINISHED
-        try:
-            hidden.mkdir(parents=True, exist_ok=True)
-            lock = filelock.FileLock(hidden / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise MediakinError(f"Another mediakin is writing to {self.path}.") from None
-        except OSError as error:
-            raise MediakinError(f"Cannot write to {self.path}: {error.strerror}.") from error
-        try:
-            with lock:
+        with self._lock():
+            try:
                 self._move_in()
                 yield
-        finally:
-            if not self.workspace.exists() and not self._is_moving():
-                shutil.rmtree(hidden, ignore_errors=True)
-                if created:
-                    with suppress(OSError):
-                        self.path.rmdir()
+            finally:
+                if not self.workspace.exists() and not self._is_moving():
+                    self._tidy(created)
+
+    def _lock(self) -> AbstractContextManager[object]:
+        patience, races = _QUIET_SECONDS, 0
+        while True:
+            try:
+                self._hidden.mkdir(parents=True, exist_ok=True)
+                lock = filelock.FileLock(self._hidden / "lock")
+                return lock.acquire(patience, poll_interval=_POLL_SECONDS)
+            except filelock.Timeout:
+                log.warning("Waiting for another mediakin, which is writing to %s", self.path)
+                patience = -1
+            except OSError as error:
+                # The last holder may be removing the hidden folder just now.
+                races += 1
+                if (
+                    not isinstance(error, FileNotFoundError | FileExistsError)
+                    or races > _MOST_RACES
+                ):
+                    raise MediakinError(
+                        f"Cannot write to {self.path}: {error.strerror}."
+                    ) from error
+
+    def _tidy(self, created: bool) -> None:
+        """Without its file the lock is free, so only empty folders go after it."""
+        for entry in self._hidden.iterdir():
+            shutil.rmtree(entry, ignore_errors=True)  # which leaves files
+        with suppress(OSError):
+            (self._hidden / "lock").unlink()
+            self._hidden.rmdir()
+            if created:
+                self.path.rmdir()
 
     def publish(self, finished: Path) -> None:
         """Replace the result's files with those in `finished`, which lies in the workspace.
@@ -79,13 +107,11 @@ class OutputFolder:
         finished.rename(self._incoming)
         self._move_in()
 
-    @contextmanager
-    def patching(self) -> Iterator[Path]:
-        """A folder for some files of the result, which replace theirs together as in `publish`."""
-        draft = self._patch.with_name("draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        yield draft
+    def patch(self, draft: Path, deleted: Collection[str]) -> None:
+        """Put in the files of `draft` and delete others, all together as in `publish`."""
+        draft.mkdir(exist_ok=True)
+        if deleted:
+            (draft / _DELETED).write_bytes(msgspec.json.encode(list(deleted)))
         draft.rename(self._patch)
         self._move_in()
 
@@ -93,7 +119,7 @@ class OutputFolder:
         """Raise if the result holds what a new run could not make again."""
         if not is_result(self.path):
             return
-        signature = msgspec.json.decode((self.path / "run.json").read_bytes(), type=_Signature)
+        signature = msgspec.json.decode((self.path / RUN).read_bytes(), type=_Signature)
         if signature.additions or any(map(_holds_work, (self.path / USER).glob("*"))):
             raise MediakinError(
                 f"{self.path} holds added objects, edits or labels. Name another folder, cluster "
@@ -111,6 +137,11 @@ class OutputFolder:
 
     def _move_in(self) -> None:
         if self._patch.exists():
+            with suppress(FileNotFoundError):
+                for key in msgspec.json.decode((self._patch / _DELETED).read_bytes()):
+                    if (file := self.path / key).resolve().is_relative_to(self.path.resolve()):
+                        file.unlink(missing_ok=True)
+                (self._patch / _DELETED).unlink()
             for file in [entry for entry in self._patch.rglob("*") if entry.is_file()]:
                 target = self.path / file.relative_to(self._patch)
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -120,8 +151,8 @@ class OutputFolder:
             self._outgoing.mkdir(exist_ok=True)
             for entry in list(self._incoming.iterdir()):
                 target = self.path / entry.name
-                if entry.name in _MEMBERSHIPS:
-                    for earlier in _MEMBERSHIPS:
+                if entry.name in MEMBERSHIP_FILES:
+                    for earlier in MEMBERSHIP_FILES:
                         (self.path / earlier).unlink(missing_ok=True)
                 if target.is_dir():
                     target.rename(self._outgoing / entry.name)

@@ -5,14 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from mediakin.arrayfile import read_array
-from mediakin.clustering.blocks import Floats, Ints, Mask
-from mediakin.clustering.votes import correspondence
 from mediakin.collection import Collection
-from mediakin.features import Slots
-from mediakin.matrices import Matrix, dense, is_sparse, read_matrix
+from mediakin.collection.features import Slots
 from mediakin.medium import Medium
-from mediakin.model import ABSENT, Findings, Model
+from mediakin.methods.consensus.votes import correspondence
+from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.numeric.matrices import Matrix, dense, is_sparse
+from mediakin.result.model import ABSENT, Findings, Model
+from mediakin.result.paths import POINTS, SLOTS
+from mediakin.storage.arrayfile import read_array, read_matrix
 
 
 @dataclass(frozen=True)
@@ -66,15 +67,16 @@ def _correspondence(own: Ints, own_k: int, memberships: Matrix) -> Ints:
 
 def read_points(collection: Collection) -> Matrix:
     """(objects, dimensions): the objects in the space that the method clusters."""
-    return read_matrix(collection.store, "points")
+    return read_matrix(collection.store, POINTS)
 
 
-def place(collection: Collection, level: int) -> Placement:
+def place(collection: Collection, level: int, memberships: Matrix | None = None) -> Placement:
+    """`memberships` spare computing the model's own."""
     model = Model(collection)
     partition, points = model.partition(), read_points(collection)
     return Placement(
-        read_array(collection.store, "slots.npy"),
-        partition.memberships(points, level),
+        read_array(collection.store, SLOTS),
+        partition.memberships(points, level) if memberships is None else memberships,
         partition.typicality(points, level),
         partition.fits_nowhere(points),
         model.findings(),

@@ -1,16 +1,18 @@
 """What a result's JSON files hold."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from itertools import chain, count
 from typing import Literal
 
 import msgspec
 
 from mediakin.medium import Medium
-from mediakin.options import Options
+from mediakin.options import Options, from_format_1
+from mediakin.storage.store import Store
 
 FORMAT = "mediakin-result"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Cluster(msgspec.Struct, frozen=True):
@@ -51,6 +53,9 @@ class Addition(msgspec.Struct, frozen=True):
     fit_nowhere: int  # of those added or replaced
     refitted: bool
     changes: tuple[Change, ...] = ()
+    skipped: int = 0  # of its own inputs
+    number: int = 0  # from 1, and not used again after an undo; 0 in format 1
+    first_slot: int = 0  # where its objects start; 0 in format 1
 
 
 class MediumSummary(msgspec.Struct, frozen=True):
@@ -78,6 +83,7 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     level: int = 0  # of the hierarchy: the one that the other files show
     next_cluster_id: int = 0  # an id is never used twice
     skipped: int
+    notes: tuple[str, ...] = ()  # what the user should know of the last job, and is no loss
     language: str
     media: dict[Medium, MediumSummary]
     quality: dict[str, float]
@@ -85,9 +91,25 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     items_from_cache: int
     seconds: dict[str, float]  # per stage, summed over its units
 
+    def __post_init__(self) -> None:
+        # Here, so that every reader sees it, and whoever raises the version writes it down.
+        if self.format_version == 1:
+            msgspec.structs.force_setattr(self, "options", from_format_1(self.options))
+
     @property
     def all_sources(self) -> list[str]:
         return [*self.sources, *(source for each in self.additions for source in each.sources)]
+
+
+class HistoryItem(msgspec.Struct, frozen=True):
+    """An edit, a change of labels or an addition."""
+
+    id: int
+    kind: Literal["rename", "merge", "split", "move", "labels", "addition"]
+    description: str
+    time: datetime | None
+    undone: bool
+    reversible: bool  # whether it can now be undone or, if it is undone, redone
 
 
 class Assignment(msgspec.Struct, frozen=True):
@@ -102,3 +124,7 @@ class Assignment(msgspec.Struct, frozen=True):
     disagreement: float | None = None  # between its media, if it has several
     duplicate_of: str | None = None  # the first of its near-duplicates
     fits_nowhere: bool = False
+
+
+def write_readable(store: Store, key: str, value: object) -> None:
+    store.write(key, msgspec.json.format(msgspec.json.encode(value)) + b"\n")

@@ -1,18 +1,83 @@
-"""Replacing some files of a finished result, together."""
+"""Changing some files of a finished result together. Writers wait their turn."""
 
+import secrets
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakValueDictionary
 
+import msgspec
+
+from mediakin.errors import MediakinError
 from mediakin.result.folder import OutputFolder
-from mediakin.store import Store
+from mediakin.result.paths import UNFINISHED
+from mediakin.storage.lease import Lease
+from mediakin.storage.store import Overlay, Store
+
+# A process's threads queue here, by result, so that only one of them polls for its lock.
+_queues: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+_finding = threading.Lock()
+
+
+class _Commit(msgspec.Struct):
+    """What a revision in a bucket does, so that the next holder of the lease can complete it."""
+
+    draft: str
+    replaces: dict[str, str | None]  # the version of each key that it changes
 
 
 @contextmanager
 def revising(store: Store) -> Iterator[Store]:
-    """A place for changed files, which replace the result's own together when the block ends."""
-    if store.folder is None:
-        yield store  # a bucket has no rename; the next revision mends one that was cut short
-        return
-    folder = OutputFolder(store.folder)
-    with folder.claimed(), folder.patching() as draft:
-        yield Store(draft)
+    """The result, locked. What is written to it or deleted takes effect when the block ends."""
+    with _finding:
+        queue = _queues.setdefault(store.location, threading.Lock())
+    with queue, _in_folder(store) if store.folder else _in_bucket(store) as revised:
+        yield revised
+
+
+@contextmanager
+def _in_folder(store: Store) -> Iterator[Store]:
+    draft = store / UNFINISHED / "draft"
+    assert store.folder
+    assert draft.folder
+    with (folder := OutputFolder(store.folder)).claimed():
+        draft.clear()
+        yield (revised := Overlay(store, draft))
+        if revised.changed:
+            folder.patch(draft.folder, revised.changed.difference(draft.keys()))
+
+
+@contextmanager
+def _in_bucket(store: Store) -> Iterator[Store]:
+    """A bucket has no rename, so one conditional write of the lease's note commits."""
+    lease, name = Lease(store / UNFINISHED, "lease"), secrets.token_hex(8)
+    with lease.held():
+        if lease.note:
+            _complete(store, lease)
+        draft = store / UNFINISHED / name
+        try:
+            yield (revised := Overlay(store, draft))
+        except BaseException:
+            draft.clear()
+            raise
+        if revised.changed:
+            commit = _Commit(name, {key: store.version(key) for key in sorted(revised.changed)})
+            if not lease.set_note(msgspec.json.encode(commit)):
+                draft.clear()
+                raise MediakinError("The store was out of reach, and nothing changed. Try again.")
+            _complete(store, lease)
+
+
+def _complete(store: Store, lease: Lease) -> None:
+    """Each write is conditional, so a holder that stalled cannot overwrite a later revision."""
+    commit = msgspec.json.decode(lease.note, type=_Commit)
+    draft = store / UNFINISHED / commit.draft
+    written = set(draft.keys())
+    for key, version in commit.replaces.items():
+        if key in written:
+            with draft.open(key) as content:
+                store.write_if(key, content, version)
+        elif version and store.version(key) == version and lease.set_note(lease.note):
+            store.delete(key)
+    if lease.set_note(b""):
+        draft.clear()

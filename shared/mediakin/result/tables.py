@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from mediakin.clustering.blocks import Floats
 from mediakin.collection import Collection
 from mediakin.medium import MEDIA
-from mediakin.model import ABSENT
+from mediakin.numeric.blocks import Floats
 from mediakin.objects import Skipped
+from mediakin.result.model import ABSENT
+from mediakin.result.paths import ASSIGNMENTS, DATA, SKIPPED
 from mediakin.result.placement import Placement
 from mediakin.result.records import Cluster
-from mediakin.spreadsheet import write_csv
-from mediakin.store import Store
+from mediakin.storage.spreadsheet import read_columns, write_csv
+from mediakin.storage.store import Store
 
 DECIMALS = 4
 
@@ -43,7 +44,7 @@ def write_assignments(
     columns["disagreement"] = _rounded(findings.disagreement)
     columns["duplicate_of"] = [
         "" if original == row else ids[original]
-        for row, original in enumerate(findings.originals.tolist())
+        for row, original in enumerate(findings.duplicate_of.tolist())
     ]
     columns["fits_nowhere"] = placement.fits_nowhere.astype(int).tolist()
 
@@ -54,21 +55,27 @@ def write_assignments(
             for row, member in zip(rows, collection.objects(slots), strict=True)
         )
     ours = {*columns, *(f"{medium}_vote" for medium in MEDIA)}
-    _write_twice(target, "assignments.csv", [*columns, *_renamed(list(carried), ours)], rows)
+    _write_twice(target, ASSIGNMENTS, [*columns, *_renamed(list(carried), ours)], rows)
+
+
+def rename_assignments(target: Store, table: bytes, clusters: list[Cluster]) -> None:
+    columns, names = read_columns(table), {str(each.id): each.name for each in clusters}
+    columns["name"] = [names[cluster] for cluster in columns["cluster"]]
+    _write_twice(target, ASSIGNMENTS, list(columns), zip(*columns.values(), strict=True))
 
 
 def write_skipped(target: Store, skipped: list[Skipped]) -> None:
     rows = ((entry.id, entry.source, entry.reason) for entry in skipped)
-    _write_twice(target, "skipped.csv", ["id", "source", "reason"], rows)
+    _write_twice(target, SKIPPED, ["id", "source", "reason"], rows)
 
 
 def _write_twice(
     target: Store, name: str, header: list[str], rows: Iterable[Sequence[object]]
 ) -> None:
     """People sort and save these in a spreadsheet, so mediakin reads a copy of its own."""
-    with target.writing(f"data/{name}") as file:
+    with target.writing(f"{DATA}/{name}") as file:
         write_csv(file, header, rows)
-    with target.open(f"data/{name}") as written:
+    with target.open(f"{DATA}/{name}") as written:
         target.write(name, written)
 
 

@@ -10,9 +10,8 @@ from typing import Any, Self
 import faiss as _faiss
 import numpy as np
 
-from mediakin.clustering.blocks import Floats, Ints, Mask
-from mediakin.search.vectors import SCANNED
-from mediakin.store import Store
+from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.storage.store import Store
 
 faiss: Any = _faiss  # its stubs lack the callbacks and the keyword constructors
 
@@ -24,11 +23,12 @@ ADDED_AT_ONCE = 16_384
 
 
 class ApproximateVectors:
-    def __init__(self, index: Any) -> None:
+    def __init__(self, index: Any, scanned: int) -> None:
         self._index = index
+        self._scanned = scanned  # how many vectors a query reads
 
     @classmethod
-    def trained(cls, groups: Sequence[Floats]) -> Self:
+    def trained(cls, groups: Sequence[Floats], scanned: int) -> Self:
         """An index of the groups' rows, one group after another."""
         count, width = sum(map(len, groups)), groups[0].shape[1]
         lists = round(math.sqrt(count))
@@ -38,23 +38,23 @@ class ApproximateVectors:
         sample = [group[rng.random(len(group)) < share] for group in groups]
         index.train(np.concatenate(sample, dtype=np.float32))
         index.make_direct_map()
-        vectors = cls(index)
+        vectors = cls(index, scanned)
         for group in groups:
             vectors.extended(group)
         return vectors
 
     @classmethod
-    def read(cls, store: Store) -> Self:
+    def read(cls, store: Store, scanned: int) -> Self:
         with store.open(KEY) as file:
-            return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))
+            return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)), scanned)
 
-    def nearest(self, aim: Floats, count: int, live: Mask) -> Ints:
+    def nearest(self, query: Floats, count: int, live: Mask) -> Ints:
         index = self._index
-        probes = max(FEWEST_PROBES, index.nlist * max(SCANNED, 4 * count) // index.ntotal)
+        probes = max(FEWEST_PROBES, index.nlist * max(self._scanned, 4 * count) // index.ntotal)
         bitmap = np.packbits(live, bitorder="little")
         selector = faiss.IDSelectorBitmap(bitmap)
         parameters = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
-        _, found = index.search(aim[None], min(count, index.ntotal), params=parameters)
+        _, found = index.search(query[None], min(count, index.ntotal), params=parameters)
         rows: Ints = found[found >= 0]
         return rows
 
@@ -65,6 +65,9 @@ class ApproximateVectors:
         for start in range(0, len(vectors), ADDED_AT_ONCE):
             self._index.add(vectors[start : start + ADDED_AT_ONCE].astype(np.float32))
         return self
+
+    def erase(self, rows: Ints) -> None:
+        self._index.update_vectors(rows, np.zeros((len(rows), self._index.d), np.float32))
 
     def write(self, store: Store) -> None:
         with store.writing(KEY) as file:

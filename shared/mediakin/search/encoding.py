@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
 
-import numpy as np
-
-from mediakin.clustering.blocks import Floats
 from mediakin.collection import Collection
+from mediakin.collection.features import pool_by_length
 from mediakin.encoders import catalogue
 from mediakin.errors import BadItemError, MediakinError, SilenceError
+from mediakin.isolation.pool import try_item
 from mediakin.medium import Medium
-from mediakin.pipeline.task import attempt
+from mediakin.numeric.blocks import Floats
 from mediakin.search.query import QueryFile
 
 NAMED_CHARACTERS = 60  # of a text, in a message
 
 
 @dataclass(frozen=True)
-class Reading:
+class QueryEncoding:
     """How a query is to be encoded. It can be sent to another process."""
 
     collection: Collection
@@ -28,7 +27,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Sensed:
+class EncodedQuery:
     """One medium of an example. `features` is None if `Reading.encoders` lacks that medium."""
 
     medium: Medium
@@ -36,53 +35,52 @@ class Sensed:
     phrase: Floats | None = None
 
 
-def sense(reading: Reading, example: str | QueryFile) -> list[Sensed]:
+def encode_query(encoding: QueryEncoding, example: str | QueryFile) -> list[EncodedQuery]:
     """The main medium comes first: a video, then its sound."""
-    outcome = attempt(partial(_sense, reading), example)
+    outcome = try_item(partial(_encode, encoding), example)
     if isinstance(outcome, BadItemError):
         name = repr(example[:NAMED_CHARACTERS]) if isinstance(example, str) else example.name
         raise MediakinError(f"Cannot search by {name}: {outcome}.")
     return outcome
 
 
-def _sense(reading: Reading, example: str | QueryFile) -> list[Sensed]:
+def _encode(encoding: QueryEncoding, example: str | QueryFile) -> list[EncodedQuery]:
     if isinstance(example, str):
-        return [_sense_text(reading, example.encode(errors="replace"))]
+        return [_encode_text(encoding, example.encode(errors="replace"))]
     from mediakin.media.detect import detect
 
     with example.path.open("rb") as file:
         media = detect(file).media
         if not media:
             raise BadItemError("it is no picture, sound or video; give text as text")
-        sensed = []
+        encoded = []
         for medium in media:
             try:
-                sensed.append(Sensed(medium, _features(reading, medium, file)))
+                encoded.append(EncodedQuery(medium, _features(encoding, medium, file)))
             except SilenceError:
                 if medium == media[0]:
                     raise
-        return sensed
+        return encoded
 
 
-def _sense_text(reading: Reading, text: bytes) -> Sensed:
+def _encode_text(encoding: QueryEncoding, text: bytes) -> EncodedQuery:
     phrase = None
-    if reading.phrases:
+    if encoding.phrases:
         from mediakin.encoders.phrases import embed_phrases
 
         (phrase,) = embed_phrases([text.decode()])
-    features = _features(reading, "text", io.BytesIO(text))
+    features = _features(encoding, "text", io.BytesIO(text))
     if features is not None and not features.any():
         raise BadItemError(
             "none of its words is in this result's vocabulary. Try others, or run again "
             "without `--preset classic`, to match by meaning"
         )
-    return Sensed("text", features, phrase)
+    return EncodedQuery("text", features, phrase)
 
 
-def _features(reading: Reading, medium: Medium, content: BinaryIO) -> Floats | None:
-    if medium not in reading.encoders:
+def _features(encoding: QueryEncoding, medium: Medium, content: BinaryIO) -> Floats | None:
+    if medium not in encoding.encoders:
         return None
     content.seek(0)
-    encoded = catalogue.load(reading.encoders[medium], reading.collection).encode(content)
-    lengths = np.maximum(encoded.spans[:, 1] - encoded.spans[:, 0], np.float32(1))
-    return np.asarray(np.average(encoded.vectors, axis=0, weights=lengths))
+    encoded = catalogue.load(encoding.encoders[medium], encoding.collection).encode(content)
+    return pool_by_length(encoded.vectors, encoded.spans)

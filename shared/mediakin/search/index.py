@@ -1,22 +1,25 @@
-"""The stored index: the atlas, the objects' ids, and for each medium a vector per part."""
+"""The stored index: the search space, the objects' ids, and for each medium a vector per part."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from mediakin.arrayfile import read_array, read_model, write_model
-from mediakin.clustering.blocks import Floats, Ints
 from mediakin.collection import Collection
-from mediakin.features import Slots
+from mediakin.collection.features import Slots
 from mediakin.medium import Medium
-from mediakin.search.atlas import Atlas
+from mediakin.numeric.blocks import Floats, Ints
+from mediakin.result.paths import INDEX, SLOTS
+from mediakin.search.space import SearchSpace
 from mediakin.search.vectors import Vectors, read_vectors
+from mediakin.storage.arrayfile import read_array, read_model, write_model
 
 
 @dataclass(frozen=True)
 class Owners:
-    """Whose each vector is: `mediakin.features.Parts` without the features."""
+    """Whose each vector is: `Parts` without the features."""
 
     slots: Slots
     positions: Ints
@@ -29,11 +32,18 @@ class MediumIndex:
         self.vectors = vectors
         self._live = np.isin(owners.slots, live_slots)  # a replaced object keeps its rows
 
-    def nearest(self, aim: Floats, count: int) -> Slots:
-        """At least `count` objects with a part near `aim`, if there are so many."""
+    def of_items(self, items: Slots) -> Self:
+        """With only the parts of these items, each a slot and a position."""
+        narrowed = copy(self)
+        own = self.owners.slots << 32 | self.owners.positions
+        narrowed._live = self._live & np.isin(own, items[:, 0] << 32 | items[:, 1])
+        return narrowed
+
+    def nearest(self, query: Floats, count: int) -> Slots:
+        """At least `count` objects with a part near `query`, if there are so many."""
         parts = count
         while True:
-            rows = self.vectors.nearest(aim, parts, self._live)
+            rows = self.vectors.nearest(query, parts, self._live)
             slots = np.unique(self.owners.slots[rows])
             if len(slots) >= count or len(rows) < parts:
                 return slots
@@ -44,7 +54,7 @@ class MediumIndex:
         starts = np.searchsorted(self.owners.slots, slots)
         counts = np.searchsorted(self.owners.slots, slots, side="right") - starts
         rows: Ints = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
-        return rows
+        return rows[self._live[rows]]
 
 
 class Index:
@@ -52,7 +62,7 @@ class Index:
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self.store = collection.store / "search"
+        self.store = collection.store / INDEX
         self._media: dict[Medium, MediumIndex] = {}
 
     @property
@@ -61,12 +71,12 @@ class Index:
         return self.store.version("ids.json")
 
     @cached_property
-    def atlas(self) -> Atlas:
-        return read_model(self.store, "atlas.npz", Atlas)
+    def space(self) -> SearchSpace:
+        return read_model(self.store, "atlas.npz", SearchSpace)
 
     @cached_property
     def live_slots(self) -> Slots:
-        return read_array(self._collection.store, "slots.npy")
+        return read_array(self._collection.store, SLOTS)
 
     @cached_property
     def slots_by_id(self) -> dict[str, int]:
@@ -79,8 +89,8 @@ class Index:
             self._media[medium] = MediumIndex(owners, read_vectors(store), self.live_slots)
         return self._media[medium]
 
-    def write(self, atlas: Atlas, slots_by_id: dict[str, int]) -> None:
-        write_model(self.store, "atlas.npz", atlas)
+    def write(self, space: SearchSpace, slots_by_id: dict[str, int]) -> None:
+        write_model(self.store, "atlas.npz", space)
         self.store.write_json("ids.json", slots_by_id)
 
     def write_medium(self, medium: Medium, owners: Owners, vectors: Vectors) -> None:

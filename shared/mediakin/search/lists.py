@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from mediakin.clustering.blocks import Floats, unit
 from mediakin.collection import Collection
 from mediakin.encoders import catalogue
 from mediakin.errors import MediakinError
+from mediakin.numeric.blocks import Floats, normalise
 from mediakin.options import Preset
-from mediakin.search.experience import Listed
+from mediakin.search.feedback import Ranked
 from mediakin.search.query import Query
 from mediakin.tables import header_key, read_table
 
@@ -20,14 +20,14 @@ HEADERS = ("query", "id", "rank", "label")
 _RANK = re.compile(r"(\d{1,9})(?:\.0*)?")  # pandas writes 1.0
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     query: str
     id: str
     rank: int | None  # None to follow the order of the rows
     label: str  # what the other engine showed for it
 
 
-def read_entries(path: Path) -> Iterator[Entry]:
+def read_entries(path: Path) -> Iterator[ListEntry]:
     with path.open("rb") as file:
         for row in read_table(file, path.name, lambda header: header_key(header) in HEADERS):
             where = f"{path.name}, row {row.number},"
@@ -38,12 +38,12 @@ def read_entries(path: Path) -> Iterator[Entry]:
             whole = _RANK.fullmatch(rank)
             if rank and not whole:
                 raise MediakinError(f"{where} has the rank {rank!r}. Ranks are whole numbers.")
-            yield Entry(query, object_id, int(whole[1]) if whole else None, label.strip())
+            yield ListEntry(query, object_id, int(whole[1]) if whole else None, label.strip())
 
 
 def ranked_lists(
-    entries: list[Entry], collection: Collection, preset: Preset
-) -> Mapping[str, dict[str, Listed]]:
+    entries: list[ListEntry], collection: Collection, preset: Preset
+) -> Mapping[str, dict[str, Ranked]]:
     """By `Query.key`. An entry without a label counts as if its label were the query."""
     name = collection.survey.encoders.get("text") or catalogue.encoder_name("text", "default", True)
     # The classic preset downloads no model, and has no vocabulary unless it was given texts.
@@ -52,14 +52,14 @@ def ranked_lists(
     @cache
     def meaning(text: str) -> Floats:
         opening = catalogue.load(name, collection).encode(io.BytesIO(text.encode())).vectors[:1]
-        return unit(opening)
+        return normalise(opening)
 
     shift = any(entry.rank == 0 for entry in entries)  # the table counts from 0
-    lists: dict[str, dict[str, Listed]] = {}
+    lists: dict[str, dict[str, Ranked]] = {}
     for entry in entries:
         listed = lists.setdefault(Query.of(entry.query).key, {})
         compared = reads_labels and entry.label
         similarity = (meaning(entry.query) * meaning(entry.label)).sum() if compared else 1
         rank = len(listed) + 1 if entry.rank is None else entry.rank + shift
-        listed.setdefault(entry.id, Listed(rank, float(similarity)))
+        listed.setdefault(entry.id, Ranked(rank, float(similarity)))
     return lists

@@ -1,12 +1,11 @@
 """What is asked of a search, and what it answers."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, get_args
+from typing import Annotated, Literal, NamedTuple, Self, get_args
 from unicodedata import normalize
 
 import msgspec
@@ -14,14 +13,16 @@ import msgspec
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA, Medium
 from mediakin.objects import content_digest
+from mediakin.options import Location, several
 
-Level = Literal["fine", "middle", "coarse"]
-LEVELS: tuple[Level, ...] = get_args(Level)
-DEFAULT_LEVEL: Level = "fine"
+Granularity = Literal["fine", "middle", "coarse"]
+LEVELS: tuple[Granularity, ...] = get_args(Granularity)
+DEFAULT_LEVEL: Granularity = "fine"
 DEFAULT_HITS = 10
 MOST_EXAMPLES = 100
 
-Location = str | os.PathLike[str]
+# Not tuple[float, float], whose schema some OpenAPI tools cannot read.
+Span = Annotated[tuple[float, ...], msgspec.Meta(min_length=2, max_length=2)]
 Strings = str | Iterable[str]
 Locations = Location | Iterable[Location]
 
@@ -71,7 +72,7 @@ class Scope(msgspec.Struct, frozen=True, kw_only=True):
 
     only: Medium | None = None  # rank by this medium's items alone
     n: int = DEFAULT_HITS
-    level: Level = DEFAULT_LEVEL  # of the categories in which the examples intersect
+    level: Granularity = DEFAULT_LEVEL  # of the categories in which the examples intersect
 
     def __post_init__(self) -> None:
         if self.only is not None and self.only not in MEDIA:
@@ -89,15 +90,15 @@ class Hit(msgspec.Struct, frozen=True):
     score: float  # higher is better; comparable within one query
     medium: Medium
     position: int  # among the object's items
-    span: tuple[float, float] | None  # characters of a text, or seconds; None for a picture
+    span: Span | None  # characters of a text, or seconds; None for a picture
     source: str  # the item's path or URL
     title: str
     excerpt: str  # the passage; for other media, the caption or the start of the object's text
-
-
-def several(given: Locations) -> tuple[str, ...]:
-    listed = [given] if isinstance(given, str | os.PathLike) else given
-    return tuple(dict.fromkeys(map(str, listed)))
+    page: int | None = None  # of a PDF, from 1
+    seconds: Span | None = None  # when the passage is said, or the shot or sound plays
+    matched: str = ""  # the query's words as the object has them; empty if only the meaning matched
+    matched_in: str = ""  # "id", "title", "file name" or a column, if not in the excerpt
+    weak: bool = False  # it does not match the query's words well, but nothing else is nearer
 
 
 def _digest(path: Path) -> str:

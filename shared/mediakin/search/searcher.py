@@ -1,34 +1,42 @@
 """A result, ready for queries."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from mediakin.clustering.blocks import unit
 from mediakin.collection import Collection
+from mediakin.collection.features import pool_by_length
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
-from mediakin.objects import MediaObject
+from mediakin.numeric.blocks import normalise
 from mediakin.options import Preset
-from mediakin.search.compass import VISIBLE, Compass, Example
-from mediakin.search.encoding import Reading, Sensed, sense
-from mediakin.search.experience import Experience, read_files, record_choices, record_lists
-from mediakin.search.index import Index
+from mediakin.search.closeness import match_well
+from mediakin.search.encoding import EncodedQuery, QueryEncoding, encode_query
+from mediakin.search.exact import Exact, find_exact, quoted_phrases, together
+from mediakin.search.feedback import FeedbackLog, read_files, record_choices, record_lists
+from mediakin.search.hits import Showing
+from mediakin.search.index import Index, MediumIndex
 from mediakin.search.messages import ImportedLists
 from mediakin.search.query import Hit, Query, QueryFile, Scope
+from mediakin.search.query_vectors import VISIBLE, Example, QueryVectors
 from mediakin.search.ranking import Match, rank
-from mediakin.store import Store
+from mediakin.search.word_index import WordIndex, Words
+from mediakin.storage.store import Store
 
-EXCERPT_CHARACTERS = 300
 # Added to the score of a sure answer to the same query, and of a full bond to a liked object.
 ANSWER_BONUS = 0.5
 BOND_BONUS = 0.15
 LINK = 0.5  # the bond of a hyperlink
 MOST_RECALLED = 5  # earlier answers that join the examples
+# Words score higher with a stray text than with the right picture. Where both are ranked, this
+# goes to an object that matches well by its pictures alone.
+SIGHT_BONUS = 0.35
 
-Sense = Callable[[Reading, str | QueryFile], list[Sensed]]
+EncodeQuery = Callable[[QueryEncoding, str | QueryFile], list[EncodedQuery]]
 
 
 class Searcher:
@@ -37,32 +45,41 @@ class Searcher:
         self._preset = preset
         self._collection = Collection(result)
         self._index = Index(self._collection)
-        self._compass = Compass(self._collection, self._index.atlas, preset)
-        self._media = list(self._index.atlas.charts)
-        self._parse_experience = lru_cache(1)(Experience)
+        self._vectors = QueryVectors(self._collection, self._index.space, preset)
+        self._media = list(self._index.space.projections)
+        self._words = WordIndex(self._collection)
+        self._spoken: MediumIndex | None = None
+        self._parse_feedback = lru_cache(1)(FeedbackLog)
 
-    def search(self, query: Query, scope: Scope, sense: Sense = sense) -> list[Hit]:
+    def search(
+        self, query: Query, scope: Scope, encode_query: EncodeQuery = encode_query
+    ) -> list[Hit]:
         """The best first. The objects in `query.like` are not among them."""
         if scope.only and scope.only not in self._media:
             raise MediakinError(f"This result has no {scope.only}, only {', '.join(self._media)}.")
-        targets = [scope.only] if scope.only else self._media
-        liked = self._slots(query.like)
-        reading = self._compass.reading(targets, with_files=bool(query.files))
-        sensed = [sense(reading, text) for text in query.texts]
-        sensed += [sense(reading, file) for file in query.files]
-        given = [list(map(self._compass.example, media)) for media in sensed]
-        given += [list(self._stored(slot, 1)) for slot in liked]
-        for alternatives in given:
-            if not self._usable(alternatives, targets):
-                raise _unanswerable(alternatives[0].medium, targets)
+        with self._words.opened(scope.only) as words:
+            by_text = [find_exact(words, text) for text in query.texts]
+            exact = together(by_text, len(query.texts) + len(query.files) + len(query.like))
+            targets = self._targets(words, scope.only, with_texts=bool(query.texts))
+            texts, given = self._given(query, list(targets), encode_query, by_text)
+            liked = self._slots(query.like)
+            recalled, bonuses = self._remembered(query, liked)
+            sure = {slot for slot, bonus in bonuses.items() if bonus >= ANSWER_BONUS}
+            sure |= {slot for slot, match in exact.items() if match.is_good}
+            for slot, match in exact.items():
+                bonuses[slot] = bonuses.get(slot, 0) + match.bonus
 
-        recalled, bonuses = self._remembered(query, liked)
-        examples = self._usable([e for group in (*given, recalled) for e in group], targets)
-        reached = [m for m in targets if any(self._compass.reaches(e, m) for e in examples)]
-        aims = self._compass.aims(examples, reached, scope.level)
-        weights = np.array([example.weight for example in examples], np.float32)
-        matches = rank(self._index, aims, weights, bonuses, scope.n + len(liked))
-        return self._hits([match for match in matches if match.slot not in liked][: scope.n])
+            found = {slot: Match(slot, bonuses[slot], None) for slot in exact}
+            examples = self._usable([*given, *recalled], list(targets))
+            targets = {m: index for m, index in targets.items() if self._usable(examples, [m])}
+            found |= self._by_meaning(examples, targets, bonuses, scope, len(liked))
+            matches = [found[slot] for slot in sorted(found.keys() - liked)]
+
+            if not (query.files or query.like):
+                is_literal = bool(words.size) and all(map(quoted_phrases, query.texts))
+                matches = self._judged(matches, sure, targets, texts, is_literal)
+            best = sorted(matches, key=lambda match: -match.score)[: scope.n]
+            return self._hits(best, exact, words, scope.only)
 
     def give_feedback(self, key: str, opened: Sequence[str], saved: Sequence[str]) -> None:
         """Note which objects were opened or saved for the query with this `Query.key`."""
@@ -83,6 +100,61 @@ class Searcher:
         record_lists(self._result, lists)
         return ImportedLists(len(lists), len(entries), len(entries) - known)
 
+    def _targets(
+        self, words: Words, only: Medium | None, with_texts: bool
+    ) -> dict[Medium, MediumIndex]:
+        """The parts to rank by meaning. Words find recordings by what is said in them, too."""
+        targets = {
+            medium: self._index.medium(medium) for medium in ([only] if only else self._media)
+        }
+        if only == "audio" and with_texts and "text" in self._media:
+            if self._spoken is None and len(spoken := words.spoken()):
+                self._spoken = self._index.medium("text").of_items(spoken)
+            if self._spoken:
+                targets["text"] = self._spoken
+        return targets
+
+    def _given(
+        self,
+        query: Query,
+        targets: Sequence[Medium],
+        encode_query: EncodeQuery,
+        by_text: list[dict[int, Exact]],
+    ) -> tuple[list[EncodedQuery], list[Example]]:
+        """The encoded texts, and all examples. A text that was found exactly needs no meaning."""
+        encoding = self._vectors.encoding(targets, with_files=bool(query.files))
+        texts: list[EncodedQuery] = []
+        needed = []
+        for text, found in zip(query.texts, by_text, strict=True):
+            is_found = any(match.is_good for match in found.values())
+            with suppress(MediakinError) if is_found else nullcontext():
+                texts += (encoded := encode_query(encoding, text))
+                needed += [] if is_found else [list(map(self._vectors.example, encoded))]
+        others = [
+            *(list(map(self._vectors.example, encode_query(encoding, it))) for it in query.files),
+            *(list(self._stored(slot, 1)) for slot in self._slots(query.like)),
+        ]
+        for alternatives in (*needed, *others):
+            if not self._usable(alternatives, targets):
+                raise _unanswerable(alternatives[0].medium, targets)
+        return texts, [*map(self._vectors.example, texts), *chain(*others)]
+
+    def _by_meaning(
+        self,
+        examples: list[Example],
+        targets: dict[Medium, MediumIndex],
+        bonuses: dict[int, float],
+        scope: Scope,
+        spare: int,
+    ) -> dict[int, Match]:
+        if not examples:
+            return {}
+        query_vectors = self._vectors.query_vectors(examples, list(targets), scope.level)
+        weights = np.array([example.weight for example in examples], np.float32)
+        return {
+            it.slot: it for it in rank(targets, query_vectors, weights, bonuses, scope.n + spare)
+        }
+
     def _slots(self, ids: Sequence[str]) -> list[int]:
         try:
             return [self._index.slots_by_id[object_id] for object_id in ids]
@@ -91,23 +163,23 @@ class Searcher:
 
     def _stored(self, slot: int, weight: float) -> Iterator[Example]:
         """An example for each medium of an object."""
-        for medium, chart in self._index.atlas.charts.items():
+        for medium, projection in self._index.space.projections.items():
             index = self._index.medium(medium)
             if len(rows := index.rows_of(np.array([slot]))):
-                lengths = np.maximum(np.ptp(index.owners.spans[rows], axis=1), 1)
-                own = lengths[None] @ index.vectors.take(rows)[:, : len(chart.scaling.mean)]
-                yield Example(medium, unit(own)[0], weight=weight)
+                own = index.vectors.take(rows)[:, : len(projection.scaling.mean)]
+                pooled = pool_by_length(own, index.owners.spans[rows])
+                yield Example(medium, normalise(pooled[None])[0], weight=weight)
 
     def _usable(self, examples: Iterable[Example], targets: Sequence[Medium]) -> list[Example]:
-        return [e for e in examples if any(self._compass.reaches(e, medium) for medium in targets)]
+        return [e for e in examples if any(self._vectors.reaches(e, medium) for medium in targets)]
 
     def _remembered(self, query: Query, liked: list[int]) -> tuple[list[Example], dict[int, float]]:
         """Earlier answers as further examples, and the bonuses of the network's direct edges."""
-        experience = self._parse_experience(tuple(read_files(self._result)))
-        answers = experience.answers(query.key)
+        feedback = self._parse_feedback(tuple(read_files(self._result)))
+        answers = feedback.answers(query.key)
         bonuses = {object_id: ANSWER_BONUS * weight for object_id, weight in answers.items()}
         for member in self._collection.objects(sorted(liked)):
-            bonds = dict.fromkeys(member.links, LINK) | experience.bonds(member.id)
+            bonds = dict.fromkeys(member.links, LINK) | feedback.bonds(member.id)
             for object_id, weight in bonds.items():
                 bonuses[object_id] = bonuses.get(object_id, 0) + BOND_BONUS * weight / len(liked)
         if not bonuses:
@@ -121,31 +193,42 @@ class Searcher:
         ]
         return recalled, {known[name]: bonus for name, bonus in bonuses.items() if name in known}
 
-    def _hits(self, matches: list[Match]) -> list[Hit]:
+    def _judged(
+        self,
+        matches: list[Match],
+        sure: set[int],
+        targets: dict[Medium, MediumIndex],
+        texts: list[EncodedQuery],
+        is_literal: bool,
+    ) -> list[Match]:
+        """With those marked that are neither `sure` nor, short of quotes, close to the texts."""
+        slots = np.array([match.slot for match in matches], np.int64)
+        good, bonuses = np.isin(slots, list(sure)), np.zeros(len(slots))
+        if targets:
+            encoders = self._collection.survey.encoders
+            close, by_sight = match_well(targets, self._index.space, encoders, texts, slots)
+            good |= close & (not is_literal)
+            if "text" in targets and len(targets) > 1:
+                bonuses[by_sight] = SIGHT_BONUS
+        return [
+            Match(match.slot, match.score + bonus, match.part, not is_good)
+            for match, bonus, is_good in zip(matches, bonuses.tolist(), good.tolist(), strict=True)
+        ]
+
+    def _hits(
+        self, matches: list[Match], exact: dict[int, Exact], words: Words, only: Medium | None
+    ) -> list[Hit]:
         slots = sorted(match.slot for match in matches)
         objects = dict(zip(slots, self._collection.objects(slots), strict=True))
-        return [self._hit(match, objects[match.slot]) for match in matches]
-
-    def _hit(self, match: Match, member: MediaObject) -> Hit:
-        owners = self._index.medium(match.medium).owners
-        position = int(owners.positions[match.row])
-        item = member.items[position]
-        start, end = (round(float(bound), 3) for bound in owners.spans[match.row])
-        if match.medium == "text":
-            start, end = int(start), int(end)
-            excerpt = item.text[start:end]
-        else:
-            excerpt = item.caption or member.text
-        span = None if match.medium == "image" else (start, end)
-        return Hit(
-            *(member.id, round(match.score, 4), match.medium, position, span, item.source),
-            *(member.title, excerpt[:EXCERPT_CHARACTERS]),
-        )
+        return [
+            Showing(self._index, words, only, objects[it.slot], it).hit(exact.get(it.slot))
+            for it in matches
+        ]
 
 
 def _unanswerable(medium: Medium, targets: Sequence[Medium]) -> MediakinError:
     wanted = " or ".join(targets)
     ways = f"Search by {wanted} instead, or add objects that have both and refit"
     if medium == "text" and any(target in VISIBLE for target in targets):
-        ways += ", or run again with `--preset best`, which matches words to pictures"
+        ways += ", or run again with the default preset, which matches words to pictures"
     return MediakinError(f"Too few objects here tie {medium} to {wanted}. {ways}.")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Generator, Iterator
 from typing import BinaryIO
 
-from mediakin.decoding import open_text
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.tables.delimited import delimited_rows
 from mediakin.tables.json_objects import json_rows
 from mediakin.tables.rows import IsHeader, Row, header_key
+from mediakin.words.decoding import open_text
 
 __all__ = ["Row", "header_key", "read_table"]
 
@@ -48,4 +48,4 @@ def _rows(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
     with open_text(file) as text:
         is_json = _JSON_START.match(text.read(4096)) or name.lower().endswith((".json", ".jsonl"))
         text.seek(0)
-        yield from json_rows(text) if is_json else delimited_rows(text, is_header)
+        yield from json_rows(text) if is_json else delimited_rows(text, name, is_header)

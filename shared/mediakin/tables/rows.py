@@ -6,7 +6,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple, TextIO
 
 from mediakin.errors import BadItemError
-from mediakin.spreadsheet import unguard
+from mediakin.storage.spreadsheet import unguard
 
 HEAD_ROWS = 50  # the header lies among these
 MAX_ROW_CHARACTERS = 32_000_000

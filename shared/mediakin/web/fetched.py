@@ -3,11 +3,12 @@
 import msgspec
 
 from mediakin.errors import BadItemError
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.packs import Body
 from mediakin.web.urls import normalise
 
 KEY = "web/fetched.json"
+NOTES = "web/notes.json"  # for `RunInfo.notes`
 
 
 class Document(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
@@ -23,6 +24,7 @@ class Redirect(msgspec.Struct, frozen=True, tag=True):
 class Failure(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
     reason: str
     expected: bool = False  # nobody will miss it, as with a sitemap whose entries were taken
+    transient: bool = False  # as with a refused connection or a 503
 
 
 Answer = Document | Redirect | Failure
@@ -33,6 +35,11 @@ class Answers(msgspec.Struct):
 
     pages: dict[str, Answer] = {}
     media: dict[str, Answer] = {}
+
+    @property
+    def has_transient_failures(self) -> bool:
+        answers = (*self.pages.values(), *self.media.values())
+        return any(isinstance(answer, Failure) and answer.transient for answer in answers)
 
     def write(self, work: Store) -> None:
         work.write_json(KEY, self)

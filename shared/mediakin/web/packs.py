@@ -9,7 +9,7 @@ from typing import BinaryIO, Self, cast
 import msgspec
 
 from mediakin.objects import content_digest
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.seeds import FileRef
 
 # A packed body is read into memory, so a larger one is stored as a file of its own.

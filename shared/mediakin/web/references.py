@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from mediakin.web.markup import Markup, attribute
-from mediakin.web.srcset import best_first
 
 MAX_MEDIA_PER_PAGE = 500
 MAX_CANDIDATES = 4 * MAX_MEDIA_PER_PAGE
@@ -27,6 +26,10 @@ _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image")
 _CSS_URL = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|([^()\s]*+))\s*\)""", re.IGNORECASE)
 _BACKGROUND = re.compile(r"background(?:-image)?\s*:", re.IGNORECASE)
 _HAIRLINE = ("0", "1", "2", "0px", "1px", "2px")
+# Twice the side that the image encoders see.
+WANTED_WIDTH = 448
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?=\s|$)|([^,]*+))", re.ASCII)
+_DESCRIPTOR = re.compile(r"(\d{1,9}(?:\.\d+)?)([wx])")
 
 
 @dataclass(frozen=True)
@@ -138,3 +141,18 @@ def _resolved(markup: Markup, references: Iterable[str]) -> tuple[str, ...]:
         if reference and not reference.startswith("#")
     )
     return tuple(dict.fromkeys(filter(None, urls)))[:MAX_VERSIONS]
+
+
+def best_first(srcset: str) -> list[str]:
+    """The smallest picture that is wide enough, then the wider ones, then the narrower ones."""
+    candidates = _CANDIDATE.findall(srcset.rstrip(", \t\n\r\f\v"))
+    widths = {url: _width(descriptor) for url, descriptor in candidates}
+    return sorted(
+        widths, key=lambda url: (widths[url] < WANTED_WIDTH, abs(widths[url] - WANTED_WIDTH))
+    )
+
+
+def _width(descriptor: str) -> float:
+    if not (match := _DESCRIPTOR.search(descriptor)):
+        return WANTED_WIDTH
+    return float(match[1]) * (WANTED_WIDTH if match[2] == "x" else 1)

@@ -5,9 +5,8 @@ from typing import BinaryIO
 import msgspec
 
 from mediakin.objects import Item
-from mediakin.pipeline.job import open_item
-from mediakin.pipeline.units import Counts
-from mediakin.store import Store
+from mediakin.storage.items import open_item
+from mediakin.storage.store import Store
 
 KEY = "web/seeds.json"
 
@@ -49,17 +48,17 @@ class Seeds(msgspec.Struct):
     saved: list[SavedPage] = []
     warcs: list[FileRef] = []
 
-    def hand_over(self, work: Store) -> Counts:
-        """Store the seeds, and return the counts that switch on their steps of the plan."""
-        online = len(self.sites) + len(self.sitemaps) + len(self.pages)
-        counts = {
-            "urls": online + len(self.media),
-            "page_sources": online + len(self.saved) + len(self.warcs),
-        }
-        if not any(counts.values()):
-            return {}
-        work.write_json(KEY, self)
-        return counts
+    @property
+    def has_urls(self) -> bool:
+        return bool(self.sites or self.sitemaps or self.pages or self.media)
+
+    @property
+    def has_pages(self) -> bool:
+        return bool(self.sites or self.sitemaps or self.pages or self.saved or self.warcs)
+
+    def write(self, work: Store) -> None:
+        if self.has_urls or self.has_pages:
+            work.write_json(KEY, self)
 
     @classmethod
     def read(cls, work: Store) -> "Seeds":

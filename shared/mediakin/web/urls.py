@@ -17,6 +17,7 @@ _TRACKING = re.compile(
     r"|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|phpsessid|jsessionid)(=|$)",
     re.IGNORECASE,
 )
+_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 
 
 def normalise(url: str) -> str | None:
@@ -67,3 +68,12 @@ def _tidied(url: str) -> str | None:
 def _plain_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
     return character if character in _UNRESERVED else escape[0].upper()
+
+
+def is_url(source: str) -> bool:
+    return source[:8].lower().startswith(("http://", "https://"))
+
+
+def without_login(source: str) -> str:
+    """The crawler sends no login, and URLs are written into the result."""
+    return _LOGIN.sub(r"\1", source)

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from mediakin.encoders.classic import appearance
-from mediakin.encoders.classic.columns import Balance, Block
+from mediakin.encoders.classic.columns import Balance, ColumnBlock
 from mediakin.encoders.classic.visual_words import WORDS, Codebook, sift_descriptors
 from tests.support.media import scene
 
@@ -70,7 +70,7 @@ def test_a_flat_picture_has_no_visual_words():
 
 
 def test_balance_by_hand():
-    blocks = {"counts": Block(2, say=4, histogram=True), "measures": Block(2, say=2)}
+    blocks = {"counts": ColumnBlock(2, say=4, histogram=True), "measures": ColumnBlock(2, say=2)}
     rows = np.array([[0, 8, 10, 7], [6, 0, 30, 7]], float)
     balance = Balance.fit(rows, blocks)
     # The histogram's variance is 9 + 16. The last column is constant, and so is not magnified.

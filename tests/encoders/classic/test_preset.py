@@ -8,17 +8,11 @@ import pytest
 
 import mediakin
 from mediakin.collection import Collection
+from mediakin.collection.features import read_parts
 from mediakin.encoders import catalogue
 from mediakin.encoders.classic.image import CAPTION_LENGTH
-from mediakin.features import read_parts
 from mediakin.medium import MEDIA
-from tests.support.collections import (
-    PHRASES,
-    mediakin_command,
-    picture,
-    topic_rows,
-    write_manifest,
-)
+from tests.support.collections import PHRASES, mediakin_command, picture, topic_rows, write_manifest
 from tests.support.media import moving_ball, noise, sound_bytes, tone, video_bytes
 
 
@@ -125,9 +119,9 @@ def test_one_picture_under_two_captions(tmp_path):
 
 
 def test_without_the_extra_one_line_says_what_to_install(site, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['cv2'] = None", "utf-8")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['pywt'] = None", "utf-8")
     arguments = ["run", site, "--out", tmp_path / "result", "--preset", "classic"]
     done = mediakin_command(*arguments, env={"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 1
-    assert done.stderr.splitlines()[-1].endswith("pip install opencv-python-headless pywavelets")
+    assert done.stderr.splitlines()[-1].endswith("pip install pywavelets")
     assert "separate" not in done.stderr

@@ -6,15 +6,15 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from mediakin.encoders.graphs.graph import LARGEST_WEIGHT, Graph, quantise
 from mediakin.encoders.graphs.weights import Affine
-from mediakin.encoders.network import Session
+from mediakin.encoders.onnx_model import OnnxSession
 
 values = st.integers(-(10**6), 10**6).map(lambda value: value / 1024)
 
 
 def run(folder, operation, rows, layer):
     graph = Graph(np.float32, list(rows.shape))
-    graph.finish(operation(graph, graph.input, layer)).save(folder / "model.onnx")
-    return Session(folder / "model.onnx")(rows.astype(np.float32))
+    graph.finish(operation(graph, graph.input, layer)).save(folder / "model.onnx", "tensors")
+    return OnnxSession(folder)(rows.astype(np.float32))
 
 
 @given(arrays(np.float32, array_shapes(min_dims=2, max_dims=2), elements=values))

@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 from mediakin.web.chrome import content_of
 from mediakin.web.markup import Markup
 from mediakin.web.references import find_media
-from mediakin_services.separator.pages.blocks import caption_of, walk
-from mediakin_services.separator.pages.records import Block
-from mediakin_services.separator.pages.saved import page_text, used_files
+from mediakin.web.saved import used_files
+from mediakin_services.separator.blocks import Block, caption_of, page_text, walk
 from mediakin_services.separator.pages.sections import MAX_SECTIONS, sections
 
 TREES = st.recursive(

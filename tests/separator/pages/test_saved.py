@@ -17,12 +17,12 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("careful", [False, True])
+@pytest.mark.parametrize("isolate_items", [False, True])
 @pytest.mark.parametrize("source", ["site", "site.zip"])
-def test_saved_pages_take_in_the_files_that_they_use(tmp_path, source, careful):
+def test_saved_pages_take_in_the_files_that_they_use(tmp_path, source, isolate_items):
     write_files(tmp_path / "site", FILES)
     (tmp_path / "site.zip").write_bytes(zip_bytes(FILES))
-    result = ingest(tmp_path, tmp_path / source, careful=careful)
+    result = ingest(tmp_path, tmp_path / source, isolate_items=isolate_items)
     assert result.media == {"My cat": ["text", "image"], "dogs/b": ["text", "image", "image"]}
     assert [result.content(item) for item in result.objects["dogs/b"].items[1:]] == PHOTOS[1:3]
     assert result.objects["My cat"].links == ("dogs/b",)

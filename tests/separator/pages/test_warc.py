@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediakin.errors import BadItemError
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.fetched import Answers, Document
 from mediakin.web.packs import Pack
 from mediakin_services.separator.pages.warc import read_warc

@@ -1,6 +1,9 @@
 // Signs this browser in with the token in the link that `mediakin serve` prints.
 
 const PAGE_KEY = "mediakin-page-key";
+export const UNREACHABLE =
+  "The gateway does not answer. Check that it is still running, then try again.";
+export const SIGNED_OUT = "Open the link that `mediakin serve` or `mediakin view` printed last.";
 
 /** Resolves to false if the link has a token and the gateway refuses it. */
 export async function signIn() {
@@ -15,7 +18,19 @@ export async function signIn() {
   return response.ok;
 }
 
-/** What a request needs, beside the cookie, to change anything. */
 export function sessionHeaders() {
   return { "X-Mediakin-Page-Key": localStorage.getItem(PAGE_KEY) ?? "" };
+}
+
+/** One of the gateway's addresses, made good for a minute without a header. */
+export async function withTicket(address) {
+  const [url, top] = [new URL(address), new URL("..", import.meta.url)];
+  const path = decodeURIComponent(url.pathname.slice(top.pathname.length - 1));
+  const asked = new URL(`api/tickets?${new URLSearchParams({ path })}`, top);
+  const response = await fetch(asked, { method: "POST", headers: sessionHeaders() }).catch(() => {
+    throw new Error(UNREACHABLE);
+  });
+  if (!response.ok) throw new Error(response.status === 401 ? SIGNED_OUT : UNREACHABLE);
+  url.searchParams.set("ticket", (await response.json()).ticket);
+  return url.href;
 }

@@ -8,19 +8,20 @@ from msgspec.structs import replace
 from mediakin.errors import BadItemError
 from mediakin.objects import Item, MediaObject
 from mediakin.pipeline.task import Task
+from mediakin.sources.files import named_medium
+from mediakin.sources.listing import Attachment
+from mediakin.sources.texts import text_item, with_whole
 from mediakin.web.seeds import FileRef
 from mediakin.web.urls import WEB_SCHEMES
+from mediakin_services.separator.blocks import Block
 from mediakin_services.separator.contents import ContentReader
-from mediakin_services.separator.files import named_medium
 from mediakin_services.separator.objects import NOTHING_USABLE
 from mediakin_services.separator.pages.boilerplate import Repeats, site_of
-from mediakin_services.separator.pages.records import Block, Page, Reading
+from mediakin_services.separator.pages.records import ListedPage, Reading
 from mediakin_services.separator.pages.sections import OUTLINE_EMPHASIS, outline, sections
-from mediakin_services.separator.records import Attachment
-from mediakin_services.separator.texts import text_item
 
 
-class Findings(msgspec.Struct, frozen=True):
+class SiteFindings(msgspec.Struct, frozen=True):
     """What was learnt from all pages together."""
 
     repeats: dict[str, Repeats]  # by site
@@ -29,7 +30,7 @@ class Findings(msgspec.Struct, frozen=True):
 
 
 class Assembler:
-    def __init__(self, task: Task, findings: Findings) -> None:
+    def __init__(self, task: Task, findings: SiteFindings) -> None:
         self._task = task
         self._findings = findings
         self._items: dict[Attachment, list[Item] | BadItemError] = {}
@@ -50,7 +51,7 @@ class Assembler:
             elif page.is_html:
                 self._task.skip(page.id, page.file.source, NOTHING_USABLE)
 
-    def _is_copy(self, page: Page) -> bool:
+    def _is_copy(self, page: ListedPage) -> bool:
         if original := self._findings.originals.get(page.id):
             self._task.skip(page.id, page.file.source, f"is the same page as {original}")
         return bool(original)
@@ -73,15 +74,15 @@ class Assembler:
             for item in self._media_items(page, block):
                 media.setdefault((item.medium, item.digest), item)
         texts = [
-            text_item(section.text, page.file.source, section.place)
-            for section in sections(reading.title, reading.blocks)
+            with_whole(text_item(it.text, page.file.source, it.place), it.text, self._task.job.work)
+            for it in sections(reading.title, reading.blocks)
         ]
         if reading.outline:
             item = text_item(reading.outline, page.file.source)
             texts.append(replace(item, emphasis=OUTLINE_EMPHASIS))
         return [*texts, *media.values()]
 
-    def _media_items(self, page: Page, block: Block) -> list[Item]:
+    def _media_items(self, page: ListedPage, block: Block) -> list[Item]:
         if block.content is None:
             return []
         if block.content.failure:
@@ -94,7 +95,7 @@ class Assembler:
             items = [replace(item, incidental=True) for item in items]
         return [replace(item, place=block.place, caption=caption) for item in items]
 
-    def _read(self, page: Page, file: FileRef) -> list[Item]:
+    def _read(self, page: ListedPage, file: FileRef) -> list[Item]:
         items = self._items[_attachment(page, file)]
         if isinstance(items, BadItemError):
             self._task.skip(page.id, file.source, str(items))
@@ -121,6 +122,6 @@ def _attachments(reading: Reading) -> Iterator[Attachment]:
             yield _attachment(reading.page, block.content.file)
 
 
-def _attachment(page: Page, file: FileRef) -> Attachment:
+def _attachment(page: ListedPage, file: FileRef) -> Attachment:
     # Expecting a medium keeps an error message that was served in its place from becoming text.
     return Attachment(file, (named_medium(file.source) or "image") if page.is_html else None)

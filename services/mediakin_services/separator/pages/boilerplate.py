@@ -8,7 +8,8 @@ from collections.abc import Iterable
 import msgspec
 
 from mediakin.web.urls import WEB_SCHEMES, host_and_port
-from mediakin_services.separator.pages.records import Block, Reading
+from mediakin_services.separator.blocks import Block
+from mediakin_services.separator.pages.records import Reading
 
 # On more of a site's pages than any one topic is likely to fill: part of its frame.
 SITE_WIDE_SHARE = 0.6

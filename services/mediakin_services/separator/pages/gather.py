@@ -4,25 +4,25 @@ from collections.abc import Iterator
 from typing import cast
 
 from mediakin.errors import BadItemError
-from mediakin.pipeline.ingest import LIST
+from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Receipt
+from mediakin.pipeline.units import Listed, Receipt
+from mediakin.sources.listing import listed_records
 from mediakin.web.fetched import Answers, Document, Failure, Redirect, follow
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import PageSeed, Seeds
 from mediakin.web.urls import WEB_SCHEMES, normalise
-from mediakin_services.separator.listing import listed_records
-from mediakin_services.separator.pages.records import Page
+from mediakin_services.separator.pages.records import ListedPage
 
 
-def gather(task: Task) -> tuple[list[Page], Answers]:
+def gather(task: Task) -> tuple[list[ListedPage], Answers]:
     seeds = Seeds.read(task.job.work)
     crawled = seeds.sites or seeds.sitemaps or seeds.pages
     answers = Answers.read(task.job.work) if crawled else Answers()
     if seeds.warcs:
         _add_archives(task, seeds, answers)
     pages = [
-        Page(saved.id, saved.file, named=True, fields=saved.fields, saved_files=saved.files)
+        ListedPage(saved.id, saved.file, named=True, fields=saved.fields, saved_files=saved.files)
         for saved in seeds.saved
     ]
     pages += _web_pages(task, seeds, answers)
@@ -46,7 +46,7 @@ def _add_archives(task: Task, seeds: Seeds, answers: Answers) -> None:
             answers.pages.setdefault(url, Redirect(end))
 
 
-def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
+def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[ListedPage]:
     # URLs whose content, or whose failure, has been dealt with.
     settled: set[str] = set()
     targets = {answer.url for answer in answers.pages.values() if isinstance(answer, Redirect)}
@@ -71,11 +71,11 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[Page]:
             task.skip(seed.id or url, url, _reason(chain, answer))
 
 
-def _with_free_ids(task: Task, pages: list[Page]) -> Iterator[Page]:
+def _with_free_ids(task: Task, pages: list[ListedPage]) -> Iterator[ListedPage]:
     """A manifest may have given a row the URL of a crawled page as its id."""
     job = task.job
     holders = {page.id: page.file.source for page in pages if page.named}
-    for shard in range(cast(Receipt, job.receipt(LIST)).counts["shards"]):
+    for shard in range(cast(Receipt, job.receipt(LIST)).outcome_as(Listed).shards):
         records = listed_records(job.work, shard)
         holders |= {row.id: row.source for row in records if row.id.startswith(WEB_SCHEMES)}
     for page in pages:
@@ -85,8 +85,8 @@ def _with_free_ids(task: Task, pages: list[Page]) -> Iterator[Page]:
             task.skip(page.id, page.file.source, f"repeats the id of {holders[page.id]}")
 
 
-def _page(seed: PageSeed, url: str, document: Document) -> Page:
-    return Page(
+def _page(seed: PageSeed, url: str, document: Document) -> ListedPage:
+    return ListedPage(
         seed.id or url,
         document.body.as_file(url),
         document.is_html,

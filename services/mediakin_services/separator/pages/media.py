@@ -9,14 +9,15 @@ from PIL import Image
 from w3lib.url import parse_data_uri
 
 from mediakin.errors import BadItemError
-from mediakin.objects import content_digest
-from mediakin.store import Store
+from mediakin.storage.digests import noted_digest
+from mediakin.storage.store import Store
 from mediakin.web.fetched import Answer, Failure, follow
 from mediakin.web.packs import Pack
 from mediakin.web.references import MAX_MEDIA_PER_PAGE
+from mediakin.web.saved import relative_paths
 from mediakin.web.seeds import FileRef
-from mediakin_services.separator.pages.records import Block, Content, Page, Reading
-from mediakin_services.separator.pages.saved import relative_paths
+from mediakin_services.separator.blocks import Block, Content
+from mediakin_services.separator.pages.records import ListedPage, Reading
 
 ICON_FORMATS = ("PNG", "GIF", "JPEG", "WEBP", "BMP")
 
@@ -39,7 +40,7 @@ class MediaFinder:
             blocks.append(block)
         return replace(reading, blocks=blocks)
 
-    def _first_found(self, page: Page, urls: tuple[str, ...], number: int) -> Content:
+    def _first_found(self, page: ListedPage, urls: tuple[str, ...], number: int) -> Content:
         reasons = []
         for url in urls:
             try:
@@ -50,7 +51,7 @@ class MediaFinder:
                 reasons.append(str(error))
         return Content(FileRef(_shown(page, urls[0])), failure=reasons[0])
 
-    def _content(self, page: Page, url: str) -> Content:
+    def _content(self, page: ListedPage, url: str) -> Content:
         if url.startswith("data:"):
             return self._inline(_shown(page, url), url)
         if page.saved_files is not None:
@@ -74,12 +75,12 @@ class MediaFinder:
     def _stored(self, file: FileRef, digest: str) -> Content:
         if file not in self._known:
             with file.open(self._work) as opened:
-                digest = digest or content_digest(opened)
+                digest = digest or noted_digest(opened, self._work)
                 self._known[file] = Content(file, digest, _sides(opened))
         return self._known[file]
 
 
-def _shown(page: Page, url: str) -> str:
+def _shown(page: ListedPage, url: str) -> str:
     if url.startswith("data:"):
         return f"{page.file.source} (inline)"
     return next(iter(relative_paths(url)), url)

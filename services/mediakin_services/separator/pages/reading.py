@@ -5,16 +5,16 @@ import posixpath
 from msgspec.structs import replace
 
 from mediakin.errors import BadItemError
-from mediakin.store import Store
+from mediakin.storage.store import Store
 from mediakin.web.chrome import content_of
 from mediakin.web.markup import MAX_PAGE_BYTES, Markup
 from mediakin.web.references import find_media
-from mediakin_services.separator.pages.blocks import caption_of, walk
-from mediakin_services.separator.pages.records import Page, Reading
-from mediakin_services.separator.pages.saved import SAVED_URL, relative_paths
+from mediakin.web.saved import SAVED_URL, relative_paths
+from mediakin_services.separator.blocks import caption_of, walk
+from mediakin_services.separator.pages.records import ListedPage, Reading
 
 
-def read_page(work: Store, page: Page) -> Reading:
+def read_page(work: Store, page: ListedPage) -> Reading:
     """Its media are still URLs, for `MediaFinder` to look up."""
     if not page.is_html:
         return Reading(page)
@@ -36,13 +36,13 @@ def read_page(work: Store, page: Page) -> Reading:
     return Reading(page, title, canonical, blocks)
 
 
-def _saved_link(page: Page, url: str) -> str:
+def _saved_link(page: ListedPage, url: str) -> str:
     if not (paths := relative_paths(url)):
         return url
     return posixpath.normpath(posixpath.join(posixpath.dirname(link_form(page)), paths[0]))
 
 
-def link_form(page: Page) -> str:
+def link_form(page: ListedPage) -> str:
     """How a block's link to this page is spelt."""
     if page.saved_files is None:
         return page.file.source

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mediakin_services.separator.pages.records import Block
+from mediakin_services.separator.blocks import Block
 
 # The text encoders sample each item, so the number of sections bounds what a page costs.
 MAX_SECTIONS = 3

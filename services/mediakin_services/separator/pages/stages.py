@@ -7,25 +7,25 @@ from functools import partial
 from mediakin.collection import Collection
 from mediakin.errors import BadItemError
 from mediakin.objects import MediaObject
-from mediakin.pipeline.crawl import page_shards
+from mediakin.pipeline.plan import page_shards
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Counts
-from mediakin.store import Store
+from mediakin.pipeline.units import Divided
+from mediakin.storage.store import Store
 from mediakin.web.fetched import Answer, Redirect, follow
 from mediakin.web.packs import Pack
-from mediakin_services.separator.pages.assembly import Assembler, Findings
+from mediakin_services.separator.pages.assembly import Assembler, SiteFindings
 from mediakin_services.separator.pages.boilerplate import Repeats, count_repeats
 from mediakin_services.separator.pages.copies import Copies
 from mediakin_services.separator.pages.gather import gather
 from mediakin_services.separator.pages.media import MediaFinder
 from mediakin_services.separator.pages.reading import link_form, read_page
-from mediakin_services.separator.pages.records import Page, Reading
+from mediakin_services.separator.pages.records import ListedPage, Reading
 
 SHARD_PAGES = 128
 SITES = "boilerplate.json"
 
 
-def gather_pages(task: Task) -> Counts:
+def gather_pages(task: Task) -> Divided:
     pages, answers = gather(task)
     store = _store(task)
     starts = range(0, len(pages), SHARD_PAGES)
@@ -38,12 +38,12 @@ def gather_pages(task: Task) -> Counts:
         if isinstance(answer, Redirect) and (end := follow(answers.pages, url)[0][-1]) in ids:
             ids[url] = ids[end]
     store.write_json("ids", ids)
-    return {"shards": len(starts)}
+    return Divided(len(starts))
 
 
 def read_pages(task: Task) -> None:
     store, work = _store(task), task.job.work
-    pages = store.read_json(f"listed/{task.unit.part}", list[Page])
+    pages = store.read_json(f"listed/{task.unit.key}", list[ListedPage])
     readings = []
     with Pack(work) as inline_media:
         finder = MediaFinder(work, store.read_json("media", dict[str, Answer]), inline_media)
@@ -52,7 +52,7 @@ def read_pages(task: Task) -> None:
                 task.skip(page.id, page.file.source, str(reading))
             else:
                 readings.append(finder.with_contents(reading))
-    store.write_json(f"read/{task.unit.part}", readings)
+    store.write_json(f"read/{task.unit.key}", readings)
 
 
 def find_boilerplate(task: Task) -> None:
@@ -69,7 +69,7 @@ def find_boilerplate(task: Task) -> None:
         link: originals.get(page_id, page_id)
         for link, page_id in store.read_json("ids", dict[str, str]).items()
     }
-    store.write_json("findings", Findings(repeats, originals, ids))
+    store.write_json("findings", SiteFindings(repeats, originals, ids))
 
 
 def _with_earlier(task: Task, repeats: dict[str, Repeats]) -> dict[str, Repeats]:
@@ -86,7 +86,7 @@ def _with_earlier(task: Task, repeats: dict[str, Repeats]) -> dict[str, Repeats]
 
 
 def page_objects(task: Task, shard: int) -> list[MediaObject]:
-    findings = _store(task).read_json("findings", Findings)
+    findings = _store(task).read_json("findings", SiteFindings)
     return list(Assembler(task, findings).objects(_readings(task, shard)))
 
 

@@ -18,6 +18,7 @@ from mediakin.web.fetched import Answer, Answers, Document, Failure, Redirect
 from mediakin.web.markup import MAX_PAGE_BYTES, charset_of, is_html
 from mediakin.web.packs import MAX_PACKED_BYTES, Pack
 from mediakin.web.urls import normalise, resolve
+from mediakin.words.decoding import unzipped
 
 MAX_RECORD_BYTES = 2 << 30
 MAX_HEADER_BYTES = 1 << 20
@@ -49,12 +50,7 @@ class _Source:
 
     def __init__(self, file: BinaryIO) -> None:
         self._allowance = file.seek(0, os.SEEK_END) * MAX_EXPANSION + 4 * MAX_PAGE_BYTES
-        file.seek(0)
-        zipped = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        self._file = cast(
-            io.BufferedIOBase, gzip.GzipFile(fileobj=file, mode="rb") if zipped else file
-        )
+        self._file = cast(io.BufferedIOBase, unzipped(file))
         self.expect(0)
 
     def expect(self, record_bytes: int) -> None:

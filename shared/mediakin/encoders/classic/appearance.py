@@ -6,8 +6,8 @@ import pywt
 from numpy.typing import NDArray
 from PIL import Image
 
-from mediakin.clustering.blocks import Floats
 from mediakin.encoders.classic.columns import root_shares
+from mediakin.numeric.blocks import Floats
 
 SIDE = 128
 RGB_LEVELS = (4, 4, 4)

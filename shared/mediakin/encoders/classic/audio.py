@@ -5,12 +5,12 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mediakin.clustering.blocks import TINY, Floats
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.classic import frames
 from mediakin.encoders.classic.columns import classic_info
 from mediakin.encoders.declaration import Declaration
 from mediakin.media.sound import RATE, read_stretches
+from mediakin.numeric.blocks import TINY, Floats
 
 # Raise this with any change here, in frames.py or in media/sound.py that changes the features.
 FEATURES_VERSION = 1
@@ -20,7 +20,7 @@ _SYLLABLE_HERTZ = (2, 6)
 _LOW_HERTZ = 50  # added before a logarithm
 
 
-class AudioEncoder:
+class ClassicAudioEncoder:
     def encode(self, content: BinaryIO) -> Encoded:
         stretches = read_stretches(content)
         return Encoded(
@@ -67,5 +67,5 @@ def mean_and_spread(values: Floats, weights: Floats) -> Floats:
 
 CLASSIC_AUDIO = Declaration(
     replace(classic_info("classic-audio", "audio", FEATURES_VERSION, COLUMNS), standardise=True),
-    AudioEncoder,
+    ClassicAudioEncoder,
 )

@@ -7,16 +7,16 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.clustering.blocks import Floats
 from mediakin.encoders.declaration import EncoderInfo, fingerprint
 from mediakin.medium import Medium
+from mediakin.numeric.blocks import Floats
 
 # What hardly varies in the sample is noise, and is not magnified further than these allow.
 LEAST_COLUMN_SPREAD = 0.05
 LEAST_HISTOGRAM_SPREAD = 0.3
 
 
-class Block(NamedTuple):
+class ColumnBlock(NamedTuple):
     width: int
     say: float  # its share of the variance, once scaled
     histogram: bool = False  # if so its columns have one unit, and are scaled together
@@ -30,7 +30,7 @@ class Balance:
     factor: NDArray[np.float32]
 
     @classmethod
-    def fit(cls, rows: Sequence[Floats], blocks: Mapping[str, Block]) -> Self:
+    def fit(cls, rows: Sequence[Floats], blocks: Mapping[str, ColumnBlock]) -> Self:
         ends = np.cumsum([block.width for block in blocks.values()])
         sample = np.array(rows) if len(rows) else np.zeros((1, ends[-1]))
         origin, factor = sample.mean(axis=0), np.empty(ends[-1])
@@ -55,7 +55,7 @@ def root_shares(bins: NDArray[np.integer], count: int) -> Floats:
     return shares
 
 
-def widths(blocks: Mapping[str, Block]) -> dict[str, int]:
+def widths(blocks: Mapping[str, ColumnBlock]) -> dict[str, int]:
     return {name: block.width for name, block in blocks.items()}
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mediakin.clustering.blocks import TINY, Floats
 from mediakin.media.sound import RATE
+from mediakin.numeric.blocks import TINY, Floats
 
 FRAME = 512  # 32 ms
 HOP = 256

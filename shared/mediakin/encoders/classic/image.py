@@ -6,32 +6,32 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
-from mediakin.clustering.blocks import Floats
 from mediakin.encoders.base import Encoded, Sample
 from mediakin.encoders.classic import appearance
-from mediakin.encoders.classic.columns import Balance, Block, classic_info, widths
+from mediakin.encoders.classic.columns import Balance, ColumnBlock, classic_info, widths
 from mediakin.encoders.classic.terms import Vocabulary
 from mediakin.encoders.classic.visual_words import WORDS, Codebook, sift_descriptors
 from mediakin.encoders.declaration import FittedDeclaration
 from mediakin.media.images import read_image
 from mediakin.media.previews import thumbnail
+from mediakin.numeric.blocks import Floats
 
 # Raise this with any change here, or in what is imported here, that changes the features.
 FEATURES_VERSION = 1
 FITTED_PICTURES = 200
 BLOCKS = {
-    "rgb": Block(appearance.RGB_WIDTH, 0.1, histogram=True),
-    "hsv": Block(appearance.HSV_WIDTH, 0.25, histogram=True),
-    "wavelet": Block(appearance.WAVELET_WIDTH, 0.4),
-    "moments": Block(appearance.MOMENTS_WIDTH, 0.02),
-    "words": Block(WORDS, 0.23, histogram=True),
+    "rgb": ColumnBlock(appearance.RGB_WIDTH, 0.1, histogram=True),
+    "hsv": ColumnBlock(appearance.HSV_WIDTH, 0.25, histogram=True),
+    "wavelet": ColumnBlock(appearance.WAVELET_WIDTH, 0.4),
+    "moments": ColumnBlock(appearance.MOMENTS_WIDTH, 0.02),
+    "words": ColumnBlock(WORDS, 0.23, histogram=True),
 }
 CAPTION_TERMS = 512
 CAPTION_LENGTH = 0.7  # beside pixels whose blocks have a variance of 1 together
 
 
 @dataclass(frozen=True)
-class ImageEncoder:
+class ClassicImageEncoder:
     codebook: Codebook
     balance: Balance
     captions: Vocabulary
@@ -68,15 +68,15 @@ def _read_measures(content: BinaryIO) -> tuple[Floats, Floats]:
     return _measure(read_image(content, appearance.SIDE))
 
 
-def _fit(sample: Sample) -> ImageEncoder:
+def _fit(sample: Sample) -> ClassicImageEncoder:
     measured = list(sample.read(_read_measures, FITTED_PICTURES))
     codebook = Codebook.fit([descriptors for _, descriptors in measured])
     balance = Balance.fit([_joined(*measures, codebook) for measures in measured], BLOCKS)
     captions = Vocabulary.fit(sample.captions, sample.language, CAPTION_TERMS)
-    return ImageEncoder(codebook, balance, captions)
+    return ClassicImageEncoder(codebook, balance, captions)
 
 
 _COLUMNS = widths(BLOCKS) | {"caption": CAPTION_TERMS}
 CLASSIC_IMAGE = FittedDeclaration(
-    classic_info("classic-image", "image", FEATURES_VERSION, _COLUMNS), ImageEncoder, _fit
+    classic_info("classic-image", "image", FEATURES_VERSION, _COLUMNS), ClassicImageEncoder, _fit
 )

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.clustering.blocks import unit
-from mediakin.naming.terms import read_stems
+from mediakin.numeric.blocks import normalise
+from mediakin.words.terms import read_stems
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -69,7 +69,7 @@ class Vocabulary:
         for term, count in count_terms(text, self.language).items():
             if term in self._columns:
                 weights[self._columns[term]] = 1 + np.log(count)
-        vector: NDArray[np.float32] = unit((weights * self.idf)[np.newaxis])[0]
+        vector: NDArray[np.float32] = normalise((weights * self.idf)[np.newaxis])[0]
         return vector
 
     @cached_property

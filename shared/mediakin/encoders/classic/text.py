@@ -17,7 +17,7 @@ TERMS = 2048
 
 
 @dataclass(frozen=True)
-class TextEncoder:
+class ClassicTextEncoder:
     vocabulary: Vocabulary
 
     def encode(self, content: BinaryIO) -> Encoded:
@@ -33,10 +33,10 @@ def _read_text(content: BinaryIO) -> str:
     return text
 
 
-def _fit(sample: Sample) -> TextEncoder:
-    return TextEncoder(Vocabulary.fit(sample.read(_read_text), sample.language, TERMS))
+def _fit(sample: Sample) -> ClassicTextEncoder:
+    return ClassicTextEncoder(Vocabulary.fit(sample.read(_read_text), sample.language, TERMS))
 
 
 TFIDF = FittedDeclaration(
-    classic_info("tfidf", "text", FEATURES_VERSION, {"terms": TERMS}), TextEncoder, _fit
+    classic_info("tfidf", "text", FEATURES_VERSION, {"terms": TERMS}), ClassicTextEncoder, _fit
 )

@@ -5,27 +5,27 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mediakin.clustering.blocks import Floats
 from mediakin.encoders import motion
 from mediakin.encoders.base import Encoded, Sample
 from mediakin.encoders.classic import appearance
-from mediakin.encoders.classic.columns import Balance, Block, classic_info, widths
+from mediakin.encoders.classic.columns import Balance, ColumnBlock, classic_info, widths
 from mediakin.encoders.declaration import FittedDeclaration
 from mediakin.encoders.shots import encoded_shots
 from mediakin.media.shots import Shot, read_shots
+from mediakin.numeric.blocks import Floats
 
 # Raise this with any change here, or in what is imported here, that changes the features.
 FEATURES_VERSION = 1
 FITTED_VIDEOS = 32
 BLOCKS = {
-    "hsv": Block(appearance.HSV_WIDTH, 1 / 3, histogram=True),
-    "wavelet": Block(appearance.WAVELET_WIDTH, 1 / 3),
-    "motion": Block(motion.WIDTH, 1 / 3, histogram=True),
+    "hsv": ColumnBlock(appearance.HSV_WIDTH, 1 / 3, histogram=True),
+    "wavelet": ColumnBlock(appearance.WAVELET_WIDTH, 1 / 3),
+    "motion": ColumnBlock(motion.WIDTH, 1 / 3, histogram=True),
 }
 
 
 @dataclass(frozen=True)
-class VideoEncoder:
+class ClassicVideoEncoder:
     balance: Balance
 
     def encode(self, content: BinaryIO) -> Encoded:
@@ -47,11 +47,13 @@ def _read_measures(content: BinaryIO) -> list[Floats]:
     return [_measure(shot) for shot in read_shots(content, appearance.SIDE)]
 
 
-def _fit(sample: Sample) -> VideoEncoder:
+def _fit(sample: Sample) -> ClassicVideoEncoder:
     shots = [shot for video in sample.read(_read_measures, FITTED_VIDEOS) for shot in video]
-    return VideoEncoder(Balance.fit(shots, BLOCKS))
+    return ClassicVideoEncoder(Balance.fit(shots, BLOCKS))
 
 
 CLASSIC_VIDEO = FittedDeclaration(
-    classic_info("classic-video", "video", FEATURES_VERSION, widths(BLOCKS)), VideoEncoder, _fit
+    classic_info("classic-video", "video", FEATURES_VERSION, widths(BLOCKS)),
+    ClassicVideoEncoder,
+    _fit,
 )

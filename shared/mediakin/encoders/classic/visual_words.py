@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from mediakin.clustering.blocks import Floats, directions, serial_blas
-from mediakin.clustering.components import principal_axes
-from mediakin.clustering.kmeans import cluster_sums, ranked_runs
 from mediakin.encoders.classic.columns import root_shares
+from mediakin.numeric.blocks import Floats, exact_directions, serial_blas
+from mediakin.numeric.components import principal_axes
+from mediakin.numeric.kmeans import cluster_sums, ranked_runs
 
 WORDS = 128
 COMPONENTS = 32
@@ -29,7 +29,7 @@ def sift_descriptors(square: Image.Image) -> Floats:
     sift = cv2.SIFT.create(MOST_KEYPOINTS, contrastThreshold=_LEAST_CONTRAST)
     keypoints, found = sift.detectAndCompute(np.asarray(square.convert("L")), None)
     descriptors = found if keypoints else np.empty((0, DESCRIPTOR_WIDTH), np.float32)
-    return directions(np.sqrt(descriptors))
+    return exact_directions(np.sqrt(descriptors))
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Codebook:
         descriptors = rng.permutation(np.concatenate(found))[:FITTED_DESCRIPTORS]
         mean = descriptors.mean(axis=0)
         with serial_blas():
-            axes = directions(principal_axes(descriptors - mean, COMPONENTS)[0])
+            axes = exact_directions(principal_axes(descriptors - mean, COMPONENTS)[0])
             points = _project(descriptors, mean, axes)
             count = min(WORDS, len(points))
             labels = ranked_runs(points, count, rng, 1)[0]
-            return cls(mean, axes, directions(cluster_sums(points, labels, count)))
+            return cls(mean, axes, exact_directions(cluster_sums(points, labels, count)))
 
     def histogram(self, descriptors: Floats) -> Floats:
         similarity = _project(descriptors, self.mean, self.axes) @ self.words.T
@@ -58,4 +58,4 @@ class Codebook:
 
 
 def _project(descriptors: Floats, mean: Floats, axes: Floats) -> Floats:
-    return directions(directions(descriptors - mean) @ axes.T)
+    return exact_directions(exact_directions(descriptors - mean) @ axes.T)

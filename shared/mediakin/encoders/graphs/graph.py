@@ -17,11 +17,16 @@ LARGEST_WEIGHT = 64
 
 
 class Graph:
-    """A graph of one input and one float output."""
+    """A graph of one float output. Its first input is called "input"."""
 
     def __init__(self, dtype: DTypeLike, shape: list[int | str]) -> None:
-        self.input = ir.val("input", ir.DataType.from_numpy(np.dtype(dtype)), shape)
+        self._inputs: list[Value] = []
+        self.input = self.add_input("input", dtype, shape)
         self._tape = ir.tape.Tape()
+
+    def add_input(self, name: str, dtype: DTypeLike, shape: list[int | str]) -> Value:
+        self._inputs.append(ir.val(name, ir.DataType.from_numpy(np.dtype(dtype)), shape))
+        return self._inputs[-1]
 
     def op(self, kind: str, *inputs: Value | NDArray[Any] | list[int], **attributes: Any) -> Value:
         """Add a standard operator. Arrays and lists among its inputs become constants."""
@@ -58,9 +63,9 @@ class Graph:
         self._output = output
         return self
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, tensors_file: str) -> None:
         graph = ir.Graph(
-            [self.input],
+            self._inputs,
             [self._output],
             nodes=self._tape.nodes,
             initializers=self._tape.initializers,
@@ -68,7 +73,7 @@ class Graph:
             name="encoder",
         )
         # ONNX Runtime maps external data into memory, so workers share one copy of a large table.
-        ir.save(ir.Model(graph, ir_version=11), path, external_data="weights.bin")
+        ir.save(ir.Model(graph, ir_version=11), path, external_data=tensors_file)
 
     def _value(self, given: Value | NDArray[Any] | list[int]) -> Value:
         if isinstance(given, Value):

@@ -1,5 +1,6 @@
 """SigLIP's two towers, which map pictures and sentences into one space."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from mediakin.encoders.graphs.graph import Graph, Value
 from mediakin.encoders.graphs.patches import embed_patches
 from mediakin.encoders.graphs.transformer import Layer, attend, feed_forward, pre_norm
-from mediakin.encoders.graphs.weights import Affine, Weights
+from mediakin.encoders.graphs.weights import Affine, Array, Weights
 
 EPSILON = 1e-6
 PATCH = 16
+POSITIONS = "embeddings.position_embedding.weight"
 
 
 def build_image(weights: Weights, side: int) -> Graph:
@@ -19,6 +21,7 @@ def build_image(weights: Weights, side: int) -> Graph:
     graph = Graph(np.uint8, [side, side, 3])
     projection = weights.affine("embeddings.patch_embedding")
     tokens = embed_patches(graph, projection, side // PATCH, mean=0.5, deviation=0.5)
+    tokens = graph.add_positions(tokens, _pick(weights[POSITIONS], side // PATCH))
     tokens = _encode(graph, tokens, weights)
     tokens = graph.norm(tokens, weights.affine("post_layernorm"), EPSILON)
     head = _pooling_layer(weights)
@@ -33,13 +36,24 @@ def build_text(weights: Weights) -> Graph:
     weights = weights.under("text_model")
     graph = Graph(np.int64, [1, "length"])
     tokens = graph.look_up(weights["embeddings.token_embedding.weight"], graph.input)
+    tokens = graph.add_positions(tokens, weights[POSITIONS])
     last = graph.op("Gather", _encode(graph, tokens, weights), np.array(-1), axis=1)
     last = graph.norm(last, weights.affine("final_layer_norm"), EPSILON)
     return graph.finish(graph.linear(last, weights.affine("head")))
 
 
+def _pick(positions: Array, grid: int) -> Array:
+    """The position embeddings of evenly spread rows and columns, for a square of grid × grid.
+
+    Interpolated ones, which the model has never seen, give far worse features.
+    """
+    trained = math.isqrt(len(positions))
+    kept = np.linspace(0, trained - 1, grid).round().astype(int)
+    picked: Array = positions[(kept[:, None] * trained + kept).ravel()]
+    return picked
+
+
 def _encode(graph: Graph, tokens: Value, tower: Weights) -> Value:
-    tokens = graph.add_positions(tokens, tower["embeddings.position_embedding.weight"])
     for layer in tower.numbered("encoder.layers"):
         tokens = pre_norm(graph, tokens, _layer(layer))
     return tokens

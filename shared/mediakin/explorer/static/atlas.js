@@ -14,7 +14,7 @@ async function mapPage(explorer) {
     const events = { onpointerenter: highlight(cluster), onfocusin: highlight(cluster) };
     return legendEntry(explorer, cluster, events);
   });
-  return el(
+  const atlas = el(
     "div.atlas",
     {},
     map.element,
@@ -23,12 +23,14 @@ async function mapPage(explorer) {
       { onpointerleave: highlight(null), onfocusout: highlight(null) },
       userText("p.eyebrow", title),
       el("h1", {}, `${counted(objects, "object")} in ${counted(clusters.length, "cluster")}`),
+      smallLoss(explorer.overview),
       points.length < objects &&
         el("p.quiet", {}, `The map shows ${number(points.length)} of them.`),
       el("ul.legend", {}, entries),
       clusters.length > LEGEND_CLUSTERS && el("a", { href: "#clusters" }, "All clusters"),
     ),
   );
+  return [largeLoss(explorer.overview), atlas];
 }
 
 function legendEntry(explorer, cluster, events) {

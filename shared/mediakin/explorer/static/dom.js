@@ -78,6 +78,8 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  undo: "M8 4L3 9l5 5M3 9h12a5.5 5.5 0 010 11h-4",
+  redo: "M16 4l5 5-5 5M21 9H9a5.5 5.5 0 000 11h4",
   close: "M6 6l12 12M18 6L6 18",
 };
 

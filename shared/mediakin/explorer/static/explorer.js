@@ -39,6 +39,7 @@ class Explorer {
   clusterTools(cluster) {}
   objectTools(object) {}
   picker(object) {}
+  reloaded(earlierOverview) {}
 
   cluster(id) {
     return this.#clusters.get(id);
@@ -63,7 +64,9 @@ class Explorer {
 
   /** Read the result anew, after it has changed. */
   async refresh() {
+    const earlier = this.overview;
     await this.#load();
+    this.reloaded(earlier);
     await this.show();
     this.#main.focus({ preventScroll: true });
   }

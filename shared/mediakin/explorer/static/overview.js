@@ -9,6 +9,7 @@ async function overviewPage(explorer) {
   const used = byMedium(media).filter(([, { weight }]) => weight > 0);
   const basis = listed(used.map(([medium]) => MEDIA[medium].toLowerCase()));
   return [
+    largeLoss(explorer.overview),
     el(
       "header.intro",
       {},
@@ -20,6 +21,7 @@ async function overviewPage(explorer) {
         `Grouped by their ${basis}. `,
         `The number of clusters was ${k_given ? "given" : "found from the data"}.`,
       ),
+      smallLoss(explorer.overview),
       sizeStrip(bySize),
     ),
     byMedium(media).length > 1 &&

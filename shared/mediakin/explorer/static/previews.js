@@ -2,6 +2,9 @@
 
 const WAVEFORM_BARS = 44;
 
+// The web app replaces this, since the gateway's clips need a header.
+let fetchClip = (url) => fetch(url);
+
 /** The item that stands for an object: a video that plays, or else its first picture. */
 function coverOf(object) {
   const pictured = object.items.filter((item) => item.thumbnail);
@@ -54,9 +57,34 @@ function playButton(selector, media, label, ...children) {
   return button;
 }
 
+/** A clip that is not in the page is fetched when it is first played. */
+function player(tag, clip, attributes = {}) {
+  const media = el(tag, attributes);
+  if (clip.startsWith("data:")) return Object.assign(media, { preload: "none", src: clip });
+  const load = async () => {
+    try {
+      media.src = await dataUrl(await (await fetchClip(clip)).blob());
+    } catch {
+      media.pause();
+      media.dispatchEvent(new Event("error"));
+    }
+  };
+  // The browser's own controls are disabled until there is a source.
+  if (media.controls) whenVisible(media, load);
+  else media.addEventListener("play", load, { once: true });
+  return media;
+}
+
+function dataUrl(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    Object.assign(reader, { onload: () => resolve(reader.result), onerror: reject });
+    reader.readAsDataURL(blob);
+  });
+}
+
 function videoPlayer(item, attributes = {}) {
-  const { clip: src, thumbnail: poster } = item;
-  return el("video", { src, poster, preload: "none", playsinline: true, ...attributes });
+  return player("video", item.clip, { poster: item.thumbnail, playsinline: true, ...attributes });
 }
 
 /** A picture or a video in a frame that `open` enlarges. */
@@ -72,7 +100,7 @@ function framed(item, label, open) {
 }
 
 function soundPlayer(item, label) {
-  const audio = el("audio", { src: item.clip, preload: "none" });
+  const audio = player("audio", item.clip);
   return el("div.sound", {}, playButton("button", audio, label, waveform(item.clip)), audio);
 }
 
@@ -91,7 +119,7 @@ function waveform(url) {
 
 /** The loudness of each stretch of a clip, from 0 to 1. */
 async function loudness(url) {
-  const encoded = await (await fetch(url)).arrayBuffer();
+  const encoded = await (await fetchClip(url)).arrayBuffer();
   const sound = await new OfflineAudioContext(1, 1, 22050).decodeAudioData(encoded);
   const samples = sound.getChannelData(0);
   const energies = Array(WAVEFORM_BARS).fill(0);

@@ -64,10 +64,13 @@ async function skippedInputs(explorer) {
   const page = await explorer.source.skipped();
   if (!page.total) return intro("Nothing was skipped", "Every input could be read.");
   const lead = "These could not be used. An object that lost one item keeps its others.";
-  return [intro(counted(page.total, "skipped input"), lead), skippedTable(page)];
+  const summary = lossNote(explorer.overview.loss, null);
+  return [intro(counted(page.total, "skipped input"), lead, summary), skippedTable(page)];
 }
 
-function skippedTable({ items, total }) {
+/** `file` is the address of the whole list, if it has one. */
+function skippedTable({ items, total, file }) {
+  const all = file ? el("a", { href: file, download: true }, "skipped.csv") : "skipped.csv";
   const rows = items.map(({ id, source, reason }) =>
     el(
       "tr",
@@ -79,6 +82,6 @@ function skippedTable({ items, total }) {
   return [
     table(["Input", "Reason"], rows),
     items.length < total &&
-      el("p.gallery-end", {}, `Showing the first ${number(items.length)}. All are in skipped.csv.`),
+      el("p.gallery-end", {}, `Showing the first ${number(items.length)}. All are in `, all, "."),
   ];
 }

@@ -21,6 +21,10 @@ function percent(share) {
   return share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 }
 
+function dateAndTime(iso) {
+  return new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
 function sentence(text) {
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[^.]$/.test(text) ? "." : "");
 }

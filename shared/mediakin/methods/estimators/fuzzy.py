@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mediakin.clustering import checks
-from mediakin.clustering.blocks import Floats, Ints, in_blocks
 from mediakin.methods.cmeans import fit_cmeans
+from mediakin.methods.estimators import checks
 from mediakin.methods.geometry import sample_rows
-from mediakin.methods.kernel import LANDMARKS, fit_kernel_map
+from mediakin.methods.papers.kernel import LANDMARKS, fit_kernel_map
+from mediakin.numeric.blocks import Floats, Ints, in_blocks
 
 
 class _CMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]

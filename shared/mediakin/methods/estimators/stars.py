@@ -7,11 +7,11 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_non_negative, validate_data
 
-from mediakin.clustering import checks
-from mediakin.matrices import dense
-from mediakin.methods import star_rules
-from mediakin.methods.similarity import Cosine, FuzzyGrade, Similarity
-from mediakin.methods.star_partition import fit_stars
+from mediakin.methods.estimators import checks
+from mediakin.methods.papers import star_rules
+from mediakin.methods.papers.similarity import Cosine, FuzzyGrade, Similarity
+from mediakin.methods.papers.star_partition import fit_stars
+from mediakin.numeric.matrices import dense
 from mediakin.options import Options
 
 

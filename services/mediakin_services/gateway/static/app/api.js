@@ -1,9 +1,6 @@
 // Talking to the gateway. A failure becomes an Error whose message says what to do.
 
-import { sessionHeaders, signIn } from "./session.js";
-
-const UNREACHABLE = "The gateway does not answer. Check that it is still running, then try again.";
-const SIGNED_OUT = "Open the link that `mediakin serve` or `mediakin view` printed last.";
+import { SIGNED_OUT, UNREACHABLE, sessionHeaders, signIn, withTicket } from "./session.js";
 
 class Refusal extends Error {
   constructor(status, detail) {
@@ -42,6 +39,17 @@ function postForm(path, form, onprogress) {
     upload.send(form);
   });
 }
+
+// A player cannot send a header either, and a clip is small, so it is fetched whole.
+fetchClip = (url) => request("GET", url.slice("api/".length));
+
+// The ticket is added only now, so that a link which is copied holds no secret.
+addEventListener("click", async (event) => {
+  const link = event.target.closest("a[download][href^='api/']");
+  if (!link) return;
+  event.preventDefault();
+  el("a", { href: await withTicket(link.href), download: true }).click();
+});
 
 function isActive({ state }) {
   return state === "queued" || state === "running";

@@ -13,12 +13,16 @@ function actionButton(label, action, selector = "button.pill") {
       button.ariaDisabled = "false";
     }
   };
-  const button = el(selector, { type: "button", onclick }, label);
+  const button = el(selector, { type: "button", "data-acts": true, onclick }, label);
   return button;
 }
 
 function field(label, control, hint) {
   return el("label.field", {}, el("span", {}, label), control, hint && el("span.quiet", {}, hint));
+}
+
+function checkboxField(name, words, checked = false) {
+  return el("label", {}, el("input", { type: "checkbox", name, checked }), " ", words);
 }
 
 /** `options` are pairs of a value and its words. */
@@ -50,23 +54,20 @@ function waitingForm(selector, submit, ...children) {
 /** Ask in a dialog, which stays until `act(values)` has succeeded or the user gives up. */
 function ask(question, fields, verb, act) {
   const close = () => dialog.close();
+  const cancel = el("button.pill", { type: "button", onclick: close }, "Cancel");
   const form = waitingForm(
     "form",
     (values) => act(values).then(close),
     el("h2", { id: "question", dir: "auto" }, question),
     fields,
-    el(
-      "div.tools",
-      {},
-      el("button.pill.primary", {}, verb),
-      el("button.pill", { type: "button", onclick: close }, "Cancel"),
-    ),
+    el("div.tools", {}, el("button.pill.primary", {}, verb), cancel),
   );
   const attributes = { "aria-labelledby": "question", onclose: () => dialog.remove() };
   const dialog = el("dialog.question", attributes, form);
   document.body.append(dialog);
   dialog.showModal();
   form.querySelector("input")?.select();
+  if (!form.querySelector("input, select")) cancel.focus(); // so that a stray Enter agrees to nothing
 }
 
 function dismissNotice() {
@@ -74,14 +75,13 @@ function dismissNotice() {
 }
 
 /** A passing message. As a popover, it shows above an open dialog too. */
-function notify(message, undo) {
+function notify(message, button) {
   dismissNotice();
-  const undoButton = undo && actionButton("Undo", () => undo().then(() => notice.remove()));
   const notice = el(
     "div.notice",
     { role: "status", popover: "manual" },
     el("p", {}, withCode(message)),
-    undoButton,
+    button,
   );
   document.body.append(notice);
   notice.showPopover();

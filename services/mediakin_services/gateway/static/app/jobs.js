@@ -19,7 +19,8 @@ function jobTitle({ sources }) {
   return sources.length > 1 ? `${name} and ${sources.length - 1} more` : name;
 }
 
-function stateBadge({ state }) {
+function stateBadge({ state, loss }) {
+  if (state === "succeeded" && loss?.warning) return el("span.state.incomplete", {}, "incomplete");
   return el(`span.state.${state}`, {}, state);
 }
 
@@ -47,7 +48,7 @@ function jobList() {
     const { items, total } = await api("GET", `jobs?limit=${limit}`);
     const jobs = items.filter((job) => !job.classifies);
     // Drawn only when it changes, so that the keyboard keeps its place.
-    const summary = JSON.stringify([limit, jobs.map(({ id, state }) => [id, state])]);
+    const summary = JSON.stringify([limit, jobs.map(({ id, state, loss }) => [id, state, loss])]);
     if (summary === shown) return;
     shown = summary;
     const older = () => {
@@ -82,10 +83,6 @@ function jobList() {
 }
 
 function jobEntry(job, onchange) {
-  const when = new Date(job.created).toLocaleString([], {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
   const warning = el("p", {}, "Its uploads, result, edits and labels go for good.");
   const remove = () => api("DELETE", `jobs/${job.id}`).then(onchange);
   return el(
@@ -95,9 +92,10 @@ function jobEntry(job, onchange) {
       "div",
       {},
       el("a", { href: jobAddress(job.id), dir: "auto" }, jobTitle(job)),
-      el("p.quiet", {}, when),
+      el("p.quiet", {}, dateAndTime(job.created)),
     ),
     stateBadge(job),
     iconButton("close", "Delete", () => ask(`Delete ${jobTitle(job)}?`, warning, "Delete", remove)),
+    job.loss && lossNote(job.loss, jobAddress(job.id) + SKIPPED_ADDRESS),
   );
 }

@@ -8,71 +8,75 @@ async function storedLabels(bench) {
 
 /** `changes` are pairs of an id and its label, or null for none. */
 async function setLabels(bench, changes, message) {
-  const before = await storedLabels(bench);
-  const patch = async (pairs) => {
-    await bench.source.call("PATCH", "labels", Object.fromEntries(pairs));
-    if (location.hash.startsWith("#labels")) await bench.show();
-  };
-  await patch(changes);
-  notify(message, () => patch(changes.map(([id]) => [id, before.get(id) ?? null])));
+  const undo = await bench.changes.send("PATCH", "labels", Object.fromEntries(changes));
+  if (location.hash.startsWith("#labels")) await bench.show();
+  notify(message, undo);
 }
 
-function labelAll(bench, ids, label) {
-  const changes = ids.map((id) => [id, label]);
-  return setLabels(
-    bench,
-    changes,
-    `Labelled ${counted(ids.length, "object")}. Train under Labels.`,
-  );
+/** Those of the `changes` that would replace another label. */
+function replacing(changes, stored) {
+  return changes.filter(([id, label]) => stored.has(id) && stored.get(id) !== label);
 }
 
-async function labelField(bench, value) {
-  const known = [...new Set((await storedLabels(bench)).values())];
+/** An object that has another label keeps it, unless `replace` is set. */
+async function giveLabels(bench, changes, replace) {
+  if (changes.some(([, label]) => !label)) throw new Error("A label needs more than spaces.");
+  const contested = new Set(replacing(changes, await storedLabels(bench)));
+  const given = changes.filter((change) => replace || !contested.has(change));
+  if (!given.length) throw new Error("Each of these objects has another label, and keeps it.");
+  const others =
+    contested.size > 0 &&
+    (replace
+      ? `That replaced ${counted(contested.size, "earlier label")}.`
+      : `${number(contested.size)} kept another label.`);
+  const parts = [`Labelled ${counted(given.length, "object")}.`, others, "Train under Labels."];
+  await setLabels(bench, given, parts.filter(Boolean).join(" "));
+}
+
+function allAs(ids, label) {
+  return ids.map((id) => [id, label.trim()]);
+}
+
+function labelField(stored, value) {
   const suggestions = el(
     "datalist",
     { id: "known-labels" },
-    known.map((label) => new Option(label)),
+    [...new Set(stored.values())].map((label) => new Option(label)),
   );
   return [field("Label", nameInput({ value, list: "known-labels" })), suggestions];
 }
 
 async function askLabel(bench, objects) {
-  ask(
-    `Label ${counted(objects.length, "object")}`,
-    await labelField(bench),
-    "Label",
-    async ({ name }) => {
-      await labelAll(
-        bench,
-        objects.map(({ id }) => id),
-        name,
-      );
-      bench.picks.drop(objects);
-    },
-  );
+  const ids = objects.map(({ id }) => id);
+  const fields = labelField(await storedLabels(bench));
+  ask(`Label ${counted(ids.length, "object")}`, fields, "Label", async ({ name }) => {
+    await giveLabels(bench, allAs(ids, name), true);
+    bench.picks.drop(objects);
+  });
 }
 
 async function askClusterLabel(bench, cluster) {
+  const stored = await storedLabels(bench);
+  const members = (await bench.source.call("GET", "explorer/ids"))[cluster.id];
   const amounts = [[cluster.size, `All ${number(cluster.size)}`]];
   if (cluster.size > TYPICAL_OBJECTS)
     amounts.unshift([TYPICAL_OBJECTS, `The ${TYPICAL_OBJECTS} most typical`]);
   const fields = [
-    await labelField(bench, cluster.name),
+    labelField(stored, cluster.name),
     field("Objects", choice("count", amounts)),
+    members.some((id) => stored.has(id)) &&
+      checkboxField("replace", "Also replace the labels that some of them have already"),
   ];
-  ask("Label this cluster's objects", fields, "Label", async ({ name, count }) => {
-    const ids = await bench.source.call("GET", "explorer/ids");
-    await labelAll(bench, ids[cluster.id].slice(0, count), name);
-  });
+  ask("Label this cluster's objects", fields, "Label", ({ name, count, replace }) =>
+    giveLabels(bench, allAs(members.slice(0, count), name), Boolean(replace)),
+  );
 }
 
 /** At most half of each cluster, so that something is left to predict. */
 async function labelFromClusters(bench) {
   const ids = await bench.source.call("GET", "explorer/ids");
   const changes = bench.overview.clusters.flatMap(({ id, name, size }) =>
-    ids[id]
-      .slice(0, Math.min(TYPICAL_OBJECTS, Math.ceil(size / 2)))
-      .map((object) => [object, name]),
+    allAs(ids[id].slice(0, Math.min(TYPICAL_OBJECTS, Math.ceil(size / 2))), name),
   );
-  await setLabels(bench, changes, `Labelled ${counted(changes.length, "typical object")}.`);
+  await giveLabels(bench, changes, false);
 }

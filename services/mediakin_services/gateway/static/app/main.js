@@ -20,6 +20,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 // The printed link, pasted over this page, changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+ignoreRepeats();
 
 const main = document.querySelector("main");
 const links = el("nav", {}, el("a", { href: "./" }, "Jobs"), el("a", { href: "docs" }, "API"));

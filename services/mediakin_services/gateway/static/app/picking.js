@@ -42,6 +42,10 @@ class Picks {
     this.#show();
   }
 
+  clear() {
+    this.drop([...this.#objects.values()]);
+  }
+
   #show() {
     const objects = [...this.#objects.values()];
     this.bar.hidden = !objects.length;
@@ -49,7 +53,7 @@ class Picks {
       this.bar,
       el("strong", {}, `${number(objects.length)} picked`),
       objectActions(this.#bench, objects),
-      iconButton("close", "Pick none", () => this.drop(objects)),
+      iconButton("close", "Pick none", () => this.clear()),
     );
   }
 }

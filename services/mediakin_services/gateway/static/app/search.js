@@ -33,13 +33,11 @@ class SearchState {
   }
 }
 
-function base64(file) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read. Choose it again.`));
-    reader.readAsDataURL(file);
+async function base64(file) {
+  const url = await dataUrl(file).catch(() => {
+    throw new Error(`${file.name} cannot be read. Choose it again.`);
   });
+  return url.slice(url.lastIndexOf(",") + 1);
 }
 
 async function searchLike(bench, objects) {
@@ -52,7 +50,7 @@ async function searchLike(bench, objects) {
 function searchPage(bench) {
   const { search, source, overview } = bench;
   const [examples, results] = [el("ul.examples"), el("div")];
-  const status = el("p.gallery-end", { role: "status" });
+  const status = el("p.verdict", { role: "status" });
   let latest;
 
   async function show() {
@@ -92,7 +90,7 @@ function searchPage(bench) {
       const content = await hitGallery(bench, found);
       if (turn !== latest) return;
       search.found = found;
-      fill(status, !found.hits.length && "Nothing was found. Try other words or another file.");
+      fill(status, verdict(found.hits));
       fill(results, content);
     } catch (error) {
       if (turn === latest) fill(status, el("span.problem", {}, withCode(error.message)));
@@ -102,8 +100,8 @@ function searchPage(bench) {
     Object.assign(search, { text: words.value, only: only.value, found: null });
     show();
   }
-  const take = (files) => {
-    search.files = new Map([...search.files, ...files]);
+  const take = async (groups) => {
+    search.files = await withGroups(search.files, groups);
     run();
   };
 
@@ -112,7 +110,7 @@ function searchPage(bench) {
     value: search.text,
     dir: "auto",
     "aria-label": "Words to search for",
-    placeholder: "Describe what you are looking for",
+    placeholder: 'A description, a "phrase", a code or a file name',
   });
   const media = byMedium(overview.media).map(([medium]) => [
     medium,
@@ -139,9 +137,27 @@ function searchPage(bench) {
   whenVisible(words, () => search.isEmpty && words.focus());
   const lead = "By words, a picture, a sound, a video or objects of this collection, in any mix.";
   return acceptDrops(
-    el("div.searching", {}, intro("Search", lead, form, examples), results, status),
+    el("div.searching", {}, intro("Search", lead, form, examples), status, results),
     take,
   );
+}
+
+function verdict(hits) {
+  if (!hits.length) return "Nothing was found. Try other words or another file.";
+  if (!hits.every((hit) => hit.weak)) return null;
+  return [el("strong", {}, "Nothing matches well."), " These are only the nearest."];
+}
+
+/** The passage or name that matched, with the query's words marked. */
+function matchedWords({ medium, excerpt, matched, matched_in: field }, heading) {
+  if (field) return userText("p.passage", `${field}: ${matched}`);
+  if (!matched && medium !== "text" && medium !== "audio") return null;
+  const rest = excerpt.startsWith(heading) ? excerpt.slice(heading.length).trim() : excerpt;
+  const shown = rest.includes(matched) ? rest : excerpt;
+  const at = matched ? shown.indexOf(matched) : -1;
+  if (at < 0) return shown && userText("p.passage", shown);
+  const [before, after] = [shown.slice(0, at), shown.slice(at + matched.length)];
+  return el("p.passage", { dir: "auto" }, before, el("mark", {}, matched), after);
 }
 
 /** What is opened or saved ranks higher when the same is asked again. */
@@ -150,8 +166,9 @@ function hitGallery(bench, { query, hits }) {
   const note = (kind, { id }) =>
     bench.source.call("POST", "search/feedback", { query, [kind]: [id] });
   const footnote = (object) => {
-    const { medium, span } = byId.get(object.id);
-    const moment = span && medium !== "text" ? ` at ${clock(span[0])}` : "";
+    const hit = byId.get(object.id);
+    const { medium, page, seconds } = hit;
+    const moment = (page ? `, page ${page}` : "") + (seconds ? ` at ${clock(seconds[0])}` : "");
     const save = actionButton(
       "Save",
       async () => {
@@ -164,10 +181,12 @@ function hitGallery(bench, { query, hits }) {
       "span.vote",
       {},
       icon(medium),
-      `${MEDIA[medium]}${moment}`,
+      `${medium === "text" && seconds ? "Said" : MEDIA[medium]}${moment}`,
       el("span.amount", {}, save),
     );
-    return el("div.rivals", {}, clusterLabel(bench.cluster(object.cluster)), matched);
+    const weak = hit.weak && el("span.flag.weak", {}, "Weak match");
+    const label = clusterLabel(bench.cluster(object.cluster));
+    return el("div.rivals", {}, matchedWords(hit, wording(object).heading), weak, label, matched);
   };
   return gallery(bench, bench.source.loader([...byId.keys()]), footnote, (object) =>
     note("opened", object),

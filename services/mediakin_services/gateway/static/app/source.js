@@ -45,8 +45,8 @@ class GatewaySource {
     return this.#page(`lists/${name}`, offset, limit);
   }
 
-  skipped() {
-    return this.#page("skipped", 0, 1000);
+  async skipped() {
+    return { ...(await this.#page("skipped", 0, 1000)), file: `api/${this.path}/files/skipped.csv` };
   }
 
   /** For a gallery of the objects with these ids. */

@@ -1,19 +1,24 @@
 // Starting a job, or adding to the result of an earlier one.
 
+// The presets that transcribe speech and read scans.
+const DERIVING = ["default", "best"];
+
 function submitForm(addTo) {
   const upload = new UploadField();
   const progress = el("span.quiet", { "aria-live": "polite" });
 
-  async function submit({ urls, manifest, ...options }) {
+  async function submit({ urls, stop_words: stopWords, ...options }) {
+    await upload.ready;
     const listed = urls
       .split("\n")
       .map((line) => line.trim())
       .filter(Boolean)
       .map(withScheme);
-    const sources = [...listed, ...upload.sources(manifest)];
+    const sources = [...listed, ...upload.sources()];
     if (!sources.length && !options.refit) throw new Error("Paste a URL, or choose some files.");
     const job = {
       sources,
+      stop_words: stopWords.match(/[^\s,，、;]+/g) ?? [],
       ...(addTo ? { add_to: addTo, refit: "refit" in options } : typed(options)),
     };
     const { id } = upload.files.size
@@ -22,6 +27,8 @@ function submitForm(addTo) {
         ).finally(() => fill(progress))
       : await api("POST", "jobs", job);
     location.assign(jobAddress(id));
+    // Busy until the user comes back, or a press while the next page loads would start another job.
+    await new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
   }
 
   const urls = el("textarea", {
@@ -36,6 +43,7 @@ function submitForm(addTo) {
     upload.element,
     field("Or sites and sitemaps", urls, "One on each line. Links are followed within each site."),
     addTo ? refitOption() : runOptions(),
+    field("Stop words", el("input", { name: "stop_words" }), "Words to keep out of the names."),
     el("div.tools", {}, el("button.pill.primary", {}, addTo ? "Add" : "Find clusters"), progress),
   );
 }
@@ -49,26 +57,42 @@ function runOptions() {
   const count = (name, placeholder) => el("input", { name, type: "number", min: 1, placeholder });
   const presets = [
     ["default", "Default"],
+    ["fast", "Fast"],
     ["best", "Best"],
     ["classic", "Classic"],
   ];
+  const derived = el(
+    "fieldset.derived",
+    {},
+    checkboxField("transcribe", "Transcribe speech", true),
+    checkboxField("read_scans", "Read scans and screenshots", true),
+  );
+  const preset = choice("preset", presets, {
+    onchange: () => (derived.disabled = !DERIVING.includes(preset.value)),
+  });
+  const advice = "Fast names no pictures. Best is slower. Classic needs no model.";
   return el(
     "div.options",
     {},
     field("Clusters", count("k", "Automatic"), "Found from the data if left empty."),
-    field("Encoders", choice("preset", presets), "Best is slower. Classic needs no model."),
+    field("Preset", preset, advice),
     field("Most pages", count("max_pages", "10,000"), "Where a crawl stops."),
+    derived,
   );
 }
 
 function refitOption() {
   const words = "Cluster everything again. Otherwise new objects join the clusters as they are.";
-  return el("label", {}, el("input", { type: "checkbox", name: "refit" }), " ", words);
+  return checkboxField("refit", words);
 }
 
-function typed({ preset, ...counts }) {
+function typed({ preset, transcribe, read_scans: readScans, ...counts }) {
   const given = Object.entries(counts).filter(([, value]) => value !== "");
-  return { preset, ...Object.fromEntries(given.map(([name, value]) => [name, Number(value)])) };
+  return {
+    preset,
+    ...(DERIVING.includes(preset) && { transcribe: !!transcribe, read_scans: !!readScans }),
+    ...Object.fromEntries(given.map(([name, value]) => [name, Number(value)])),
+  };
 }
 
 async function sendFiles(job, files, onprogress) {

@@ -22,7 +22,8 @@ async function watch(main, job, flower) {
   const warning = el("p.problem", { role: "alert" });
   const flowerLink =
     flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
-  fill(main, head, warning, pipeline, el("p.tools", {}, flowerLink), skippedSoFar(job.id));
+  const skipped = new SkippedSoFar(job.id);
+  fill(main, head, warning, skipped.element, pipeline, el("p.tools", {}, flowerLink));
   document.title = `${jobTitle(job)} · mediakin`;
   let [shown, said] = [null, null];
   function showHead(status) {
@@ -42,6 +43,7 @@ async function watch(main, job, flower) {
     showHead(job);
     try {
       fill(pipeline, pipelineSteps(job, await api("GET", "services")));
+      await skipped.show(job.loss);
     } catch (error) {
       trouble = error.message;
     }
@@ -129,15 +131,35 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
   );
 }
 
-function skippedSoFar(id) {
-  const content = el("div");
-  const ontoggle = async ({ target }) => {
-    if (!target.open) return;
-    const page = await new GatewaySource(id).skipped();
-    fill(
-      content,
-      page.total ? skippedTable(page) : el("p.quiet", {}, "Nothing has been skipped so far."),
-    );
-  };
-  return el("details.more", { ontoggle }, el("summary", {}, "Skipped inputs"), content);
+/** Absent until something is skipped, since a unit that is running has not told yet. */
+class SkippedSoFar {
+  #note = el("div", { role: "status" });
+  #rows = el("div");
+  #list = el(
+    "details",
+    { open: location.hash === SKIPPED_ADDRESS, ontoggle: () => this.#load() },
+    el("summary", {}, "Skipped inputs"),
+    this.#rows,
+  );
+  element = el("section.more", { hidden: true }, this.#note, this.#list);
+  #source;
+  #shown;
+
+  constructor(job) {
+    this.#source = new GatewaySource(job);
+  }
+
+  async show(loss) {
+    if (JSON.stringify(loss) === this.#shown) return;
+    this.element.hidden = !loss;
+    fill(this.#note, loss && lossNote(loss, null));
+    await this.#load();
+    this.#shown = JSON.stringify(loss);
+  }
+
+  async #load() {
+    if (!this.#list.open) return;
+    // There is no file until there is a result.
+    fill(this.#rows, skippedTable({ ...(await this.#source.skipped()), file: null }));
+  }
 }

@@ -3,14 +3,15 @@
 class Workbench extends Explorer {
   search = new SearchState();
   picks = new Picks(this);
-  #undoButton = actionButton("Undo", () => this.undo());
 
   /** `isViewed` is true under `mediakin view`, which has no other jobs. */
   constructor(job, isViewed) {
     super(new GatewaySource(job));
     Object.assign(this, { job, isViewed, home: isViewed ? "#" : "./" });
+    this.changes = new Changes(this);
     this.pages.set("search", ["Search", searchPage]);
     this.pages.set("labels", ["Labels", labelsPage]);
+    this.pages.set("history", ["History", historyPage]);
     this.pages.set("export", ["Export", exportPage]);
   }
 
@@ -20,41 +21,36 @@ class Workbench extends Explorer {
     document.title = `${this.overview.title} · mediakin`;
   }
 
-  show() {
-    this.#undoButton.hidden = !this.overview.edits;
-    return super.show();
-  }
-
   async edit(request, message) {
-    await this.#change("POST", "edits", request);
-    notify(message, () => this.undo());
-  }
-
-  async undo() {
-    await this.#change("POST", "undo");
-    notify("The last edit was undone.");
-  }
-
-  async #change(...call) {
-    dismissNotice(); // its Undo would now take back something else
-    const clusters = await this.source.call(...call);
-    const [page, shown] = location.hash.split("/");
-    const isGone = page === "#cluster" && !clusters.some(({ id }) => id === Number(shown));
-    if (isGone) history.replaceState(null, "", "#clusters");
+    const undo = await this.changes.send("POST", "edits", request);
     await this.refresh();
+    notify(message, undo);
+  }
+
+  /** Lets go of what the change took away. */
+  reloaded(earlier) {
+    const [page, shown] = location.hash.split("/");
+    if (page === "#cluster" && !this.cluster(Number(shown)))
+      history.replaceState(null, "", "#clusters");
+    if (earlier.additions === this.overview.additions) return;
+    // An addition was undone or redone, so there are other objects, in other places.
+    this.camera = null;
+    this.picks.clear();
+    Object.assign(this.search, { like: [], found: null });
   }
 
   headerTools() {
     const link = { href: `?add_to=${this.job}`, "aria-label": "Add objects" };
     const add = el("a.pill", link, "Add", el("span.wide-only", {}, " objects"));
-    return el("div.header-tools", {}, this.#undoButton, !this.isViewed && add);
+    return el("div.header-tools", {}, this.changes.tools, !this.isViewed && add);
   }
 
   levelTools() {
     const buttons = this.overview.levels.map(({ length }, level) => {
-      const button = actionButton(counted(length, "cluster"), () =>
-        this.#change("PUT", "level", { level }),
-      );
+      const button = actionButton(counted(length, "cluster"), async () => {
+        await this.changes.send("PUT", "level", { level });
+        await this.refresh();
+      });
       return Object.assign(button, { ariaPressed: String(level === this.overview.level) });
     });
     return [

@@ -1,0 +1,98 @@
+"""After an addition, clusters that persist keep their ids."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from msgspec.structs import replace
+
+from mediakin.numeric.blocks import Ints
+from mediakin.pipeline.job import Job
+from mediakin.result.files import ResultFiles
+from mediakin.result.model import Model
+from mediakin.result.paths import SLOTS
+from mediakin.result.placement import place, read_points
+from mediakin.result.records import Addition, Change, Cluster, Hierarchy
+from mediakin.storage.arrayfile import read_array
+from mediakin_services.combiner.lineage import Lineage, trace
+
+
+@dataclass(frozen=True)
+class CarriedOver:
+    hierarchy: Hierarchy
+    level: int  # the one that corresponds to the level that the base showed
+    addition: Addition
+    next_id: int
+
+
+def carry_over(
+    base: ResultFiles, job: Job, hierarchy: Hierarchy, labels: list[Ints]
+) -> CarriedOver:
+    earlier_rows, later_rows, addition = _common_objects(base, job)
+    # Levels correspond by their distance from the one that each fit chose.
+    shift = Model(job.collection).partition().level - Model(base.collection).partition().level
+    shown = int(np.clip(base.info.level + shift, 0, len(hierarchy) - 1))
+    if job.spec.options.k not in (None, base.info.options.k):
+        shown = Model(job.collection).partition().level  # whoever asks for k clusters gets them
+    unused_ids = count(base.info.next_cluster_id)
+    renumbered: dict[int | None, int | None] = {None: None}
+    continued = []
+    for level, clusters in enumerate(hierarchy):
+        earlier_level = level - shift
+        earlier = base.hierarchy[earlier_level] if 0 <= earlier_level < len(base.hierarchy) else []
+        lineage = Lineage({}, [], {}, {}, [])
+        if not job.spec.fits:
+            lineage = Lineage({column: column for column in range(len(earlier))}, [], {}, {}, [])
+        elif earlier:
+            before = place(base.collection, earlier_level).labels[earlier_rows]
+            sizes = np.array([cluster.size for cluster in clusters])
+            lineage = trace(before, labels[level][later_rows], len(earlier), sizes)
+        kept = _inherited(clusters, earlier, lineage, unused_ids)
+        renumbered |= {fresh.id: heir.id for fresh, heir in zip(clusters, kept, strict=True)}
+        continued.append([replace(heir, parent=renumbered[heir.parent]) for heir in kept])
+        if level == shown:
+            addition = replace(addition, changes=tuple(_changes(lineage, earlier, kept)))
+    return CarriedOver(continued, shown, addition, next(unused_ids))
+
+
+def _common_objects(base: ResultFiles, job: Job) -> tuple[Ints, Ints, Addition]:
+    """Their rows in the base and in the new result. A replaced object is not one of them."""
+    slots = read_array(job.collection.store, SLOTS)
+    _, earlier_rows, later_rows = np.intersect1d(base.slots, slots, return_indices=True)
+    is_new, partition = ~np.isin(slots, base.slots), Model(job.collection).partition()
+    addition = Addition(
+        sources=job.spec.sources,
+        added=len(slots) - len(base.slots),
+        replaced=len(base.slots) - len(earlier_rows),
+        fit_nowhere=int(partition.fits_nowhere(read_points(job.collection))[is_new].sum()),
+        refitted=job.spec.fits,
+        skipped=len(set(job.skipped())),
+        number=job.spec.addition.number if job.spec.addition else 0,
+        first_slot=base.collection.first_slots[-1],
+    )
+    return earlier_rows, later_rows, addition
+
+
+def _inherited(
+    clusters: list[Cluster], earlier: list[Cluster], lineage: Lineage, unused_ids: Iterator[int]
+) -> list[Cluster]:
+    ids = {later: earlier[column].id for column, later in lineage.heirs.items()}
+    return [
+        replace(cluster, id=ids[column] if column in ids else next(unused_ids))
+        for column, cluster in enumerate(clusters)
+    ]
+
+
+def _changes(lineage: Lineage, earlier: list[Cluster], later: list[Cluster]) -> Iterator[Change]:
+    def named(clusters: list[Cluster], *columns: int) -> dict[int, str]:
+        return {clusters[column].id: clusters[column].name for column in columns}
+
+    for column in lineage.appeared:
+        yield Change("appeared", {}, named(later, column))
+    for column, parts in lineage.split.items():
+        yield Change("split", named(earlier, column), named(later, *parts))
+    for column, parts in lineage.merged.items():
+        yield Change("merged", named(earlier, *parts), named(later, column))
+    for column in lineage.dissolved:
+        yield Change("dissolved", named(earlier, column), {})

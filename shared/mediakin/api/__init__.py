@@ -1,0 +1,1 @@
+"""What users call: `run`, `add`, `load`, and the `Result` that they hold."""

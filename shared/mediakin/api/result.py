@@ -1,0 +1,148 @@
+"""The object that users hold: a result's files, and all that can be done with them.
+
+Each method imports its own machinery, so that opening a result stays quick.
+"""
+
+import tempfile
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mediakin.cores import worker_count
+from mediakin.options import TrainingMethod, several
+from mediakin.pipeline.executor import ProgressCallback, execute
+from mediakin.pipeline.job import LABELS, Job, JobSpec, TrainingSpec
+from mediakin.result.edits import (
+    Merge,
+    Move,
+    Redo,
+    Rename,
+    Revision,
+    Split,
+    TakeLevel,
+    Undo,
+)
+from mediakin.result.files import ResultFiles
+from mediakin.result.history import History
+from mediakin.result.records import HistoryItem
+from mediakin.search.searchable import Searchable
+from mediakin.storage.store import Store
+
+if TYPE_CHECKING:
+    from mediakin.classification.stored import Classification
+    from mediakin.export.folders import Exported
+    from mediakin.search.searcher import Searcher
+    from mediakin.tables.labels import GivenLabels
+
+
+class Result(ResultFiles, Searchable):
+    """Named fuzzy clusters."""
+
+    entry: HistoryItem | None = None  # what the call that returned this made, undid or redid
+    _searched: "tuple[str | None, Searcher] | None" = None
+
+    def evaluate(self, labels: "GivenLabels") -> dict[str, float | None]:
+        """Scores against labels by id, or against a table with the columns `id` and `label`.
+
+        An object's several labels are a list or a set. A score that does not exist is None.
+        """
+        from mediakin.result.evaluation import Evaluator  # loads scikit-learn
+
+        return Evaluator(self, labels).scores(self.memberships)
+
+    @property
+    def searcher(self) -> "Searcher":
+        """Opened anew after an addition or a run, or its files would be of different indexes."""
+        from mediakin.search.index import Index
+        from mediakin.search.searcher import Searcher
+
+        version = Index(self.collection).version
+        if self._searched is None or self._searched[0] != version:
+            preset = ResultFiles(self.store).info.options.preset
+            self._searched = version, Searcher(self.store, preset)
+        return self._searched[1]
+
+    def export(self, out: str | PathLike[str], *, links: bool = False) -> "Exported":
+        """Write a table if `out` ends in .csv, .jsonl or .parquet, else a folder per cluster."""
+        from mediakin.export import export
+
+        return export(self, Path(out).expanduser(), links=links)
+
+    @property
+    def classification(self) -> "Classification":
+        """The stored labels, and the last training's report and predictions."""
+        from mediakin.classification.stored import Classification
+
+        return Classification(self.store)
+
+    def classify(
+        self,
+        labels: "GivenLabels | None" = None,
+        *,
+        method: TrainingMethod | None = None,
+        size: int | None = None,
+        workers: int | None = None,
+        on_progress: ProgressCallback = lambda _: None,
+    ) -> "Classification":
+        """Learn from labels, by id or in a table, and predict every other object.
+
+        They replace the stored labels. Without them, the last training is repeated.
+        """
+        from mediakin.classification.checks import accept_training
+
+        processes = worker_count(workers)
+        wanted, settings = accept_training(
+            self.classification, ResultFiles(self.store).ids, labels, method, size
+        )
+        spec = JobSpec(
+            (), self.info.options, training=TrainingSpec(settings, str(self.store.folder))
+        )
+        with tempfile.TemporaryDirectory(prefix="mediakin-") as scratch:
+            job = Job.create(Store(scratch), spec)
+            job.uploads.write_json(LABELS, wanted)
+            execute(job, processes, on_progress)
+        return self.classification
+
+    @property
+    def history(self) -> list[HistoryItem]:
+        """Every edit, change of labels and addition, the oldest first."""
+        from mediakin.editing.undoing import history_items
+
+        return history_items(ResultFiles(self.store), History(self.store))
+
+    # Each of these rewrites the result's files, and returns it read anew.
+
+    def take_level(self, level: int) -> "Result":
+        return self.edit(TakeLevel(level))
+
+    def rename(self, cluster: int, name: str) -> "Result":
+        return self.edit(Rename(int(cluster), name))
+
+    def merge(self, clusters: Iterable[int]) -> "Result":
+        """The first of the clusters takes in the others."""
+        return self.edit(Merge(tuple(map(int, clusters))))
+
+    def split(self, cluster: int, parts: int = 2) -> "Result":
+        return self.edit(Split(int(cluster), parts))
+
+    def move(self, objects: Iterable[str], to: int | str) -> "Result":
+        """`to` is a cluster's id, or the name of a new cluster."""
+        ids = several(objects)
+        return self.edit(Move(ids, name=to) if isinstance(to, str) else Move(ids, int(to)))
+
+    def undo(self, entry: int | None = None) -> "Result":
+        """Take back an entry of `history`, by its id, or else the last one that shows."""
+        return self.edit(Undo(entry))
+
+    def redo(self, entry: int | None = None) -> "Result":
+        """Put an entry in force again, by its id, or else the one that was undone last."""
+        return self.edit(Redo(entry))
+
+    def edit(self, request: Revision) -> "Result":
+        from mediakin.editing.editor import revise
+
+        revised = Result(self.store)
+        revised.entry = revise(self.store, request)
+        self._forget()
+        return revised

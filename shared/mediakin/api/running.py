@@ -1,0 +1,148 @@
+"""`mediakin.run`, `mediakin.add` and `mediakin.load`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
+from mediakin.errors import MediakinError
+from mediakin.medium import Medium
+from mediakin.options import Location, MethodName, Options, Preset, checked_options, several
+from mediakin.pipeline.addition import plan_addition
+from mediakin.pipeline.executor import ProgressCallback
+from mediakin.pipeline.local import local_spec, run_in
+from mediakin.result.folder import OutputFolder
+
+if TYPE_CHECKING:
+    from mediakin.api.result import Result
+
+
+def run(
+    sources: Location | Iterable[Location],
+    out: Location,
+    *,
+    k: int | None = None,
+    seed: int = 0,
+    preset: Preset = "default",
+    method: MethodName = "consensus",
+    threshold: float | None = None,
+    weights: Mapping[Medium, float] = {},
+    cache: bool = True,
+    transcribe: bool = True,
+    read_scans: bool = True,
+    stop_words: Sequence[str] = (),
+    id_column: str | None = None,
+    text_columns: Sequence[str] = (),
+    image_columns: Sequence[str] = (),
+    audio_columns: Sequence[str] = (),
+    video_columns: Sequence[str] = (),
+    subfolder_objects: bool = False,
+    max_pages: int | None = None,
+    depth: int | None = None,
+    delay: float | None = None,
+    same_host_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    overwrite: bool = False,
+    encoders: Iterable[Location] = (),
+    workers: int | None = None,
+    allow_hosts: Iterable[str] = (),
+    on_progress: ProgressCallback = lambda _: None,
+) -> "Result":
+    """Cluster the objects of folders, manifests and sites into the folder `out`.
+
+    The keywords up to `exclude` are the command line's options, the fields of `Options`.
+    `allow_hosts` are private hosts, beyond those in `sources`, that may be fetched from.
+    `encoders` are folders with ONNX encoders of your own, each used for its medium.
+    `overwrite` allows replacing a result that holds added objects, edits or labels, or that
+    is much fuller than the new one because sources failed.
+    A call that was interrupted goes on where it stopped when it is repeated.
+    """
+    options = checked_options(_given_options(locals()))
+    spec = local_spec(several(sources), options, several(allow_hosts))
+    if not spec.sources:
+        raise MediakinError("Name at least one folder, manifest or URL.")
+    folder = OutputFolder(Path(out).expanduser().absolute())
+    with folder.claimed():
+        if not overwrite:
+            folder.refuse_to_discard()
+        run_in(
+            folder,
+            replace(spec, encoders=_by_medium(several(encoders))),
+            workers,
+            on_progress,
+            overwrite=overwrite,
+        )
+    return load(out)
+
+
+def add(
+    result: Location,
+    sources: Location | Iterable[Location] = (),
+    *,
+    refit: bool = False,
+    k: int | UnsetType | None = UNSET,
+    seed: int | UnsetType = UNSET,
+    preset: Preset | UnsetType = UNSET,
+    method: MethodName | UnsetType = UNSET,
+    threshold: float | UnsetType | None = UNSET,
+    weights: Mapping[Medium, float] | UnsetType = UNSET,
+    cache: bool = True,
+    transcribe: bool | UnsetType = UNSET,
+    read_scans: bool | UnsetType = UNSET,
+    stop_words: Sequence[str] = (),
+    id_column: str | UnsetType | None = UNSET,
+    text_columns: Sequence[str] | UnsetType = UNSET,
+    image_columns: Sequence[str] | UnsetType = UNSET,
+    audio_columns: Sequence[str] | UnsetType = UNSET,
+    video_columns: Sequence[str] | UnsetType = UNSET,
+    subfolder_objects: bool = False,
+    max_pages: int | None = None,
+    depth: int | None = None,
+    delay: float | None = None,
+    same_host_only: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    workers: int | None = None,
+    allow_hosts: Iterable[str] = (),
+    on_progress: ProgressCallback = lambda _: None,
+) -> "Result":
+    """Add objects to the result in a folder. The same file or id again replaces its object.
+
+    They are placed by the stored model. With `refit`, everything is clustered again, and clusters
+    that persist keep their ids. `info.additions[-1]` tells what happened.
+    An option that is left UNSET stays as the result has it. `stop_words` join the result's.
+    """
+    given = _given_options(locals())
+    base = load(result).store
+    folder = OutputFolder(Path(result).expanduser().absolute())
+    with folder.claimed():
+        options, addition = plan_addition(base, given, refit)
+        spec = local_spec(several(sources), options, several(allow_hosts))
+        if not spec.sources and not refit:
+            raise MediakinError("Name a source to add, or refit (--refit).")
+        run_in(folder, replace(spec, addition=addition), workers, on_progress)
+    return load(result)
+
+
+def load(folder: Location) -> "Result":
+    # Imported late: NumPy would delay the start of the workers.
+    from mediakin.api.result import Result
+
+    return Result.open(Path(folder).expanduser())
+
+
+def _given_options(arguments: Mapping[str, object]) -> dict[str, object]:
+    names = (option.name for option in fields(Options))
+    return {name: arguments[name] for name in names if arguments[name] is not UNSET}
+
+
+def _by_medium(encoders: Sequence[str]) -> dict[Medium, str]:
+    if not encoders:
+        return {}
+    from mediakin.encoders.catalogue import describe
+
+    return {info.medium: info.name for info in map(describe, encoders)}

@@ -1,1 +1,0 @@
-"""The mathematics: from each medium's features to one fuzzy clustering."""

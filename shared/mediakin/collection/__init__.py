@@ -1,0 +1,92 @@
+"""The stored objects of a collection, with their features and thumbnails.
+
+Objects lie in shards. An object's *slot* is its position counted through all shards. Each
+medium's items of a shard are encoded in batches, and a batch is one file of features.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, groupby
+
+import msgspec
+
+from mediakin.medium import Medium
+from mediakin.objects import Item, MediaObject
+from mediakin.storage.store import Store
+
+DATA = "data"  # the collection's folder in its result
+SHARD_OBJECTS = 512
+# About a second of work each: long enough to hide a unit's overhead, short enough to spread evenly.
+BATCH_ITEMS: dict[Medium, int] = {"text": 128, "image": 64, "audio": 32, "video": 8}
+_OBJECT = msgspec.json.Decoder(MediaObject)
+
+
+class Survey(msgspec.Struct, frozen=True):
+    """What had to be learnt from the whole collection before any of it could be encoded."""
+
+    # Per shard, the number of "objects" and of each medium's items.
+    shards: tuple[dict[str, int], ...]
+    language: str  # the main language, as an ISO 639-1 code
+    encoders: dict[Medium, str]  # for the media that occur
+
+
+def batch_names(shard: int, medium: Medium, item_count: int) -> list[str]:
+    batch_count = -(-item_count // BATCH_ITEMS[medium])
+    return [f"{shard:05}-{batch:03}" for batch in range(batch_count)]
+
+
+class Collection:
+    def __init__(self, result: Store) -> None:
+        self.store = result / DATA
+        # What was fetched, unpacked or taken out of a document, under its `Item.digest`.
+        self.originals = self.store / "originals"
+        self.whole_texts = self.store / "texts"  # under their `Item.whole`
+
+    @cached_property
+    def survey(self) -> Survey:
+        return self.store.read_json("survey.json", Survey)
+
+    def write_survey(self, survey: Survey) -> None:
+        self.store.write_json("survey.json", survey)
+
+    def shard(self, shard: int) -> list[MediaObject]:
+        return self.store.read_json(f"objects/{shard:05}.json", list[MediaObject])
+
+    def write_shard(self, shard: int, objects: list[MediaObject]) -> None:
+        self.store.write_json(f"objects/{shard:05}.json", objects)
+
+    @cached_property
+    def first_slots(self) -> list[int]:
+        """Each shard's first slot, then the number of slots."""
+        return [0, *accumulate(counts["objects"] for counts in self.survey.shards)]
+
+    def shard_of(self, slot: int) -> int:
+        return bisect_right(self.first_slots, slot) - 1
+
+    def objects(self, slots: Iterable[int] | None = None) -> Iterator[MediaObject]:
+        """The objects in `slots`, or all. Rising slots read each shard once."""
+        wanted = range(self.first_slots[-1]) if slots is None else slots
+        for shard, shard_slots in groupby(wanted, self.shard_of):
+            # Only the wanted ones are built, since a search hit needs one of a shard's hundreds.
+            entries = self.store.read_json(f"objects/{shard:05}.json", list[msgspec.Raw])
+            for slot in shard_slots:
+                yield _OBJECT.decode(entries[slot - self.first_slots[shard]])
+
+    def batches(self, medium: Medium) -> list[str]:
+        return [
+            name
+            for shard, counts in enumerate(self.survey.shards)
+            for name in batch_names(shard, medium, counts.get(medium, 0))
+        ]
+
+    def batch(self, medium: Medium, name: str) -> list[tuple[int, int, MediaObject, Item]]:
+        """A batch's items, each after its object's slot, its position there, and the object."""
+        shard, batch = map(int, name.split("-"))
+        items = [
+            (slot, position, media_object, item)
+            for slot, media_object in enumerate(self.shard(shard), self.first_slots[shard])
+            for position, item in enumerate(media_object.items)
+            if item.medium == medium
+        ]
+        return items[batch * BATCH_ITEMS[medium] :][: BATCH_ITEMS[medium]]

@@ -1,0 +1,77 @@
+"""Erasing the content of objects that others have replaced. Their slots stay, and are empty."""
+
+import io
+import zipfile
+from collections.abc import Container, Iterable
+from itertools import groupby
+
+import numpy as np
+
+from mediakin.collection import Collection, batch_names
+from mediakin.collection.features import Slots
+from mediakin.medium import MEDIA
+from mediakin.objects import Item, MediaObject
+from mediakin.storage.store import Store
+
+
+def erase_replaced(
+    collection: Collection, live: Slots, waiting: Container[str], by_digest: Iterable[Store]
+) -> None:
+    """Also replacements that were turned down, but not those of the ids `waiting` for a refit.
+
+    In each store of `by_digest`, a file is named after the content that it was made from.
+    """
+    if len(live) == collection.first_slots[-1]:
+        return
+    slots = live.tolist()
+    latest = dict(zip((member.id for member in collection.objects(slots)), slots, strict=True))
+    replaced: list[int] = []
+    gone, kept = set[str](), set[str]()
+    for slot, member in enumerate(collection.objects()):
+        own = latest.get(member.id, slot)
+        if is_replaced := slot < own or (slot > own and member.id not in waiting):
+            replaced.append(slot)
+        for item in member.items:
+            (gone if is_replaced else kept).update((item.digest, item.whole))
+    for store in (*by_digest, collection.whole_texts):
+        for key in store.keys():  # noqa: SIM118
+            if (digest := key.partition(".")[0]) in gone and digest not in kept:
+                store.delete(key)
+    for shard, group in groupby(replaced, collection.shard_of):
+        _erase(collection, shard, set(group))
+
+
+def _erase(collection: Collection, shard: int, slots: set[int]) -> None:
+    """The objects go last, so that a second attempt finds what the first one left."""
+    for medium in MEDIA:
+        for batch in batch_names(shard, medium, collection.survey.shards[shard].get(medium, 0)):
+            _erase_features(collection.store, f"features/{medium}/{batch}.npz", slots)
+            _erase_thumbnails(collection.store, f"thumbnails/{medium}/{batch}.zip", slots)
+    objects = enumerate(collection.shard(shard), collection.first_slots[shard])
+    collection.write_shard(shard, [_blank(it) if slot in slots else it for slot, it in objects])
+
+
+def _blank(member: MediaObject) -> MediaObject:
+    """Items keep their places, since batches are cut by counting them."""
+    return MediaObject("", "", tuple(Item(item.medium, "", "") for item in member.items))
+
+
+def _erase_features(store: Store, key: str, slots: set[int]) -> None:
+    with store.open(key) as file, np.load(file) as stored:
+        stays = ~np.isin(stored["slots"], list(slots))
+        if stays.all():
+            return
+        columns = {name: stored[name][stays] for name in stored.files}
+    with store.writing(key) as file:
+        np.savez(file, **columns)
+
+
+def _erase_thumbnails(store: Store, key: str, slots: set[int]) -> None:
+    if not store.exists(key):
+        return
+    with zipfile.ZipFile(io.BytesIO(store.read(key))) as pack:
+        stay = [it for it in pack.infolist() if int(it.filename.partition("-")[0]) not in slots]
+        if len(stay) < len(pack.infolist()):
+            with store.writing(key) as file, zipfile.ZipFile(file, "w") as smaller:
+                for entry in stay:
+                    smaller.writestr(zipfile.ZipInfo(entry.filename), pack.read(entry))

@@ -1,0 +1,1 @@
+"""Published methods that the default is measured against."""

@@ -1,0 +1,79 @@
+"""Everyday subjects, and their vectors, which ship with the package as they take minutes to make.
+
+`python -m mediakin.naming.subjects` writes the vectors again.
+"""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mediakin.encoders.declaration import fingerprint
+from mediakin.encoders.phrases import SIGLIP_TEXT
+
+TOWER = SIGLIP_TEXT
+LIST = Path(__file__).with_suffix(".toml")
+VECTORS = Path(__file__).with_suffix(".npz")
+
+
+@dataclass(frozen=True)
+class Broad:
+    depth: int  # 0 for a domain, 1 for a group
+    rows: slice  # itself, then all that it holds
+
+
+@dataclass(frozen=True)
+class Subjects:
+    names: list[str]  # of domains, groups and subjects proper
+    broad: list[Broad]
+
+    def within(self, name: str) -> list[str]:
+        """The groups and subjects that a broad one holds."""
+        own = (each.rows for each in self.broad if self.names[each.rows.start] == name)
+        return self.names[next(own, slice(0))][1:]
+
+    @property
+    def phrases(self) -> list[str]:
+        return [f"a picture of {name.lower()}." for name in self.names]
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(TOWER.model.repository, TOWER.model.revision, *self.phrases)
+
+
+@cache
+def subjects() -> Subjects:
+    names: list[str] = []
+    broad = []
+    for domain, groups in tomllib.loads(LIST.read_text(encoding="utf-8")).items():
+        start = len(names)
+        names.append(domain)
+        for group, members in groups.items():
+            broad.append(Broad(1, slice(len(names), len(names) + 1 + len(members))))
+            names += [group, *members]
+        broad.append(Broad(0, slice(start, len(names))))
+    return Subjects(names, broad)
+
+
+@cache
+def vectors() -> NDArray[np.float32]:
+    """(subjects, width), each of length 1."""
+    with np.load(VECTORS) as stored:
+        rows: NDArray[np.float32] = stored["mean"] + stored["steps"] * stored["step"]
+    return rows
+
+
+def write_vectors() -> None:
+    """A byte a number. The phrases share a large mean, which is kept apart to spare the bytes."""
+    exact = TOWER.embed(subjects().phrases)
+    mean = exact.mean(axis=0)
+    step = np.abs(exact - mean).max(axis=0) / 127
+    steps = np.round((exact - mean) / step).astype(np.int8)
+    np.savez_compressed(VECTORS, mean=mean, step=step, steps=steps, made_of=subjects().fingerprint)
+
+
+if __name__ == "__main__":
+    write_vectors()

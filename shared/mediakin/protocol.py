@@ -1,0 +1,93 @@
+"""The JSON that the gateway and its clients exchange."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePath
+from typing import Generic, Literal, TypeVar
+
+from mediakin.options import Options
+from mediakin.pipeline.plan import StageProgress
+from mediakin.result.losses import Loss
+
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Entry = TypeVar("Entry")
+
+MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobStatus:
+    """A job, as it stands now."""
+
+    id: str
+    state: State
+    attempt: int
+    sources: tuple[str, ...]
+    options: Options
+    created: datetime
+    ended: datetime | None = None
+    error: str | None = None
+    stages: tuple[StageProgress, ...] = ()
+    # Services that the job needs now, and that have no worker.
+    waiting_for: tuple[str, ...] = ()
+    # For a training, the job whose result it learns from.
+    classifies: str | None = None
+    loss: Loss | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+@dataclass(frozen=True)
+class Page(Generic[Entry]):
+    """A stretch of a list that has `total` entries."""
+
+    total: int
+    offset: int
+    items: list[Entry]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a request was refused, and the way out."""
+
+    detail: str
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What this gateway accepts."""
+
+    max_upload_megabytes: int
+    max_upload_files: int
+    max_unpacked_megabytes: int
+    max_active_jobs: int
+
+    def upload_excess(self, size: int, file_count: int) -> str | None:
+        if size > self.max_upload_megabytes * MEGABYTE:
+            return (
+                f"The upload is larger than {self.max_upload_megabytes:,} MB. Put the files under "
+                "the gateway's MEDIAKIN_INPUT_ROOT, or raise its MEDIAKIN_MAX_UPLOAD_MEGABYTES."
+            )
+        if file_count > self.max_upload_files:
+            return (
+                f"The upload has more than {self.max_upload_files:,} files. Put them under "
+                "the gateway's MEDIAKIN_INPUT_ROOT, or raise its MEDIAKIN_MAX_UPLOAD_FILES."
+            )
+        return None
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether this is a relative path, with `/` between its parts, that any store can hold."""
+    parts = tuple(name.split("/"))
+    return (
+        # Control characters, bytes that are not text, and the ending of a store's own drafts.
+        not re.search(r"[\x00-\x1f\x7f\ud800-\udfff]|#\d+$", name)
+        and PurePath(name).parts == parts
+        and not PurePath(name).anchor
+        and ".." not in parts
+        and len(name.encode()) <= 900
+        and all(len(part.encode()) <= 253 for part in parts)
+    )

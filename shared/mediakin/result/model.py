@@ -1,0 +1,124 @@
+"""What a run fits, stored with its result so that later objects can be placed the same way."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Generic, cast
+
+import msgspec
+import numpy as np
+
+from mediakin.collection import Collection
+from mediakin.collection.features import Features, Slots, pooled
+from mediakin.encoders.catalogue import describe, see_alike
+from mediakin.medium import Medium
+from mediakin.methods.base import AnyMethod, Channel, Partition, S, Voter
+from mediakin.methods.catalogue import load_method
+from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.matrices import Matrix
+from mediakin.options import MethodName, Options
+from mediakin.result.paths import MODEL
+from mediakin.storage.arrayfile import read_model, write_model
+
+ABSENT = -1
+# Of two media that have nothing to do with each other, the earlier one is followed.
+PRECEDENCE = ("text", "image", "video", "audio")
+
+
+class LeadRule(msgspec.Struct, frozen=True):
+    """Whether derived words give way in the shared space, or the sound or look they came from."""
+
+    words_lead: bool = False  # where there are enough of them
+    however_few: bool = False  # where there are any
+    hidden: tuple[Medium, ...] = ()  # the media that count as absent where they give way
+    notes: dict[Medium, str] = {}  # why, for those that give way on every object
+
+
+@dataclass(frozen=True)
+class Mapping(Generic[S]):
+    """The mapper's part. `media` orders the space's weights, notes and agreement."""
+
+    media: tuple[Medium, ...]
+    space: S
+    placeholders: Ints  # the marks of pictures that count as absent
+    lead: LeadRule = field(default_factory=LeadRule)
+
+
+class Findings(msgspec.Struct, frozen=True, rename={"duplicate_of": "originals"}):
+    """What the mapper learnt from the features. Each array has a row per object of the result."""
+
+    own_clusters: dict[Medium, Ints]  # in each medium's own clustering, or ABSENT
+    disagreement: Floats  # between its media; NaN if it has only one
+    duplicate_of: Ints  # the first row among its near-duplicates
+
+
+class Model:
+    def __init__(self, collection: Collection) -> None:
+        self._store = collection.store / MODEL
+
+    @cached_property
+    def method(self) -> AnyMethod:
+        """The method that fitted the parts, and so knows their types."""
+        return load_method(cast(MethodName, self._store.read_json("method.json", str)))
+
+    def adopt(self, method: MethodName) -> None:
+        self._store.write_json("method.json", method)
+
+    def write(self, name: str, part: Voter | Mapping[Any] | Findings | Partition) -> None:
+        write_model(self._store, f"{name}.npz", part)
+
+    def has(self, name: str) -> bool:
+        return self._store.exists(f"{name}.npz")
+
+    def voter(self, medium: Medium) -> Voter:
+        return cast(Voter, read_model(self._store, f"{medium}.npz", self.method.voter_type))
+
+    def mapping(self) -> Mapping[Any]:
+        kind = Mapping[self.method.space_type]  # type: ignore[name-defined]
+        return read_model(self._store, "mapping.npz", kind)
+
+    def findings(self) -> Findings:
+        return read_model(self._store, "findings.npz", Findings)
+
+    def partition(self) -> Partition:
+        return cast(Partition, read_model(self._store, "partition.npz", self.method.partition_type))
+
+
+def medium_features(collection: Collection, medium: Medium, slots: Slots) -> Features:
+    """(len(slots), width), with NaN rows where the medium is absent."""
+    return pooled(collection, medium, slots, describe(collection.survey.encoders[medium]).width)
+
+
+def space_features(
+    collection: Collection, media: tuple[Medium, ...], slots: Slots
+) -> list[Features]:
+    """The shared space's input. A video's frames stand in for pictures that its object lacks.
+
+    Photos and videos seldom meet on one object, but they share an encoder and so can be compared.
+    """
+    features = {medium: medium_features(collection, medium, slots) for medium in media}
+    if "image" in features and "video" in features:
+        images, videos = features["image"], features["video"]
+        if see_alike(collection.survey.encoders["image"], collection.survey.encoders["video"]):
+            np.copyto(images, videos[:, : images.shape[1]], where=np.isnan(images[:, :1]))
+    return list(features.values())
+
+
+def channels(
+    collection: Collection, media: tuple[Medium, ...], slots: Slots, options: Options
+) -> list[Channel]:
+    """What a method is given of each medium."""
+    found = []
+    for medium, features in zip(media, space_features(collection, media, slots), strict=True):
+        encoder = describe(collection.survey.encoders[medium])
+        is_words = medium == "text" and encoder.sparse
+        terms = partial(_relative_frequencies, collection, slots) if is_words else None
+        weight = options.weights.get(medium)
+        found.append(Channel(features, encoder.standardise, weight, encoder.sparse, terms))
+    return found
+
+
+def _relative_frequencies(collection: Collection, slots: Slots) -> Matrix:
+    from mediakin.encoders.classic.terms import relative_frequencies  # loads the stemmers
+
+    texts = (member.text for member in collection.objects(slots.tolist()))
+    return relative_frequencies(texts, collection.survey.language)

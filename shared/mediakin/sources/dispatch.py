@@ -1,0 +1,142 @@
+"""Telling what each source is, and handing it to its reader."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import filterfalse, islice
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from mediakin.errors import BadItemError, MediakinError
+from mediakin.media.formats import HEAD_BYTES
+from mediakin.pipeline.job import UPLOAD
+from mediakin.sources.columns import Columns
+from mediakin.sources.files import TABLES, extension, open_listed
+from mediakin.sources.folders import Folder, is_clutter
+from mediakin.sources.listing import Listing
+from mediakin.sources.manifests import Manifest
+from mediakin.sources.trees import DiskTree, StoredTree, Tree
+from mediakin.tables import ZIP, read_table
+from mediakin.tables.rows import lines
+from mediakin.web.seeds import FileRef, PageSeed
+from mediakin.web.urls import is_url, without_login
+from mediakin.words.decoding import open_text
+
+MANIFEST = "objects.jsonl"
+
+_PLAIN = {"", "txt", "lst", "list", "urls"}
+_SITEMAP = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]")
+
+
+class Sources:
+    def __init__(self, listing: Listing) -> None:
+        self._listing = listing
+        self._task = listing.task
+        # Files that were named one by one, by folder, so that `a.jpg a.txt` is one object too.
+        self._loose: defaultdict[tuple[Tree, str], list[str]] = defaultdict(list)
+
+    def list_all(self, disk: DiskTree | None = None) -> None:
+        sources = self._task.job.spec.sources
+        disk = disk or DiskTree(self._task)
+        uploads = self._uploads(any(source.startswith(UPLOAD) for source in sources))
+        for source in dict.fromkeys(sources):
+            if is_url(source):
+                self._listing.seeds.sites.append(source)
+            elif source.startswith(UPLOAD):
+                self._list(uploads, source.removeprefix(UPLOAD) or _only_file(uploads, ""))
+            else:
+                self._list(disk, Path(source).as_posix())
+        for (tree, folder), files in self._loose.items():
+            Folder(self._listing, tree, folder).list_files(sorted(files))
+
+    def _uploads(self, wanted: bool) -> StoredTree:
+        names = self._task.job.uploads.keys() if wanted else []
+        files = {name: FileRef(UPLOAD + name, key=f"uploads/{name}") for name in names}
+        return StoredTree(UPLOAD, files)
+
+    def _list(self, tree: Tree, name: str) -> None:
+        try:
+            if tree.is_folder(name):
+                self._list_folder(tree, name)
+            else:
+                self._list_file(tree, name)
+        except BadItemError as error:
+            self._task.skip("", tree.source(name), str(error))
+
+    def _list_folder(self, tree: Tree, folder: str) -> None:
+        top = next(tree.walk(folder), None)
+        files = top[2] if top else []
+        # That is how a disk that is not mounted looks. Alone, it leaves nothing to cluster.
+        if top and not top[1] and not files and len(self._task.job.spec.sources) > 1:
+            raise BadItemError("is an empty folder")
+        if MANIFEST in files:
+            self._list(tree, posixpath.join(folder, MANIFEST))
+        else:
+            Folder(self._listing, tree, folder).list_all()
+
+    def _list_file(self, tree: Tree, name: str) -> None:
+        file = tree.file(name)
+        with open_listed(self._task, file) as content:
+            head = content.read(HEAD_BYTES)
+            content.seek(0)
+            kind = extension(name.lower().removesuffix(".gz"))
+            if kind == "warc" or head.startswith(b"WARC/"):
+                self._listing.seeds.warcs.append(file)
+            elif kind == "xml" and (name.lower().endswith(".gz") or _SITEMAP.search(head)):
+                self._listing.seeds.sitemaps.append(file)
+            elif kind == "zip" or (head.startswith(ZIP) and not kind):
+                self._list_zip(content, file.source)
+            elif kind in _PLAIN | TABLES and _is_url_list(content):
+                self._list_urls(content)
+            elif kind in TABLES or (kind in _PLAIN and self._is_table(content, file.source)):
+                Manifest(self._listing, tree, name).list_rows(content)
+            else:
+                self._loose[tree, posixpath.dirname(name)].append(posixpath.basename(name))
+
+    def _list_zip(self, content: BinaryIO, source: str) -> None:
+        from mediakin.sources.archives import unpack
+
+        tree = unpack(self._task, content, source)
+        folders, files = _top_entries(tree, "")
+        # Zipping a folder puts it inside the zip, whole.
+        top = folders[0] if len(folders) == 1 and not files else ""
+        only = _only_file(tree, top)
+        self._list(tree, only if extension(only) in TABLES else top)
+
+    def _list_urls(self, content: BinaryIO) -> None:
+        with open_text(content, errors="replace") as text:
+            self._listing.seeds.pages.extend(PageSeed(without_login(url)) for url in _entries(text))
+
+    def _is_table(self, content: BinaryIO, source: str) -> bool:
+        """Excel saves tab-separated tables as `.txt`."""
+        columns = Columns(self._task.job.spec.options)
+        with suppress(MediakinError):
+            for row in read_table(content, source, columns.is_known):
+                return row.number <= 10 and sum(map(columns.is_known, row.cells)) > 1
+        return False
+
+
+def _is_url_list(content: BinaryIO) -> bool:
+    with suppress(BadItemError), open_text(content, errors="replace") as text:
+        first = list(islice(_entries(text), 20))
+        urls = [entry for entry in first if is_url(entry) and len(entry.split()) == 1]
+        return len(urls) > len(first) / 2 and is_url(first[0])
+    return False
+
+
+def _entries(text: TextIO) -> Iterator[str]:
+    stripped = (line.strip().strip('"') for line in lines(text))
+    return (line for line in stripped if line.lower() not in {"", "url", "urls"} and line[0] != "#")
+
+
+def _top_entries(tree: Tree, folder: str) -> tuple[list[str], list[str]]:
+    _, folders, files = next(tree.walk(folder))
+    return [*filterfalse(is_clutter, folders)], [*filterfalse(is_clutter, files)]
+
+
+def _only_file(tree: Tree, folder: str) -> str:
+    """The folder's file if it holds nothing else; otherwise the folder."""
+    folders, files = _top_entries(tree, folder)
+    return posixpath.join(folder, files[0]) if len(files) == 1 and not folders else folder

@@ -1,0 +1,44 @@
+"""Opening a listed file, and what a file's name suggests."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from mediakin.medium import MEDIUM_BY_EXTENSION, Medium
+from mediakin.pipeline.task import Task
+from mediakin.web.seeds import FileRef
+
+TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", "xlsx", "xlsm", "xls", "ods"}
+PAGES = {"html", "htm", "xhtml"}
+SUBTITLES = {"srt", "vtt", "ass", "ssa"}
+
+# `scan.001` and `version 1.2` have none.
+_EXTENSION = re.compile(r"(?<=[^/])\.((?=\d*[a-z])[a-z0-9]{1,8})\Z", re.IGNORECASE)
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def stem(name: str) -> str:
+    return _EXTENSION.sub("", name)
+
+
+def extension(name: str) -> str:
+    match = _EXTENSION.search(name)
+    return match[1].lower() if match else ""
+
+
+def named_medium(name: str) -> Medium | None:
+    return MEDIUM_BY_EXTENSION.get(extension(name))
+
+
+def is_html(name: str, head: bytes) -> bool:
+    return extension(name) in PAGES or bool(_HTML_START.match(head.decode("utf-8-sig", "replace")))
+
+
+def open_listed(task: Task, file: FileRef) -> BinaryIO:
+    """Open a file on whose content the listing depends."""
+    if file.path:
+        task.depend_on(Path(file.path))
+    return file.open(task.job.work)

@@ -1,0 +1,81 @@
+"""The files on this machine that a job would read, for a client that has to upload them."""
+
+import os
+import posixpath
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from pathlib import Path
+
+from mediakin.options import Options
+from mediakin.pipeline.job import Job, JobSpec
+from mediakin.pipeline.plan import LIST
+from mediakin.pipeline.task import Task
+from mediakin.sources.dispatch import Sources
+from mediakin.sources.files import extension
+from mediakin.sources.listing import Listing, Record
+from mediakin.sources.trees import ANCHOR, DiskTree
+from mediakin.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Needed:
+    top: Path  # the folder that the source and its relative paths stay within
+    relative: list[Path]  # the files that are found from the source
+    absolute: list[Path]  # those that a manifest names by their whole path
+
+
+class _PathListing(Listing):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.paths: list[str] = []
+
+    def add(self, record: Record) -> None:
+        self.paths.extend(attachment.file.path for attachment in record.attachments)
+
+
+class _NotingTree(DiskTree):
+    """Notes how a manifest names its files."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.absolute: set[str] = set()
+        self.relative: defaultdict[str, set[str]] = defaultdict(set)  # with the folders on the way
+
+    def joined(self, folder: str, name: str) -> str:
+        path = super().joined(folder, name)
+        if ANCHOR.match(name):
+            self.absolute.add(os.path.normpath(path))
+        else:
+            way = accumulate(name.split("/")[:-1], posixpath.join, initial=folder)
+            self.relative[os.path.normpath(path)].update(way if ".." in name else ())
+        return path
+
+
+def files_needed(source: str, options: Options) -> Needed:
+    """Found by listing the source, so that nothing is sent that a local run would ignore."""
+    # A zip needs nothing outside it, and listing it would unpack it.
+    if extension(source) == "zip" and Path(source).is_file():
+        return Needed(Path(source).parent, [Path(source)], [])
+    with tempfile.TemporaryDirectory() as scratch:
+        task = Task(Job.create(Store(scratch), JobSpec((source,), options)), LIST)
+        listing, disk = _PathListing(task), _NotingTree(task)
+        Sources(listing).list_all(disk)
+        listing.finish()
+    found = chain(
+        task.input_versions,  # manifests, lists, sitemaps and archives
+        listing.paths,
+        (file.path for page in listing.seeds.saved for file in (page.file, *page.files.values())),
+        (row.source for row in task.skipped),  # so that the job reports them too
+    )
+    files = {os.path.normpath(path): Path(path) for path in found if os.path.isfile(path)}  # noqa: PTH113
+    relative = [name for name in files if name in disk.relative or name not in disk.absolute]
+    folders = {source if Path(source).is_dir() else str(Path(source).parent)}
+    for name in relative:
+        folders |= {str(Path(name).parent), *map(os.path.normpath, disk.relative.get(name, ()))}
+    return Needed(
+        Path(os.path.commonpath(list(folders))),
+        [files[name] for name in relative],
+        [files[name] for name in files if name in disk.absolute],
+    )

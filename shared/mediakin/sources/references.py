@@ -1,0 +1,65 @@
+"""The files and URLs that a manifest's cell names."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from mediakin.errors import BadItemError
+from mediakin.sources.trees import Tree
+from mediakin.web.seeds import FileRef
+from mediakin.web.urls import is_url, without_login
+
+MAX_NAME_CHARACTERS = 4096
+
+_LIST = re.compile(r"""\[\s*(?:(["']).*\1\s*,?\s*)?\]""", re.DOTALL)
+_QUOTED = re.compile(r"""(["'])(.*?)\1""")
+_BEFORE_URL = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
+# Names hold commas and spaces, so those part two names only after an extension.
+_NAME = re.compile(r"[^\s,;|][^;|]*?(?:\.(?=\d?[a-z])[a-z0-9]{2,4}(?=[\s,])|(?=[;|])|$)", re.I)
+_NOTHING = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
+
+
+def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str, BadItemError]]:
+    """Each file, URL, or name with the reason why it cannot be used."""
+    for entry in _entries(cell):
+        if len(entry) > MAX_NAME_CHARACTERS:
+            yield f"{entry[:40]}...", BadItemError("is too long for a path or a URL")
+        elif is_url(entry):
+            yield FileRef(without_login(entry))
+        elif isinstance(whole := _find(entry, tree, folder), FileRef):
+            yield whole
+        elif len(names := split_names(entry)) > 1:
+            yield from (_find(name, tree, folder) for name in names)
+        else:
+            yield _find(names[0], tree, folder) if names else whole
+
+
+def split_names(entry: str) -> list[str]:
+    return [name.strip().strip('"') for name in _NAME.findall(entry)]
+
+
+def _entries(cell: str) -> Iterator[str]:
+    # A list as Python or JSON writes it, which is how pandas saves one.
+    lines = [name for _, name in _QUOTED.findall(cell)] if _LIST.fullmatch(cell) else [cell]
+    for line in "\n".join(lines).split("\n"):
+        for entry in _BEFORE_URL.split(line):
+            if (entry := entry.strip(" \t,;|")).lower() not in _NOTHING:
+                yield entry
+
+
+def _find(name: str, tree: Tree, folder: str) -> FileRef | tuple[str, BadItemError]:
+    if name.lower().startswith("file:/"):
+        with suppress(ValueError):
+            name = re.sub("^/(?=[A-Za-z]:)", "", unquote(urlsplit(name).path))
+    name = name.replace("\\", "/")
+    try:
+        return tree.file(tree.joined(folder, name))
+    except BadItemError as error:
+        # Text has accents composed, but names that came from macOS have them apart.
+        for form in ("NFD", "NFC"):
+            if (respelt := unicodedata.normalize(form, name)) != name:
+                with suppress(BadItemError):
+                    return tree.file(tree.joined(folder, respelt))
+        return tree.source(tree.joined(folder, name)), error

@@ -1,0 +1,1 @@
+"""Bytes, arrays and tables by key, in a folder or a bucket."""

@@ -1,0 +1,16 @@
+from tests.support.collections import mediakin_command, topic_rows, write_manifest
+from tests.support.services import StoreFaults
+
+
+def test_a_hung_unit_stops_a_local_run_which_keeps_its_finished_work(tmp_path):
+    manifest = write_manifest(tmp_path / "in" / "objects.jsonl", topic_rows(per_topic=3))
+    command = ("run", manifest, "--out", tmp_path / "out", "--preset", "classic")
+    faults = StoreFaults(tmp_path / "faults")
+    faults.hold("receipts/separator.separate")
+
+    run = mediakin_command(*command, env=faults.env | {"MEDIAKIN_UNIT_TIMEOUT_SECONDS": "4"})
+
+    assert run.returncode == 1
+    assert "separator.separate.00000 ran for more than 4 seconds" in run.stderr
+    faults.hold("receipts/separator.list_sources")  # which would hang if it ran again
+    assert mediakin_command(*command, env=faults.env).returncode == 0
