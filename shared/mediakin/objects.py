@@ -11,6 +11,21 @@ from mediakin.medium import Medium
 WAITS_FOR_REFIT = "has only media that the clusters were not fitted on; --refit takes it in"
 
 
+class Fact(msgspec.Struct, frozen=True, array_like=True):
+    """What a file states about itself, such as its date. `tables.values.with_facts` makes them."""
+
+    name: str
+    text: str
+    type: str
+
+
+class TableRow(msgspec.Struct, frozen=True, array_like=True):
+    """Where in a manifest an object came from."""
+
+    schema: str  # the name under which the collection keeps the manifest's `Schema`
+    label: str = ""  # in a frame's index
+
+
 class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     """One text, picture, recording or video. Its content is one of `text`, `path` and `key`."""
 
@@ -35,6 +50,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     # A recording's own genre, artist, album and title. For names, and never features.
     tags: tuple[tuple[str, str], ...] = ()
     emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
+    facts: tuple[Fact, ...] = ()  # columns of its object, and never features
 
     @property
     def is_transcript(self) -> bool:
@@ -55,6 +71,7 @@ class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
     title: str = ""
     fields: dict[str, str] = {}  # a manifest's other columns
     links: tuple[str, ...] = ()
+    table_row: TableRow | None = None
 
     @property
     def text(self) -> str:
