@@ -1,6 +1,7 @@
 import io
 from contextlib import suppress
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -137,3 +138,26 @@ def test_a_damaged_file_gives_sound_or_a_reason(data):
     with suppress(BadItemError):
         detect(io.BytesIO(data))
         assert all(np.isfinite(stretch.samples).all() for stretch in read(data))
+
+
+@pytest.mark.parametrize("format", [("wav", "pcm_s16le"), ("flac", "flac"), ("ipod", "aac")])
+@pytest.mark.parametrize("gain", [1.0, 0.85])
+def test_channels_that_cancel_are_heard_as_if_they_agreed(format, gain):
+    left = tone(seconds=1)
+    [wrong], [right] = (
+        read(sound_bytes(np.stack([left, sign * gain * left]), *format, layout="stereo"))
+        for sign in (-1, 1)
+    )
+    assert wrong.samples.std() > left.std()
+    assert np.abs(wrong.samples - right.samples[: len(wrong.samples)]).mean() < 0.02
+
+
+@pytest.mark.parametrize(("layout", "channels"), [("stereo", 2), ("5.1", 6), ("7.1", 8)])
+def test_channels_that_do_not_cancel_are_mixed_by_ffmpeg_alone(layout, channels):
+    samples = np.random.default_rng(0).uniform(-0.2, 0.2, (channels, RATE))
+    samples[1] -= samples[0]  # wide, but not inverted
+    data = sound_bytes(samples, "flac", layout=layout)
+    mixer = av.AudioResampler("flt", "mono", RATE)
+    with av.open(io.BytesIO(data)) as container:
+        mixed = [out for frame in [*container.decode(), None] for out in mixer.resample(frame)]
+    assert np.array_equal(read(data)[0].samples, np.hstack([it.to_ndarray()[0] for it in mixed]))

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mediakin.media.subtitles import Cue, said_once
 from mediakin.sources.texts import (
     EXCERPT_CHARACTERS,
     MOST_CHARACTERS,
@@ -60,3 +61,50 @@ def test_texts_and_subtitles_read_the_same_however_they_were_saved(run, tmp_path
 def test_texts_that_look_the_same_are_the_same_item():
     messy = "\x1b[32mCafe\u0301\xa0noir\x1b[0m \r\nto go\0\n"
     assert text_item(messy, "a") == text_item("Café noir\nto go", "a")
+
+
+ROLLING = """WEBVTT
+Kind: captions
+Language: en
+
+00:00:00.160 --> 00:00:02.070 align:start position:0%
+\x20
+today<00:00:00.400><c> we</c><00:00:00.560><c> brew</c>
+
+00:00:02.070 --> 00:00:02.080 align:start position:0%
+today we brew
+\x20
+
+00:00:02.080 --> 00:00:04.150 align:start position:0%
+today we brew
+green<00:00:02.400><c> tea</c>
+
+00:00:04.150 --> 00:00:04.160 align:start position:0%
+green tea
+\x20
+
+00:00:04.160 --> 00:00:06.000 align:start position:0%
+green tea
+in<00:00:04.400><c> a</c><00:00:04.560><c> pot</c>
+
+00:00:30.000 --> 00:00:32.000
+in a pot
+of clay
+"""
+
+
+def test_rolling_subtitles_give_each_line_once(run, tmp_path):
+    texts = run(write_files(tmp_path, {"a.vtt": ROLLING})).texts
+    assert texts == {"a": "today we brew\ngreen tea\nin a pot\nin a pot of clay"}
+
+
+@given(st.lists(st.integers(1, 4), min_size=1, max_size=8), st.integers(1, 4), st.booleans())
+def test_any_roll_gives_the_words_as_they_were_said(lengths, rows, word_by_word):
+    lines = [[f"w{line}.{word}" for word in range(length)] for line, length in enumerate(lengths)]
+    screens = [
+        [*lines[max(0, at - rows + 1) : at], line[:count]]
+        for at, line in enumerate(lines)
+        for count in range(1 if word_by_word else len(line), len(line) + 1)
+    ]
+    cues = [Cue("\n".join(map(" ".join, it)), (at, at + 1)) for at, it in enumerate(screens)]
+    assert [cue.text.split() for cue in said_once(cues)] == lines

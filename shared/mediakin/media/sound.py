@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mediakin.errors import BadItemError, SilenceError
+from mediakin.media.polarity import Polarity, shape_of
 from mediakin.media.recording import Recording, open_recording, spread
 
 RATE = 16_000
@@ -56,9 +57,16 @@ def read_samples(
     recording: Recording, start: float, seconds: float, rate: int = RATE
 ) -> NDArray[np.float32]:
     """Mono samples from `start`: fewer than asked for where the sound ends, none without sound."""
-    wanted = round(seconds * rate)
+    wanted, polarity = round(seconds * rate), Polarity()
+    samples = _mixed(polarity.measured(_frames_from(recording, start)), wanted, rate)
+    if polarity.cancels:
+        return _mixed(polarity.corrected(_frames_from(recording, start)), wanted, rate)
+    return samples
+
+
+def _mixed(frames: Iterator[av.AudioFrame], wanted: int, rate: int) -> NDArray[np.float32]:
     blocks, count = [np.empty(0, np.float32)], 0
-    for frame in _to_mono(_frames_from(recording, start), rate):
+    for frame in _to_mono(frames, rate):
         blocks.append(frame.to_ndarray()[0])
         if (count := count + frame.samples) >= wanted:
             break
@@ -76,8 +84,7 @@ def _frames_from(recording: Recording, start: float) -> Iterator[av.AudioFrame]:
 
 
 def _to_mono(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
-    # Broadcasts and joined files change their channels or rate midway; a resampler cannot.
-    for _, alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+    for _, alike in groupby(frames, shape_of):
         resampler = av.AudioResampler("flt", "mono", rate)
         for frame in alike:
             yield from resampler.resample(frame)

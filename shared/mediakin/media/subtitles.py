@@ -1,8 +1,8 @@
 """The text of a recording's own subtitles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import av
@@ -16,6 +16,9 @@ MAX_CUES = 20_000
 WHOLE_BYTES = 256 * 2**20
 EXCERPTS = 12
 EXCERPT_SECONDS = 20.0
+# Rolling cues follow on each other at once. Spoken lines are set two frames or more apart.
+ROLLING_GAP_SECONDS = 0.05
+MAX_ROLLING_LINES = 8  # television rolls four at most
 
 
 class Cue(NamedTuple):
@@ -30,10 +33,35 @@ def read_subtitles(recording: Recording) -> tuple[Cue, ...]:
     stream = recording.subtitles
     if stream is None or not stream.codec_context.codec.text_sub:
         return ()
-    # Rolling captions repeat a line in cue after cue.
-    runs = (list(run) for _, run in groupby(_cues(recording, stream), lambda cue: cue.text))
-    cues = (Cue(run[0].text, (run[0].seconds[0], run[-1].seconds[1])) for run in runs)
-    return tuple(cue for cue in cues if cue.text)
+    return tuple(said_once(_cues(recording, stream)))
+
+
+def said_once(cues: Iterable[Cue]) -> list[Cue]:
+    """Rolling captions keep a line on the screen through several cues. Each cue becomes a line."""
+    said: list[Cue] = []
+    shown: list[str] = []
+    until = 0.0
+    for text, (start, end) in cues:
+        lines = [" ".join(words) for line in text.split("\n") if (words := line.split())]
+        if not lines:
+            continue
+        rolls = lines == shown or start - until <= ROLLING_GAP_SECONDS
+        kept, added = _carried_over(shown, lines) if rolls else (0, "")
+        if added or kept == len(lines):
+            said[-1] = Cue(said[-1].text + added, (said[-1].seconds[0], end))
+        if kept < len(lines):
+            said.append(Cue(" ".join(lines[kept:]), (start, end)))
+        shown, until = lines, end
+    return said
+
+
+def _carried_over(shown: list[str], lines: list[str]) -> tuple[int, str]:
+    """How many of the first lines were the last ones shown, and the words that those have gained."""
+    for count in range(min(len(shown), len(lines), MAX_ROLLING_LINES), 0, -1):
+        *above, last = lines[:count]
+        if above == shown[-count:-1] and f"{last} ".startswith(f"{shown[-1]} "):
+            return count, last.removeprefix(shown[-1])
+    return (len(lines) if lines == shown else 0), ""
 
 
 def _cues(recording: Recording, stream: SubtitleStream) -> Iterator[Cue]:
@@ -43,7 +71,7 @@ def _cues(recording: Recording, stream: SubtitleStream) -> Iterator[Cue]:
         with suppress(av.FFmpegError):
             for cue in packet.decode():
                 if isinstance(cue, AssSubtitle):
-                    yield Cue(" ".join(cue.dialogue.decode("utf-8", "replace").split()), seconds)
+                    yield Cue(cue.dialogue.decode("utf-8", "replace"), seconds)
 
 
 def _packets(recording: Recording, stream: SubtitleStream) -> "Iterator[av.Packet[Any]]":
