@@ -1,5 +1,6 @@
 import struct
 import zipfile
+import zlib
 
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access
-from mediakin.sources import archives
+from mediakin.sources import unpacking
 from tests.support.ingest import ingest, zip_bytes
 
 
@@ -30,6 +31,39 @@ def test_a_zip_of_one_table_is_that_manifest(unzip):
 def test_utf8_names_that_are_not_flagged_keep_their_accents(unzip):
     content = zip_bytes({"cafXX.txt": "words"}).replace(b"XX", "é".encode())
     assert list(unzip(content).objects) == ["café"]
+
+
+def zip_of_names(names, encoding, extra=b""):
+    """As Windows writes it: with nothing that tells the encoding."""
+    stand_ins = {chr(65 + at) * len(name.encode(encoding)): name for at, name in enumerate(names)}
+    members = {zipfile.ZipInfo(f"{stand_in}.txt"): "words" for stand_in in stand_ins}
+    for member in members:
+        member.extra = extra
+    content = zip_bytes(members)
+    for stand_in, name in stand_ins.items():
+        content = content.replace(f"{stand_in}.txt".encode(), f"{name}.txt".encode(encoding))
+    return content
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp850", ["Größe", "São João", "smørrebrød"]),
+        ("cp852", ["zdjęcia", "żółw"]),
+        ("cp866", ["Фото/кошка", "Отчёт за май"]),
+        ("cp932", ["写真/ねこ", "表ソフト"]),  # two of these letters end in a backslash's byte
+        ("gbk", ["产品图片", "新建文件夹", "猫"]),  # the last is valid UTF-8 too
+        ("cp949", ["사진", "고양이"]),
+    ],
+)
+def test_names_in_a_windows_code_page_are_as_their_owner_sees_them(unzip, encoding, names):
+    assert set(unzip(zip_of_names(names, encoding)).objects) == set(names)
+
+
+def test_a_name_that_is_repeated_as_unicode_is_not_guessed(unzip):
+    field = struct.pack("<BL", 1, zlib.crc32("ğ.txt".encode("cp857"))) + "ğ.txt".encode()
+    extra = struct.pack("<HH", 0x7075, len(field)) + field
+    assert list(unzip(zip_of_names(["ğ"], "cp857", extra)).objects) == ["ğ"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +103,7 @@ def test_a_damaged_zip_costs_the_other_sources_nothing(run):
 
 
 def test_members_are_spread_over_packs(unzip, monkeypatch):
-    monkeypatch.setattr(archives, "PACK_BYTES", 20)
+    monkeypatch.setattr(unpacking, "PACK_BYTES", 20)
     texts = {str(number): f"text number {number}" for number in range(5)}
     assert unzip(zip_bytes({f"{id}.txt": text for id, text in texts.items()})).texts == texts
 
