@@ -43,12 +43,20 @@ class Mapping(Generic[S]):
     lead: LeadRule = field(default_factory=LeadRule)
 
 
+class Copies(msgspec.Struct, frozen=True):
+    """For each object, what it copies in one medium."""
+
+    originals: Ints  # an earlier row, or ABSENT
+    similarities: Floats  # NaN where it copies nothing
+
+
 class Findings(msgspec.Struct, frozen=True, rename={"duplicate_of": "originals"}):
     """What the mapper learnt from the features. Each array has a row per object of the result."""
 
     own_clusters: dict[Medium, Ints]  # in each medium's own clustering, or ABSENT
     disagreement: Floats  # between its media; NaN if it has only one
     duplicate_of: Ints  # the first row among its near-duplicates
+    copies: dict[Medium, Copies] = {}  # none in format 1
 
 
 class Model:
