@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from typing import BinaryIO
 
 import msgspec
 from PIL import Image
@@ -11,6 +12,7 @@ from PIL import Image
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import fingerprint
 from mediakin.errors import BadItemError
+from mediakin.media.formats import identify
 from mediakin.media.images import read_image
 from mediakin.objects import Item
 from mediakin.pipeline.deriving import Derived, cached
@@ -32,7 +34,7 @@ _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d_]{2,}")
 
 
 class ScanToRead(msgspec.Struct, frozen=True):
-    """A picture to read, or a page of the PDF that the picture was taken from."""
+    """A picture to read, or a page of the PDF or TIFF that the picture was taken from."""
 
     slot: int
     position: int
@@ -54,7 +56,7 @@ def lay_out(task: Task, usable: Mapping[Item, Encoded]) -> list[list[ScanToRead]
         if item.key.startswith(FIGURES):  # a figure's page has its text already
             scans += map(scan, pages_left(task.job.work, item))
         elif item in usable and not item.incidental and may_be_text(encoder, usable[item]):
-            scans.append(scan())
+            scans += [*map(scan, pages_left(task.job.work, item))] or [scan()]
     return [scans[start : start + PIECE_PAGES] for start in range(0, len(scans), PIECE_PAGES)]
 
 
@@ -88,11 +90,18 @@ def _text(work: Store, thorough: bool, scan: ScanToRead) -> str:
 
 
 def _drawn(work: Store, scanned: ScannedPage) -> Image.Image:
+    with work.open(scanned.key) as file:
+        if identify(file) == "TIFF":
+            return read_image(file, PAGE_SIDE, scanned.index)
+        return _pdf_page(file, scanned.index)
+
+
+def _pdf_page(file: BinaryIO, index: int) -> Image.Image:
     import pypdfium2 as pdfium
 
     try:
-        with work.open(scanned.key) as file, closing(pdfium.PdfDocument(file)) as document:
-            page = document[scanned.index]
+        with closing(pdfium.PdfDocument(file)) as document:
+            page = document[index]
             width, height = page.get_size()
             scale = min(PAGE_SIDE / min(width, height), (MOST_PAGE_PIXELS / width / height) ** 0.5)
             picture: Image.Image = page.render(scale).to_pil().convert("RGB")

@@ -1,35 +1,57 @@
 """One file as items, whatever its name says that it is."""
 
 import re
+from collections import deque
+from dataclasses import dataclass, field
+from functools import partial
 from typing import BinaryIO
 
 from msgspec.structs import replace
 
 from mediakin.errors import BadItemError
+from mediakin.isolation.pool import try_item
 from mediakin.media.detect import Contents, detect
-from mediakin.media.formats import HEAD_BYTES
+from mediakin.media.formats import HEAD_BYTES, identify
 from mediakin.medium import Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import Job
-from mediakin.sources.files import is_html
+from mediakin.sources.files import is_html, named_medium
 from mediakin.sources.listing import Attachment
 from mediakin.sources.texts import MOST_CHARACTERS, sampled, subtitle_item, text_item, with_whole
 from mediakin.storage.digests import noted_digest
+from mediakin.tables.values import with_facts
 from mediakin.web.seeds import FileRef
 from mediakin.words.decoding import open_text
+from mediakin_services.separator.documents.formats import read_document
+from mediakin_services.separator.documents.items import document_items, keep_embedded
+from mediakin_services.separator.documents.records import Document, Enclosure, Properties
 from mediakin_services.separator.subtitles import spoken_cues, subtitle_format
+
+MOST_ENCLOSURES = 100  # of one file, with those within them
 
 _PDF = re.compile(rb"\s*%PDF-\d")
 _NOT_READ = {
-    b"PK\x03\x04": "is a zip or an office document: name a zip as a source, save a document as PDF",
-    b"\xd0\xcf\x11\xe0": "is an office document: save it as PDF",
-    b"{\\rtf": "is an office document: save it as PDF",
+    b"!BDN": "is an Outlook data file: export its messages as mbox, .eml or .msg",
+    b"BEGIN:VCALENDAR": "is a calendar, which is not read",
+    b"BEGIN:VCARD": "is a contact card, which is not read",
     b"WARC/": "is a WARC, which is read only when it is named as a source",
     b"%!PS": "is PostScript: save it as PDF",
     b"version https://git-lfs": "is a Git LFS pointer: fetch the file with `git lfs pull`",
 }
-_UNKNOWN = "is not text, nor a picture, sound, video or PDF of a known format"
+_UNKNOWN = "is not text, nor a picture, sound, video or document of a known format"
 _NOUNS = {"image": "a picture", "audio": "a recording", "video": "a video"}
+
+
+@dataclass
+class FileContents:
+    items: list[Item] = field(default_factory=list)
+    properties: Properties | None = None
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # a source and the reason
+    enclosed: deque[tuple[str, Enclosure]] = field(default_factory=deque)  # yet to be read
+
+    @property
+    def title(self) -> str:
+        return self.properties.title if self.properties else ""
 
 
 class ContentReader:
@@ -38,10 +60,35 @@ class ContentReader:
         self._copy_inputs = job.spec.access.copy_inputs
         self._read_scans = job.spec.options.derives_text_from("image")
 
-    def __call__(self, attachment: Attachment) -> list[Item]:
-        return self.read(attachment.file, attachment.expected)
+    def __call__(self, attachment: Attachment) -> FileContents:
+        found = FileContents()
+        found.items = self._items(attachment.file, attachment.expected, found)
+        for _ in range(MOST_ENCLOSURES):
+            if not found.enclosed:
+                break
+            self._read_enclosure(*found.enclosed.popleft(), found)
+        if found.enclosed:
+            reason = f"was read without the files in it after the first {MOST_ENCLOSURES}"
+            found.left_out.append((attachment.file.source, reason))
+            found.enclosed.clear()
+        if found.items and found.properties:
+            found.items[0] = with_facts(found.items[0], found.properties.facts)
+        return found
 
-    def read(self, file: FileRef, expected: Medium | None = None) -> list[Item]:
+    def read(self, file: FileRef) -> list[Item]:
+        return self(Attachment(file)).items
+
+    def _read_enclosure(self, holder: str, enclosure: Enclosure, found: FileContents) -> None:
+        source = f"{holder}/{enclosure.plain_name}"
+        file = FileRef(source, key=keep_embedded(self._work, enclosure.content)[0])
+        items = try_item(partial(self._items, file, named_medium(source)), found)
+        if isinstance(items, BadItemError):
+            found.left_out.append((source, str(items)))
+        else:
+            # A message's date is not that of a photo in it.
+            found.items += [replace(item, facts=()) for item in items]
+
+    def _items(self, file: FileRef, expected: Medium | None, found: FileContents) -> list[Item]:
         """`expected` keeps an error page that was saved as `photo.jpg` from passing for text."""
         with file.open(self._work) as content:
             head = content.read(HEAD_BYTES)
@@ -55,7 +102,10 @@ class ContentReader:
             if (contents := detect(content)).media:
                 if expected == "audio" and "video" in contents.media and "audio" in contents.media:
                     contents = Contents(("audio",), contents.subtitles, contents.tags)
-                return self._media_items(file, content, contents)
+                items = self._media_items(file, content, contents)
+                return items + self._later_pages(content, items[0], found)
+            if document := read_document(content, file.source, head):
+                return self._document_items(document, file.source, found)
             for signature, reason in _NOT_READ.items():
                 if head.startswith(signature):
                     raise BadItemError(reason)
@@ -65,6 +115,24 @@ class ContentReader:
         if not item.text:
             raise BadItemError("holds no text")
         return [item]
+
+    def _document_items(self, document: Document, source: str, found: FileContents) -> list[Item]:
+        items = document_items(document, source, self._work)
+        if not (items or document.enclosures):
+            raise BadItemError([*document.left_out, "holds no text or pictures"][0])
+        found.properties = found.properties or document.properties
+        found.left_out += [(source, reason) for reason in dict.fromkeys(document.left_out)]
+        found.enclosed += [(source, enclosure) for enclosure in document.enclosures]
+        return items
+
+    def _later_pages(self, content: BinaryIO, first: Item, found: FileContents) -> list[Item]:
+        if identify(content) != "TIFF":
+            return []
+        from mediakin_services.separator.tiffs import later_pages
+
+        pictures, reasons = later_pages(content, first, self._work, self._read_scans)
+        found.left_out += [(first.source, reason) for reason in reasons]
+        return pictures
 
     def _media_items(self, file: FileRef, content: BinaryIO, contents: Contents) -> list[Item]:
         digest = noted_digest(content, self._work)

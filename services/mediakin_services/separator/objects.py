@@ -24,15 +24,18 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
     for record in records:
         text = record.long_text or text_item(record.text, record.source)
         items = [text] if text.text else []
-        reported = set()
+        title, reported = record.title, set()
         for part, outcome in zip(record.attachments, outcomes, strict=False):
             if isinstance(outcome, BadItemError):
                 task.skip(record.id, part.file.source, str(outcome))
                 reported.add(part.file.source)
             else:
-                items += outcome
+                items += outcome.items
+                title = title or outcome.title
+                for source, reason in outcome.left_out:
+                    task.skip(record.id, source, reason)
         if items:
-            yield MediaObject(record.id, record.source, _once(items), record.title, record.fields)
+            yield MediaObject(record.id, record.source, _once(items), title, record.fields)
         elif record.source not in reported:
             task.skip(record.id, record.source, NOTHING_USABLE)
 

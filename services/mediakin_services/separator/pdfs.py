@@ -2,12 +2,13 @@
 
 import hashlib
 import io
+import logging
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import islice
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple
 
 import pypdfium2 as pdfium
 from msgspec.structs import replace
@@ -19,10 +20,10 @@ from mediakin.objects import Item
 from mediakin.pipeline.scanned_pages import FIGURES, leave_pages, page_place
 from mediakin.sources.texts import text_item, with_pages
 from mediakin.storage.store import Store
+from mediakin_services.separator.pdf_forms import typed_texts
+from mediakin_services.separator.sampling import MOST_PICTURES, MOST_SEARCHED_PAGES, spread
 
 MOST_PAGES = 64  # for clustering
-MOST_SEARCHED_PAGES = 5000  # some ten seconds of reading
-MOST_PICTURES = 12
 PICTURE_SIDE = 640
 SMALLEST_FIGURE_POINTS = 50  # anything smaller is an icon or a rule
 SCANNED_BELOW_CHARACTERS = 20  # a scan may carry a page number or the scanner's stamp
@@ -30,8 +31,10 @@ STAMPED_BELOW_CHARACTERS = 300  # room for a court's header or a scanning app's 
 COVERED_SHARE = 0.7  # of a page, by its picture; a scan may have margins
 MAX_IMAGE_PIXELS = 250_000_000
 
+# It advises another build for forms that also have an XFA version, though their fields are read.
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)
+
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-T = TypeVar("T")
 
 
 class Figure(NamedTuple):
@@ -51,7 +54,7 @@ def pdf_items(content: BinaryIO, source: str, work: Store, read_scans: bool = Fa
                 replace(item, truncated=True) if len(document) > MOST_SEARCHED_PAGES else item
             )
         scans = list(_scans(document, pages)) if read_scans else []
-        pictures = list(_pictures(document, _spread(figures, MOST_PICTURES), source, work))
+        pictures = list(_pictures(document, spread(figures, MOST_PICTURES), source, work))
         # Scanned pages are reached through a picture, which the sampled pages may not have given.
         pictures = pictures or list(islice(_pictures(document, scans, source, work), 1))
         items += [picture for _, picture in pictures]
@@ -86,16 +89,21 @@ def _pictures(
 
 def _opened(content: BinaryIO) -> pdfium.PdfDocument:
     try:
-        return pdfium.PdfDocument(content)
+        document = pdfium.PdfDocument(content)
+        document.init_forms()
     except pdfium.PdfiumError as error:
         locked = error.err_code in {raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY}
         raise BadItemError("is an encrypted PDF" if locked else "is a damaged PDF") from error
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:  # its one page says "Please wait"
+        document.close()
+        raise BadItemError("is an XFA form, which only Adobe's reader shows: print it to a PDF")
+    return document
 
 
 def _survey(document: pdfium.PdfDocument) -> tuple[dict[int, str], list[Figure]]:
     texts: dict[int, str] = {}
     figures: dict[Figure, tuple[Box, bytes]] = {}
-    for number in _spread(range(len(document)), MOST_PAGES):
+    for number in spread(range(len(document)), MOST_PAGES):
         with suppress(pdfium.PdfiumError), closing(document[number]) as page:
             texts[number] = text = _page_text(page)
             if _has_huge_image(page):
@@ -119,7 +127,7 @@ def _all_pages(document: pdfium.PdfDocument, read: dict[int, str]) -> Iterator[s
 
 
 def _page_text(page: pdfium.PdfPage) -> str:
-    text: str = page.get_textpage().get_text_bounded()
+    text = "\n".join(filter(None, [page.get_textpage().get_text_bounded(), *typed_texts(page)]))
     # PDFium marks a hyphen at the end of a line with one of these two.
     return text.translate({2: "", 0xFFFE: "", 13: ""})
 
@@ -172,8 +180,3 @@ def _clipped(box: Box, frame: Box) -> Box:
 
 def _size(box: Box) -> tuple[float, float]:
     return box[2] - box[0], box[3] - box[1]
-
-
-def _spread(values: Sequence[T], most: int) -> list[T]:
-    count = min(most, len(values))
-    return [values[index * (len(values) - 1) // max(1, count - 1)] for index in range(count)]

@@ -3,6 +3,7 @@
 import io
 import struct
 import warnings
+from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ MAX_PIXELS = 120_000_000
 MAX_JPEG_PIXELS = 260_000_000  # a JPEG is decoded at an eighth of its width and height
 _OPENING_PIXELS = 50_000_000  # how much of an animation is searched for a frame that is not blank
 _OPENING_FRAMES = 100
+_NO_PAGE = 0b101  # a TIFF's marks for a smaller copy of another frame, and for a mask
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -42,10 +44,11 @@ _DECODING_ERRORS = (
 )
 
 
-def read_image(file: BinaryIO, side: int) -> Image.Image:
+def read_image(file: BinaryIO, side: int, page: int = 0) -> Image.Image:
     """An upright sRGB picture on white; for a sound file, its cover art.
 
     Its shorter side is at least `side` if the source is that large, and under twice that.
+    `page` is one of `tiff_pages`.
     """
     file_format = identify(file)
     if file_format in RECORDING_SIGNATURES:
@@ -55,7 +58,7 @@ def read_image(file: BinaryIO, side: int) -> Image.Image:
         raise BadItemError("not a picture of a known format" if file.read(1) else "it is empty")
     try:
         with warnings.catch_warnings(action="ignore"):  # about odd metadata, and large sizes
-            return _decode(file, file_format, side)
+            return _decode(file, file_format, side, page)
     except Image.DecompressionBombError as error:
         raise _too_large(MAX_PIXELS) from error
     except UnidentifiedImageError as error:  # its message holds a memory address
@@ -64,12 +67,28 @@ def read_image(file: BinaryIO, side: int) -> Image.Image:
         raise BadItemError(f"damaged {file_format} picture: {error}") from error
 
 
-def _decode(file: BinaryIO, file_format: str, side: int) -> Image.Image:
+def tiff_pages(file: BinaryIO, most: int) -> list[int]:
+    """The frames that are pages, as far as they can be found."""
+    pages: list[int] = []
+    with (
+        suppress(*_DECODING_ERRORS, Image.DecompressionBombError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        source = _open(file, "TIFF")
+        for index, frame in enumerate(islice(ImageSequence.Iterator(source), most)):
+            if not pages or not frame.getexif().get(ExifTags.Base.NewSubfileType, 0) & _NO_PAGE:
+                pages.append(index)
+    return pages
+
+
+def _decode(file: BinaryIO, file_format: str, side: int, page: int) -> Image.Image:
     if file_format == "SVG":
         from mediakin.media.svg import render_svg
 
         return _shown(render_svg(file, side), side)
     source = _open(file, file_format)
+    if page:
+        source.seek(page)
     limit = MAX_JPEG_PIXELS if file_format == "JPEG" else MAX_PIXELS
     if source.width * source.height > limit:
         raise _too_large(limit)

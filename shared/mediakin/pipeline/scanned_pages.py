@@ -1,4 +1,4 @@
-"""What the separator leaves for the image service of a PDF's pages that have no text.
+"""What the separator leaves for the image service of a TIFF's pages, and a PDF's without text.
 
 Only a few of them become pictures. Each of those stands for itself and its neighbours, which are
 drawn when they are read, so that workers share the drawing and the result does not grow.
@@ -18,12 +18,12 @@ FIGURES = "figures/"  # in a job's `work` store, the pictures that were taken ou
 
 
 class ScannedPage(msgspec.Struct, frozen=True):
-    document: str  # the PDF's digest
+    document: str  # the file's digest
     index: int  # from 0
 
     @property
     def key(self) -> str:
-        return f"scanned/{self.document}.pdf"
+        return f"scanned/{self.document}"
 
 
 def page_place(index: int) -> str:

@@ -11,8 +11,17 @@ from typing import NamedTuple
 from mediakin.errors import BadItemError
 from mediakin.result.paths import ASSIGNMENTS, CLUSTERS, RUN, UNFINISHED
 from mediakin.sources.earlier import Candidate
-from mediakin.sources.files import PAGES, SUBTITLES, TABLES, extension, named_medium, stem
+from mediakin.sources.files import (
+    PAGES,
+    SUBTITLES,
+    TABLES,
+    WORKBOOKS,
+    extension,
+    named_medium,
+    stem,
+)
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
+from mediakin.sources.mailboxes import holds_messages, list_messages
 from mediakin.sources.saved_pages import SavedPages
 from mediakin.sources.texts import printable
 from mediakin.sources.trees import Tree
@@ -22,7 +31,7 @@ from mediakin.web.seeds import FileRef, SavedPage
 _CLUTTER = re.compile(
     r"\..*|~\$.*|.*~|thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|__macosx|__pycache__|@eadir"
     r"|\$recycle\.bin|system volume information|lost\+found|.*:zone\.identifier"
-    r"|.*\.(?:xmp|aae|lnk|css|js|mjs|map|woff2?|ttf|otf|eot)",
+    r"|.*\.(?:xmp|aae|msf|lnk|css|js|mjs|map|woff2?|ttf|otf|eot)",
     re.IGNORECASE | re.DOTALL,
 )
 _RESULT_FILES = {RUN, CLUSTERS, ASSIGNMENTS}
@@ -102,7 +111,12 @@ class Folder:
 
     def _list_object(self, found: _Files, known: dict[str, str]) -> None:
         relative = printable(self._relative(found.path))
-        if not (files := self._usable(relative, found.names)):
+        files = self._usable(relative, found.names)
+        for name in () if found.whole_folder else list(files):
+            if holds_messages(self._listing, files[name]):
+                spare = list(spare_ids(relative, self._tree, self._top))
+                list_messages(self._listing, files.pop(name), relative, spare)
+        if not files:
             return
         source = self._tree.source(found.path if found.whole_folder else next(iter(files)))
         spares = spare_ids(relative, self._tree, self._top)
@@ -127,7 +141,7 @@ class Folder:
         files = {}
         for name in names:
             try:
-                if extension(name) in TABLES:
+                if extension(name) in TABLES - WORKBOOKS:
                     raise BadItemError(
                         "is a table, which is read only when it is named as a source"
                     )

@@ -14,7 +14,7 @@ from mediakin.sources.texts import text_item, with_whole
 from mediakin.web.seeds import FileRef
 from mediakin.web.urls import WEB_SCHEMES
 from mediakin_services.separator.blocks import Block
-from mediakin_services.separator.contents import ContentReader
+from mediakin_services.separator.contents import ContentReader, FileContents
 from mediakin_services.separator.objects import NOTHING_USABLE
 from mediakin_services.separator.pages.boilerplate import Repeats, site_of
 from mediakin_services.separator.pages.records import ListedPage, Reading
@@ -33,7 +33,7 @@ class Assembler:
     def __init__(self, task: Task, findings: SiteFindings) -> None:
         self._task = task
         self._findings = findings
-        self._items: dict[Attachment, list[Item] | BadItemError] = {}
+        self._items: dict[Attachment, FileContents | BadItemError] = {}
 
     def objects(self, readings: list[Reading]) -> Iterator[MediaObject]:
         own = [self._own_part(reading) for reading in readings if not self._is_copy(reading.page)]
@@ -96,11 +96,13 @@ class Assembler:
         return [replace(item, place=block.place, caption=caption) for item in items]
 
     def _read(self, page: ListedPage, file: FileRef) -> list[Item]:
-        items = self._items[_attachment(page, file)]
-        if isinstance(items, BadItemError):
-            self._task.skip(page.id, file.source, str(items))
+        found = self._items[_attachment(page, file)]
+        if isinstance(found, BadItemError):
+            self._task.skip(page.id, file.source, str(found))
             return []
-        return items
+        for source, reason in found.left_out:
+            self._task.skip(page.id, source, reason)
+        return found.items
 
     def _links(self, reading: Reading) -> tuple[str, ...]:
         """The ids of the objects that the content links to, and its other web links."""
