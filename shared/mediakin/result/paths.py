@@ -28,6 +28,7 @@ SLOTS = "slots.npy"
 POINTS = "points"
 LAYOUT = "layout.npz"
 CLIP_FOLDER = "clips"
+SIGNATURES = "signatures"  # of the recordings that were compared
 INDEX = "search"
 
 TOP_LEVEL = {RUN, CLUSTERS, HIERARCHY, ASSIGNMENTS, SKIPPED, REPORT, *MEMBERSHIP_FILES, DATA, USER}
