@@ -7,7 +7,7 @@ import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, ImageDraw
 
 from mediakin.errors import BadItemError
 from mediakin.media.images import read_image
@@ -96,6 +96,51 @@ def test_transparency_lies_on_white(mode, format, side):
     picture = read(image_bytes(drawing.convert(mode), format), side)
     assert picture.getpixel((0, 0)) == WHITE
     assert max(picture.getpixel((picture.width - 1, 0))) < 5
+
+
+def cut_out(draw):
+    drawing = Image.new("RGBA", (200, 200), (0, 0, 0, 0))
+    draw(ImageDraw.Draw(drawing))
+    return drawing
+
+
+def white_disc(fill="white"):
+    return cut_out(lambda pen: pen.circle((100, 100), 70, fill))
+
+
+VANISHING = {
+    **{name: image_bytes(white_disc(), name) for name in ("PNG", "WEBP", "GIF", "TIFF")},
+    "grey": image_bytes(white_disc().convert("LA")),
+    "deep": image_bytes(Image.fromarray(np.uint16(white_disc())[..., 3] * 257), transparency=0),
+    "cream": image_bytes(white_disc((255, 250, 235))),
+    "watermark": image_bytes(white_disc((0, 0, 0, 12))),
+    "svg": b'<svg viewBox="0 0 20 20"><circle cx="10" cy="10" r="7" fill="#fff"/></svg>',
+    "with a dot": image_bytes(
+        cut_out(lambda pen: (pen.circle((100, 100), 70, "white"), pen.circle((70, 70), 9, "red")))
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", VANISHING)
+def test_a_shape_that_would_vanish_on_white_shows(kind):
+    picture = read(VANISHING[kind]).convert("L")
+    middle = picture.getpixel((picture.width // 2, picture.height // 2))
+    assert abs(middle - picture.getpixel((0, 0))) > 80
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda pen: pen.circle((100, 100), 70, "white", "black", 2),
+        lambda pen: pen.circle((100, 100), 70, "red", "white", 10),
+        lambda pen: (pen.rectangle((20, 0, 180, 200), "white"), pen.circle((99, 99), 20, "red")),
+    ],
+    ids=["outlined", "sticker", "photo with a margin"],
+)
+def test_a_partly_white_picture_that_shows_on_white_stays_there(draw):
+    drawing = cut_out(draw)
+    expected = Image.alpha_composite(Image.new("RGBA", drawing.size, "white"), drawing)
+    assert read(image_bytes(drawing), 200).tobytes() == expected.convert("RGB").tobytes()
 
 
 @pytest.mark.parametrize(("mode", "key"), [("RGB", (0, 0, 0)), ("L", 0), ("P", 0), ("I;16", 0)])

@@ -1,4 +1,4 @@
-"""A video's frames as a player shows them: upright, with square pixels, on white."""
+"""A video's frames as a player shows them: upright, with square pixels, opaque."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from mediakin.errors import BadItemError
-from mediakin.media.colour import to_srgb_on_white
+from mediakin.media.colour import to_opaque_srgb
 from mediakin.media.recording import MAX_FRAME_PIXELS, Recording
 
 # Bounds the run-up where key frames are very far apart: 500 frames of 1920 x 1080.
@@ -106,7 +106,7 @@ class Player:
         )
         picture = Image.fromarray(scaled.to_ndarray())
         if transparent:
-            picture = to_srgb_on_white(picture, shrink=1)
+            picture = to_opaque_srgb(picture, shrink=1)
         return picture if self._turn is None else picture.transpose(self._turn)
 
 

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageFile, ImageSequence, UnidentifiedImageErro
 from PIL.JpegImagePlugin import JpegImageFile
 
 from mediakin.errors import BadItemError
-from mediakin.media.colour import to_srgb_on_white
+from mediakin.media.colour import to_opaque_srgb
 from mediakin.media.formats import IMAGE_SIGNATURES, RECORDING_SIGNATURES, identify
 from mediakin.media.jpeg import decode_jpeg, open_jpeg
 
@@ -45,7 +45,7 @@ _DECODING_ERRORS = (
 
 
 def read_image(file: BinaryIO, side: int, page: int = 0) -> Image.Image:
-    """An upright sRGB picture on white; for a sound file, its cover art.
+    """An upright, opaque sRGB picture; for a sound file, its cover art.
 
     Its shorter side is at least `side` if the source is that large, and under twice that.
     `page` is one of `tiff_pages`.
@@ -127,7 +127,7 @@ def _is_flat(picture: Image.Image) -> bool:
 
 def _shown(picture: Image.Image, side: int) -> Image.Image:
     picture.load()
-    return to_srgb_on_white(picture, shrink=max(1, min(picture.size) // side))
+    return to_opaque_srgb(picture, shrink=max(1, min(picture.size) // side))
 
 
 def _orientation(source: Image.Image) -> int:

@@ -9,7 +9,11 @@ from mediakin.result.paths import CLIP_FOLDER, SIGNATURES
 def erase_from(result: ResultFiles) -> None:
     collection = result.collection
     waiting = {row.id for row in result.skipped if row.reason == WAITS_FOR_REFIT}
-    by_digest = [collection.store / CLIP_FOLDER, collection.store / SIGNATURES, collection.originals]
+    by_digest = [
+        collection.store / CLIP_FOLDER,
+        collection.store / SIGNATURES,
+        collection.originals,
+    ]
     erase_replaced(collection, result.slots, waiting, by_digest)
 
 
