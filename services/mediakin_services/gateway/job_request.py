@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 from fastapi import HTTPException
 
-from mediakin.errors import MediakinError
+from mediakin.errors import BadItemError, MediakinError
 from mediakin.options import Options, checked_options
 from mediakin.pipeline.addition import plan_addition
 from mediakin.pipeline.job import UPLOAD, Access, JobSpec
 from mediakin.protocol import MEGABYTE
+from mediakin.storage.buckets import checked_location, refuse_outside
+from mediakin.storage.store import S3
 from mediakin.web.addresses import is_listed, is_public
 from mediakin.web.urls import host_and_port, host_name, is_url, normalise, without_login
 from mediakin_services.gateway.context import Context, checked_job_id
@@ -24,7 +26,7 @@ TOO_LARGE = "A job's JSON may have 1,000,000 bytes. Upload a long list of URLs a
 
 @dataclass(frozen=True, kw_only=True)
 class JobRequest(Options):
-    """Each source is a URL, a path under the input root, or `upload:NAME`.
+    """Each source is a URL, a path under the input root, `s3://bucket/prefix` or `upload:NAME`.
 
     With `add_to`, the new job's result is that job's with the sources added.
     """
@@ -68,6 +70,7 @@ def allowed_access(settings: ServiceSettings) -> Access:
         copy_inputs=settings.copy_inputs,
         max_zip_bytes=settings.max_unpacked_megabytes * MEGABYTE,
         max_zip_files=settings.max_upload_files,
+        buckets=settings.buckets,
     )
 
 
@@ -76,6 +79,8 @@ def _locate(source: str, access: Access) -> str:
         return source
     if is_url(source):
         return _allowed_url(without_login(source), access)
+    if source.startswith(S3):
+        return _allowed_location(checked_location(source), access)
     if not source or "://" in source:
         raise MediakinError(f"{source!r} is neither a path nor an http:// or https:// URL.")
     if not access.roots:
@@ -95,6 +100,16 @@ def _locate(source: str, access: Access) -> str:
     except (OSError, ValueError, RuntimeError):
         pass  # too long, not text, or a loop of links
     raise MediakinError(f"There is no file or folder {source!r} under the gateway's input root.")
+
+
+def _allowed_location(location: str, access: Access) -> str:
+    try:
+        refuse_outside(location, access.buckets)
+    except BadItemError:
+        raise HTTPException(
+            403, f"{location!r} is outside the gateway's MEDIAKIN_INPUT_BUCKETS."
+        ) from None
+    return location
 
 
 def _allowed_url(url: str, access: Access) -> str:

@@ -47,6 +47,11 @@ class _Uvicorn(uvicorn.Server):
 def open_registry(settings: ServiceSettings) -> Registry:
     if settings.input_root and not settings.input_root.is_dir():
         raise MediakinError(f"MEDIAKIN_INPUT_ROOT is not a folder: {settings.input_root}")
+    # Either way round, a job could read what other jobs hold, or take their files for its sources.
+    store = f"{settings.store.rstrip('/')}/"
+    for prefix in settings.buckets:
+        if store.startswith(f"{prefix}/") or prefix.startswith(store):
+            raise MediakinError(f"{prefix} in MEDIAKIN_INPUT_BUCKETS overlaps MEDIAKIN_STORE.")
     registry = Registry(Store(settings.store), settings.retention)
     try:
         if registry.store.folder:

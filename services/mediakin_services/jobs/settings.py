@@ -7,6 +7,9 @@ from typing import Annotated
 import msgspec
 import platformdirs
 
+from mediakin.errors import MediakinError
+from mediakin.storage.buckets import checked_location
+
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 
 
@@ -20,6 +23,8 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     flower_url: Annotated[str, msgspec.Meta(pattern="^https?://")] | None = None
     token: str | None = None
     input_root: Path | None = None
+    # Separated by commas, each `s3://bucket` or `s3://bucket/prefix`.
+    input_buckets: str = ""
     # For workers that cannot see the input root.
     copy_inputs: bool = False
     # Separated by commas, each `name` or `name:port`.
@@ -29,6 +34,14 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     max_unpacked_megabytes: Positive = 100_000
     max_active_jobs: Positive = 1000
     retention_days: Annotated[float, msgspec.Meta(gt=0, le=36_500)] | None = None
+
+    @property
+    def buckets(self) -> tuple[str, ...]:
+        typed = filter(None, map(str.strip, self.input_buckets.split(",")))
+        try:
+            return tuple(map(checked_location, typed))
+        except MediakinError as error:
+            raise MediakinError(f"In MEDIAKIN_INPUT_BUCKETS, {error}") from None
 
     @property
     def retention(self) -> timedelta | None:

@@ -12,6 +12,7 @@ from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.local import local_spec
 from mediakin.protocol import is_plain_name
 from mediakin.sources.needed import files_needed
+from mediakin.storage.store import S3
 from mediakin.web.urls import is_url, without_login
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[st
     paths = {
         source: local_spec([source], options, ()).sources[0]
         for source in sources
-        if not (is_url(source) or source.startswith(SERVER))
+        if not (is_url(source) or source.startswith((SERVER, S3)))
     }
     needs = {path: files_needed(path, options) for path in paths.values()}
     tops = _distinctly_named(needed.top for needed in needs.values())

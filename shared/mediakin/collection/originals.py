@@ -13,7 +13,7 @@ from mediakin.collection import Collection
 from mediakin.errors import BadItemError
 from mediakin.objects import Item, MediaObject, content_digest
 from mediakin.storage.items import open_item
-from mediakin.storage.store import Store
+from mediakin.storage.store import S3, Store
 
 
 def keep_originals(objects: Iterable[MediaObject], work: Store, collection: Collection) -> None:
@@ -54,7 +54,7 @@ class Originals:
         """A quick guess at whether `open` would find it, with nothing read."""
         if item.key:
             return any(store.exists(there.key) for there, store in self._places(item))
-        if not item.path:
+        if not item.path or item.path.startswith(S3):
             return True
         if os.path.isfile(item.path):  # noqa: PTH113  never raises
             for _, store in self._places(item):

@@ -16,6 +16,7 @@ from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.objects import Item, MediaObject
 from mediakin.result.files import ResultFiles
 from mediakin.storage.drafts import whole_folder
+from mediakin.storage.store import S3
 
 NAME_BYTES = 100
 _MEDIA_SUFFIX = re.compile(r"\.(?!pdf|html?|php|aspx?|jsp|cgi)[a-z0-9]{2,4}", re.IGNORECASE)
@@ -56,7 +57,7 @@ def write_folders(result: ResultFiles, out: Path, *, links: bool = False) -> Exp
         for file in cluster_files(result, Originals(result.collection), missing.append):
             target = draft / file.name
             target.parent.mkdir(exist_ok=True)
-            if links and file.path:
+            if links and file.path and not file.path.startswith(S3):
                 target.symlink_to(file.path)
             else:
                 with target.open("xb") as copy:

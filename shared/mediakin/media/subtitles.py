@@ -56,7 +56,7 @@ def said_once(cues: Iterable[Cue]) -> list[Cue]:
 
 
 def _carried_over(shown: list[str], lines: list[str]) -> tuple[int, str]:
-    """How many of the first lines were the last ones shown, and the words that those have gained."""
+    """How many of the first lines were the last ones shown, and the words that those gained."""
     for count in range(min(len(shown), len(lines), MAX_ROLLING_LINES), 0, -1):
         *above, last = lines[:count]
         if above == shown[-count:-1] and f"{last} ".startswith(f"{shown[-1]} "):

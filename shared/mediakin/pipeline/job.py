@@ -29,9 +29,11 @@ class Access(msgspec.Struct, frozen=True):
     private_hosts: tuple[str, ...] = ()
     # Copy media into the store, for workers that cannot see the separator's files.
     copy_inputs: bool = False
-    # What one zip may unpack to.
+    # What one zip or tar may unpack to.
     max_zip_bytes: int = 64 << 30
     max_zip_files: int = 2_000_000
+    # With `roots`, files in S3 must lie under one of these `s3://bucket/prefix`.
+    buckets: tuple[str, ...] = ()
 
 
 class AdditionSpec(msgspec.Struct, frozen=True):
@@ -80,7 +82,8 @@ class _Version(msgspec.Struct):
 
 def _roots(store: Store) -> tuple[str, ...] | None:
     try:
-        return Job(store).spec.access.roots
+        access = Job(store).spec.access
+        return None if access.roots is None else access.roots + access.buckets
     except (FileNotFoundError, msgspec.DecodeError):
         return ()  # a job that does not say what it may read reads nothing
 

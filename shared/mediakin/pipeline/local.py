@@ -16,7 +16,8 @@ from mediakin.pipeline.job import Access, Job, JobSpec
 from mediakin.pipeline.resuming import crawled_in_vain, reopen_crawl
 from mediakin.pipeline.scheduler import UnitStoppedError
 from mediakin.result.folder import OutputFolder
-from mediakin.storage.store import Store
+from mediakin.storage.buckets import checked_location
+from mediakin.storage.store import S3, Store
 from mediakin.web.urls import is_url, without_login
 
 
@@ -72,6 +73,8 @@ def _can_resume(job: Job, spec: JobSpec) -> bool:
 
 
 def _path(source: str) -> str:
+    if source.startswith(S3):
+        return checked_location(source)
     path = Path(source).expanduser()
     if not source or not path.exists():
         raise MediakinError(

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import filterfalse, islice
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -12,12 +13,14 @@ from typing import BinaryIO, TextIO
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.job import UPLOAD
+from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import Columns
 from mediakin.sources.files import TABLES, extension, open_listed
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.trees import DiskTree, StoredTree, Tree
+from mediakin.storage.store import S3
 from mediakin.tables import ZIP, read_table
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
@@ -41,11 +44,15 @@ class Sources:
         sources = self._task.job.spec.sources
         disk = disk or DiskTree(self._task)
         uploads = self._uploads(any(source.startswith(UPLOAD) for source in sources))
+        buckets = cache(partial(BucketTree, self._task))
         for source in dict.fromkeys(sources):
             if is_url(source):
                 self._listing.seeds.sites.append(source)
             elif source.startswith(UPLOAD):
                 self._list(uploads, source.removeprefix(UPLOAD) or _only_file(uploads, ""))
+            elif source.startswith(S3):
+                bucket, _, key = source.removeprefix(S3).partition("/")
+                self._list(buckets(bucket), key)
             else:
                 self._list(disk, Path(source).as_posix())
         for (tree, folder), files in self._loose.items():

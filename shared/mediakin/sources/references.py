@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from mediakin.errors import BadItemError
 from mediakin.sources.trees import Tree
+from mediakin.storage.store import S3
 from mediakin.web.seeds import FileRef
 from mediakin.web.urls import is_url, without_login
 
@@ -15,7 +16,7 @@ MAX_NAME_CHARACTERS = 4096
 
 _LIST = re.compile(r"""\[\s*(?:(["']).*\1\s*,?\s*)?\]""", re.DOTALL)
 _QUOTED = re.compile(r"""(["'])(.*?)\1""")
-_BEFORE_URL = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
+_BEFORE_URL = re.compile(r"(?<![\s,;|])[\s,;|]+(?=(?:https?|s3)://)", re.IGNORECASE)
 # Names hold commas and spaces, so those part two names only after an extension.
 _NAME = re.compile(r"[^\s,;|][^;|]*?(?:\.(?=\d?[a-z])[a-z0-9]{2,4}(?=[\s,])|(?=[;|])|$)", re.I)
 _NOTHING = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
@@ -28,6 +29,8 @@ def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str
             yield f"{entry[:40]}...", BadItemError("is too long for a path or a URL")
         elif is_url(entry):
             yield FileRef(without_login(entry))
+        elif entry.startswith(S3):
+            yield FileRef(entry, entry)  # whether the job may read it is judged when it is opened
         elif isinstance(whole := _find(entry, tree, folder), FileRef):
             yield whole
         elif len(names := split_names(entry)) > 1:

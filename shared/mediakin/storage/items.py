@@ -8,8 +8,9 @@ from typing import BinaryIO
 
 from mediakin.errors import BadItemError
 from mediakin.objects import Item
+from mediakin.storage.buckets import open_object, refuse_outside
 from mediakin.storage.confined import open_under
-from mediakin.storage.store import Store
+from mediakin.storage.store import S3, Store
 
 
 class WorkStore(Store):
@@ -22,8 +23,15 @@ class WorkStore(Store):
     @cached_property
     def roots(self) -> list[Path] | None:
         """The folders outside the store that the job may read. None allows any."""
+        if (roots := self._read_roots()) is None:
+            return None
+        return [Path(root).resolve() for root in roots if not root.startswith(S3)]
+
+    @cached_property
+    def buckets(self) -> list[str] | None:
+        """Likewise, the prefixes in S3."""
         roots = self._read_roots()
-        return None if roots is None else [Path(root).resolve() for root in roots]
+        return None if roots is None else [root for root in roots if root.startswith(S3)]
 
 
 def open_item(item: Item, work: Store) -> BinaryIO:
@@ -33,6 +41,9 @@ def open_item(item: Item, work: Store) -> BinaryIO:
         return work.open(item.key)
     if not item.path:
         return io.BytesIO(item.text.encode())
+    if item.path.startswith(S3):
+        refuse_outside(item.path, work.buckets if isinstance(work, WorkStore) else None)
+        return open_object(item.path)
     roots = work.roots if isinstance(work, WorkStore) else None
     try:
         return Path(item.path).open("rb") if roots is None else open_under(item.path, roots)
