@@ -12,11 +12,10 @@ from mediakin.numeric.duplicates import near_duplicates
 from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.voting import MediumLabels, read_medium_labels
-from mediakin.result.leading import apply_rule, choose_rule, find_derived_words
-from mediakin.result.model import PRECEDENCE, Findings, Mapping, Model, channels
+from mediakin.result.model import PRECEDENCE, Findings, Mapping, Model
 from mediakin.result.paths import POINTS, SLOTS
+from mediakin.result.space_inputs import space_inputs
 from mediakin.storage.arrayfile import write_array, write_matrix
-from mediakin_services.mapper.placeholders import find_placeholders, hide_placeholders
 
 WOULD_LOSE = "did not replace the earlier object, which has media that could not be had this time"
 
@@ -30,19 +29,11 @@ def map_media(task: Task) -> None:
     slots = placeable_slots(task, own_labels, media)
     if not kept:
         media = tuple(medium for medium in media if np.isin(own_labels[medium].slots, slots).any())
-    inputs = channels(job.collection, media, slots, options)
-    if all(channel.weight == 0 for channel in inputs):
-        raise MediakinError(f"Every medium here ({', '.join(media)}) has weight 0. Let one count.")
-    features = [channel.features for channel in inputs]
-    by_medium = dict(zip(media, features, strict=True))
-    placeholders = kept.placeholders if kept else find_placeholders(by_medium)
-    hide_placeholders(by_medium, placeholders)
-    derived = find_derived_words(job.collection, slots, by_medium)
-    lead = kept.lead if kept else choose_rule(derived, by_medium, options.weights)
-    inputs = apply_rule(lead, derived, dict(zip(media, inputs, strict=True)))
+    given = space_inputs(job.collection, media, slots, options, kept)
+    inputs, features = given.channels, given.features
     if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
-        model.write("mapping", Mapping(media, space, placeholders, lead))
+        model.write("mapping", Mapping(media, space, given.placeholders, given.lead))
     space = (kept or model.mapping()).space
 
     own_clusters = {

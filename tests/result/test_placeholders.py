@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import mediakin
-from mediakin_services.mapper.placeholders import find_placeholders, hide_placeholders
+from mediakin.result.placeholders import find_placeholders, hide_placeholders
 from tests.support import media
 from tests.support.collections import topic_rows, write_manifest
 
