@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from mediakin.objects import TableRow
 from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import run_unit
@@ -40,9 +41,10 @@ def test_a_list_of_urls_gives_pages(seeds_of, name, content):
     assert seeds_of(name, content).pages == [PageSeed(A), PageSeed(B)]
 
 
-def test_a_rows_url_is_a_page_only_when_the_row_has_nothing_else(seeds_of):
+def test_a_rows_url_is_a_page_only_when_the_row_has_nothing_else(seeds_of, tmp_path):
     seeds = seeds_of("items.csv", f"id,text,url,shelf\n1,,{B},top\n2,a mug,{B}/2,low\n")
-    assert seeds.pages == [PageSeed(B, "1", fields={"url": B, "shelf": "top"})]
+    row = TableRow(*Job(Store(tmp_path / "job")).collection.schemas.keys())
+    assert seeds.pages == [PageSeed(B, "1", fields={"url": B, "shelf": "top"}, table_row=row)]
 
 
 @pytest.mark.parametrize("separator", [",", ", ", ";", " ", "|"])

@@ -14,6 +14,7 @@ from mediakin.result.model import Model
 from mediakin.result.paths import SLOTS
 from mediakin.result.placement import place, read_points
 from mediakin.result.records import Addition, Change, Cluster, Hierarchy
+from mediakin.sources.frames import recorded
 from mediakin.storage.arrayfile import read_array
 from mediakin_services.combiner.lineage import Lineage, trace
 
@@ -62,7 +63,7 @@ def _common_objects(base: ResultFiles, job: Job) -> tuple[Ints, Ints, Addition]:
     _, earlier_rows, later_rows = np.intersect1d(base.slots, slots, return_indices=True)
     is_new, partition = ~np.isin(slots, base.slots), Model(job.collection).partition()
     addition = Addition(
-        sources=job.spec.sources,
+        sources=tuple(map(recorded, job.spec.sources)),
         added=len(slots) - len(base.slots),
         replaced=len(base.slots) - len(earlier_rows),
         fit_nowhere=int(partition.fits_nowhere(read_points(job.collection))[is_new].sum()),

@@ -15,6 +15,7 @@ from mediakin.result.model import Model
 from mediakin.result.paths import SLOTS
 from mediakin.result.records import MediumSummary, RunInfo
 from mediakin.result.tables import DECIMALS
+from mediakin.sources.frames import recorded
 from mediakin.storage.arrayfile import read_array
 from mediakin.web.fetched import NOTES
 from mediakin.words.counting import counted
@@ -32,7 +33,7 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
     crawl_notes = job.work.read_json(NOTES, tuple[str, ...]) if job.work.exists(NOTES) else ()
     return RunInfo(
         mediakin_version=mediakin.__version__,
-        sources=job.spec.sources,
+        sources=tuple(map(recorded, job.spec.sources)),
         options=job.spec.options,
         level=partition.level,
         next_cluster_id=sum(partition.level_sizes),

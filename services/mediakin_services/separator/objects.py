@@ -35,7 +35,14 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
                 for source, reason in outcome.left_out:
                     task.skip(record.id, source, reason)
         if items:
-            yield MediaObject(record.id, record.source, _once(items), title, record.fields)
+            yield MediaObject(
+                record.id,
+                record.source,
+                _once(items),
+                title,
+                record.fields,
+                table_row=record.table_row,
+            )
         elif record.source not in reported:
             task.skip(record.id, record.source, NOTHING_USABLE)
 

@@ -3,6 +3,7 @@
 Each method imports its own machinery, so that opening a result stays quick.
 """
 
+import shutil
 import tempfile
 from collections.abc import Iterable
 from os import PathLike
@@ -24,9 +25,12 @@ from mediakin.result.edits import (
     Undo,
 )
 from mediakin.result.files import ResultFiles
+from mediakin.result.folder import OutputFolder
 from mediakin.result.history import History
+from mediakin.result.paths import UNFINISHED
 from mediakin.result.records import HistoryItem
 from mediakin.search.searchable import Searchable
+from mediakin.storage.drafts import whole_folder
 from mediakin.storage.store import Store
 
 if TYPE_CHECKING:
@@ -41,6 +45,18 @@ class Result(ResultFiles, Searchable):
 
     entry: HistoryItem | None = None  # what the call that returned this made, undid or redid
     _searched: "tuple[str | None, Searcher] | None" = None
+
+    def __fspath__(self) -> str:
+        """So that a result can stand for its folder, as in `mediakin.add(result, more)`."""
+        return str(self.store.folder)
+
+    def save(self, out: str | PathLike[str]) -> "Result":
+        """Copy the result into a new folder, and return the copy."""
+        folder = Path(out).expanduser().absolute()
+        with OutputFolder(Path(self)).claimed(), whole_folder(folder) as draft:
+            ignored = shutil.ignore_patterns(UNFINISHED)
+            shutil.copytree(self, draft, ignore=ignored, dirs_exist_ok=True)
+        return Result.open(folder)
 
     def evaluate(self, labels: "GivenLabels") -> dict[str, float | None]:
         """Scores against labels by id, or against a table with the columns `id` and `label`.

@@ -1,5 +1,8 @@
 """`mediakin.run`, `mediakin.add` and `mediakin.load`."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -15,14 +18,15 @@ from mediakin.pipeline.addition import plan_addition
 from mediakin.pipeline.executor import ProgressCallback
 from mediakin.pipeline.local import local_spec, run_in
 from mediakin.result.folder import OutputFolder
+from mediakin.sources.frames import Given, as_sources
 
 if TYPE_CHECKING:
     from mediakin.api.result import Result
 
 
 def run(
-    sources: Location | Iterable[Location],
-    out: Location,
+    sources: Given,
+    out: Location | None = None,
     *,
     k: int | None = None,
     seed: int = 0,
@@ -52,8 +56,9 @@ def run(
     allow_hosts: Iterable[str] = (),
     on_progress: ProgressCallback = lambda _: None,
 ) -> "Result":
-    """Cluster the objects of folders, manifests and sites into the folder `out`.
+    """Cluster the objects of folders, manifests, sites, frames and lists into the folder `out`.
 
+    With no `out`, the result lies in a temporary folder until Python ends; `Result.save` keeps it.
     The keywords up to `exclude` are the command line's options, the fields of `Options`.
     `allow_hosts` are private hosts, beyond those in `sources`, that may be fetched from.
     `encoders` are folders with ONNX encoders of your own, each used for its medium.
@@ -62,11 +67,11 @@ def run(
     A call that was interrupted goes on where it stopped when it is repeated.
     """
     options = checked_options(_given_options(locals()))
-    spec = local_spec(several(sources), options, several(allow_hosts))
-    if not spec.sources:
-        raise MediakinError("Name at least one folder, manifest or URL.")
-    folder = OutputFolder(Path(out).expanduser().absolute())
-    with folder.claimed():
+    folder = OutputFolder(_temporary_folder() if out is None else Path(out).expanduser().absolute())
+    with as_sources(sources) as named, folder.claimed():
+        spec = local_spec(named, options, several(allow_hosts))
+        if not spec.sources:
+            raise MediakinError("Name at least one folder, manifest or URL.")
         if not overwrite:
             folder.refuse_to_discard()
         run_in(
@@ -76,12 +81,12 @@ def run(
             on_progress,
             overwrite=overwrite,
         )
-    return load(out)
+    return load(folder.path)
 
 
 def add(
     result: Location,
-    sources: Location | Iterable[Location] = (),
+    sources: Given = (),
     *,
     refit: bool = False,
     k: int | UnsetType | None = UNSET,
@@ -119,9 +124,9 @@ def add(
     given = _given_options(locals())
     base = load(result).store
     folder = OutputFolder(Path(result).expanduser().absolute())
-    with folder.claimed():
+    with as_sources(sources) as named, folder.claimed():
         options, addition = plan_addition(base, given, refit)
-        spec = local_spec(several(sources), options, several(allow_hosts))
+        spec = local_spec(named, options, several(allow_hosts))
         if not spec.sources and not refit:
             raise MediakinError("Name a source to add, or refit (--refit).")
         run_in(folder, replace(spec, addition=addition), workers, on_progress)
@@ -133,6 +138,12 @@ def load(folder: Location) -> "Result":
     from mediakin.api.result import Result
 
     return Result.open(Path(folder).expanduser())
+
+
+def _temporary_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="mediakin-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def _given_options(arguments: Mapping[str, object]) -> dict[str, object]:

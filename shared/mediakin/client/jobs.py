@@ -4,7 +4,7 @@ import shutil
 import time
 import uuid
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +18,11 @@ from mediakin.client.form import Form
 from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather
 from mediakin.errors import MediakinError
-from mediakin.options import Location, checked_options, several
+from mediakin.options import Location, checked_options
 from mediakin.pipeline.plan import StageProgress
 from mediakin.protocol import JobStatus, Limits, Page
 from mediakin.result.folder import OutputFolder, is_result
+from mediakin.sources.frames import Given, as_sources
 
 if TYPE_CHECKING:
     from mediakin.api.result import Result
@@ -41,7 +42,7 @@ class Client:
 
     def submit(
         self,
-        sources: Location | Iterable[Location],
+        sources: Given,
         *,
         add_to: str | None = None,
         refit: bool = False,
@@ -51,27 +52,28 @@ class Client:
     ) -> JobStatus:
         """Start a job, with the options of `mediakin.run`.
 
-        Local files and folders are uploaded. URLs, and `server:PATH` for a path under the
+        Local files, folders and frames are uploaded. URLs, and `server:PATH` for a path under the
         gateway's input root, are passed on. With `add_to`, the new job's result is that job's
         with the sources added, as by `mediakin.add`.
         """
         checked = checked_options(options)
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
-        remote_sources, files = gather(several(sources), checked)
-        given = {name: getattr(checked, name) for name in options}
-        job = msgspec.json.encode(
-            {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
-        )
-        body = Form(job, files, on_upload) if files else job
-        if excess := limits.upload_excess(len(body), len(files)):
-            raise MediakinError(excess)
-        headers = {
-            "Content-Type": body.content_type if isinstance(body, Form) else "application/json",
-            # With a key, sending again after a lost answer starts no second job.
-            "Idempotency-Key": quote(idempotency_key or uuid.uuid4().hex),
-        }
-        return self._post("/api/jobs", body, headers)
+        with as_sources(sources) as named:
+            remote_sources, files = gather(named, checked)
+            given = {name: getattr(checked, name) for name in options}
+            job = msgspec.json.encode(
+                {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
+            )
+            body = Form(job, files, on_upload) if files else job
+            if excess := limits.upload_excess(len(body), len(files)):
+                raise MediakinError(excess)
+            headers = {
+                "Content-Type": body.content_type if isinstance(body, Form) else "application/json",
+                # With a key, sending again after a lost answer starts no second job.
+                "Idempotency-Key": quote(idempotency_key or uuid.uuid4().hex),
+            }
+            return self._post("/api/jobs", body, headers)
 
     def status(self, job_id: str) -> JobStatus:
         return self._gateway.get(_path(job_id), JobStatus)

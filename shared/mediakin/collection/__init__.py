@@ -42,6 +42,7 @@ class Collection:
         # What was fetched, unpacked or taken out of a document, under its `Item.digest`.
         self.originals = self.store / "originals"
         self.whole_texts = self.store / "texts"  # under their `Item.whole`
+        self.schemas = self.store / "schemas"  # of manifests, under their `TableRow.schema`
 
     @cached_property
     def survey(self) -> Survey:

@@ -8,7 +8,7 @@ from mediakin.medium import MEDIUM_BY_EXTENSION, Medium
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
 
-WORKBOOKS = {"xlsx", "xlsm", "xls", "ods"}
+WORKBOOKS = {"xlsx", "xlsm", "xls", "ods", "parquet"}
 TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", *WORKBOOKS}
 DOCUMENTS = {"pdf", "docx", "doc", "pptx", "ppt", "odt", "odp", "rtf", "epub", "eml", "msg"}
 PAGES = {"html", "htm", "xhtml"}

@@ -10,7 +10,7 @@ import msgspec
 
 from mediakin.collection import SHARD_OBJECTS
 from mediakin.medium import Medium
-from mediakin.objects import Item
+from mediakin.objects import Item, TableRow
 from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.sources.earlier import EarlierObjects
@@ -41,6 +41,7 @@ class Record(msgspec.Struct, omit_defaults=True):
     title: str = ""
     fields: dict[str, str] = {}
     long_text: Item | None = None  # in place of `text`, if only excerpts of it are held
+    table_row: TableRow | None = None
 
 
 class Listing:

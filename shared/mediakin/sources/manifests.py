@@ -1,21 +1,28 @@
 """A manifest's rows as objects."""
 
+import hashlib
+import logging
 import posixpath
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from mediakin.errors import MediakinError
+from mediakin.errors import BadItemError, MediakinError
 from mediakin.medium import Medium
+from mediakin.objects import TableRow
 from mediakin.sources.columns import Columns, Role
+from mediakin.sources.embedded import EmbeddedFiles
 from mediakin.sources.files import named_medium, stem
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import files_in
 from mediakin.sources.texts import printable, sampled, text_item, with_whole
 from mediakin.sources.trees import Tree
-from mediakin.tables import Row, header_key, read_table
+from mediakin.tables import Row, header_key, read_schema, read_table
+from mediakin.tables.cells import Embedded, Numbers
 from mediakin.tables.rows import HEAD_ROWS
+from mediakin.tables.schema import INDEX, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
 
@@ -27,6 +34,10 @@ FILE_ROLES: dict[Role, Medium | None] = {
 }
 CONTENT_ROLES: set[Role] = {"text", "url", *FILE_ROLES}
 
+_UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless an option names it."
+
+logger = logging.getLogger(__name__)
+
 
 class Manifest:
     def __init__(self, listing: Listing, tree: Tree, name: str) -> None:
@@ -36,22 +47,54 @@ class Manifest:
         self._folder, file_name = posixpath.split(name)
         # Rows with no id must not replace those of an earlier manifest of the same name.
         addition = listing.task.job.spec.addition
-        self._stem = printable(stem(file_name)) + (f"+{addition.number}" if addition else "")
-        self._columns = Columns(listing.task.job.spec.options)
+        self._suffix = f"+{addition.number}" if addition else ""
+        self._stem = printable(stem(file_name)) + self._suffix
+        self._options = listing.task.job.spec.options
+        self._columns = Columns(self._options)
+        self._schema = Schema()
+        self._schema_name = hashlib.sha256(f"{self._source}{self._suffix}".encode()).hexdigest()[
+            :12
+        ]
+        self._embedded = EmbeddedFiles(listing.task.job.work)
+        self._unused: set[str] = set()
 
     def list_rows(self, content: BinaryIO) -> None:
         self._drop_absent_columns(content)
+        self._take_schema(read_schema(content, self._source))
         headers: dict[str, object] = {}
         rows = read_table(content, self._source, self._columns.is_known)
-        for count, row in enumerate(rows, 1):
-            headers |= row.cells
-            source = f"{self._source}, row {row.number}"
-            if row.problem:
-                self._listing.task.skip("", source, row.problem)
-            else:
-                self._list_row(row, source, f"{self._stem}:{count}")
+        with self._embedded:
+            for count, row in enumerate(rows, 1):
+                label = row.cells.pop(INDEX, str(count - 1)) if self._schema.frame else ""
+                headers |= row.cells
+                source = f"{self._source}, row {row.number}"
+                if row.problem:
+                    self._listing.task.skip("", source, row.problem)
+                else:
+                    self._list_row(row, source, f"{self._stem}:{count}", label)
         if headers:
             self._check_headers(list(headers))
+            self._keep_schema(list(headers))
+
+    def _take_schema(self, schema: Schema) -> None:
+        """A column of pictures is used whatever its header, unless another one has that role."""
+        self._schema = schema
+        if schema.frame:
+            self._source = schema.frame.name
+        for header, medium in schema.media.items():
+            roles = {role for other in schema.types for role in self._columns.roles(other)}
+            if medium not in roles and not self._columns.roles(header) & CONTENT_ROLES:
+                named: dict[str, Any] = {f"{medium}_columns": (header,)}
+                self._options = replace(self._options, **named)
+                self._columns = Columns(self._options)
+
+    def _keep_schema(self, headers: list[str]) -> None:
+        schema = self._schema
+        schema.types = dict.fromkeys(headers, "") | schema.types
+        first = {role: name for name in reversed(headers) for role in self._columns.roles(name)}
+        index_is_id = schema.frame and (schema.frame.index_is_id or "code" not in first)
+        schema.id_column = first.get("id") or (INDEX if index_is_id else first.get("code", ""))
+        self._listing.task.job.collection.schemas.write_json(self._schema_name, schema)
 
     def _drop_absent_columns(self, content: BinaryIO) -> None:
         """An addition reads the columns that were named for its base, where it has them."""
@@ -70,46 +113,72 @@ class Manifest:
                 narrowed[option] = tuple(name for name in named if header_key(name) in present)
             elif named and header_key(named) not in present:
                 narrowed[option] = None
-        self._columns = Columns(replace(options, **narrowed))
+        self._options = replace(options, **narrowed)
+        self._columns = Columns(self._options)
 
-    def _list_row(self, row: Row, source: str, numbered_id: str) -> None:
+    def _list_row(self, row: Row, source: str, numbered_id: str, label: str) -> None:
+        """`label` is the row's in a frame's index."""
         cells, fields = self._columns.sort(row.cells)
+        fields, table_row = self._as_text(fields), TableRow(self._schema_name, label)
         url = cells["url"][0] if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
         spares = spare_ids(numbered_id, self._tree, self._folder)
         if cells["id"]:
             object_id = self._listing.claim(cells["id"][0], source)
+        elif label and self._schema.frame and self._schema.frame.index_is_id:
+            object_id = self._listing.claim(label, source)
         elif cells["code"]:
             object_id = self._listing.claim(cells["code"][0], source, chain([numbered_id], spares))
         elif is_page:
             object_id = ""
+        elif label:
+            object_id = self._listing.claim(label + self._suffix, source, [numbered_id])
         else:
             object_id = self._listing.claim(numbered_id, source, spares)
         if object_id is None:
             return
         title = sampled([*cells["title"], *cells["name"], ""][0])
         if is_page:
-            self._listing.seeds.pages.append(PageSeed(without_login(url), object_id, title, fields))
+            seed = PageSeed(without_login(url), object_id, title, fields, table_row)
+            self._listing.seeds.pages.append(seed)
             return
         # The title leads, wherever its column stands.
         texts = sorted(dict.fromkeys(cells["text"]), key=lambda text: text != title)
         text = "\n".join(texts)
-        record = Record(object_id, source, text, [], title, fields)
+        record = Record(object_id, source, text, [], title, fields, table_row=table_row)
         if (excerpts := sampled(text)) != text:
             item = with_whole(text_item(excerpts, source), text, self._listing.task.job.work)
             record.text, record.long_text = "", item
         self._attach(record, cells)
         self._listing.add(record)
 
+    def _as_text(self, fields: dict[str, str]) -> dict[str, str]:
+        for header, cell in fields.items():
+            if isinstance(cell, Embedded | Numbers):
+                fields[header] = str(cell)
+                if not cell.is_spelt and header not in self._unused:
+                    self._unused.add(header)
+                    held = "files" if isinstance(cell, Embedded) else "vectors"
+                    logger.warning(_UNUSED, self._source, header, held)
+        return fields
+
     def _attach(self, record: Record, cells: dict[Role, list[str]]) -> None:
         for role, medium in FILE_ROLES.items():
             for cell in cells[role]:
-                for found in files_in(cell, self._tree, self._folder):
+                for found in self._files_in(cell, record.source):
                     if isinstance(found, FileRef):
                         expected = medium or named_medium(found.source)
                         record.attachments.append(Attachment(found, expected))
                     else:
                         self._listing.task.skip(record.id, found[0], str(found[1]))
+
+    def _files_in(self, cell: str, source: str) -> Iterator[FileRef | tuple[str, BadItemError]]:
+        folder = self._schema.frame.folder if self._schema.frame else self._folder
+        for name, content in cell.files if isinstance(cell, Embedded) else [(cell, None)]:
+            if content is None:
+                yield from files_in(name, self._tree, folder)
+            else:
+                yield self._embedded.add(source, name, content)
 
     def _check_headers(self, headers: list[str]) -> None:
         shown = ", ".join(repr(header[:40]) for header in headers[:20])

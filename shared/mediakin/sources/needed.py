@@ -14,6 +14,7 @@ from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
 from mediakin.sources.dispatch import Sources
 from mediakin.sources.files import extension
+from mediakin.sources.frames import recorded
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.trees import ANCHOR, DiskTree
 from mediakin.storage.store import Store
@@ -40,12 +41,14 @@ class _NotingTree(DiskTree):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
+        # A frame lies nowhere, so no path can be relative to it.
+        self._is_frame = any(recorded(source) != source for source in task.job.spec.sources)
         self.absolute: set[str] = set()
         self.relative: defaultdict[str, set[str]] = defaultdict(set)  # with the folders on the way
 
     def joined(self, folder: str, name: str) -> str:
         path = super().joined(folder, name)
-        if ANCHOR.match(name):
+        if self._is_frame or ANCHOR.match(name):
             self.absolute.add(os.path.normpath(path))
         else:
             way = accumulate(name.split("/")[:-1], posixpath.join, initial=folder)

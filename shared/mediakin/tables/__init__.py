@@ -1,16 +1,18 @@
-"""The one reader of tables that people made: CSV, TSV, xlsx, JSON Lines and JSON arrays."""
+"""The one reader of tables that people made: CSV, TSV, xlsx, JSON and Parquet."""
 
 import re
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.tables.delimited import delimited_rows
 from mediakin.tables.json_objects import json_rows
-from mediakin.tables.rows import IsHeader, Row, header_key
+from mediakin.tables.rows import PARQUET, IsHeader, Row, header_key
+from mediakin.tables.schema import Schema
 from mediakin.words.decoding import open_text
 
-__all__ = ["Row", "header_key", "read_table"]
+__all__ = ["Row", "header_key", "read_schema", "read_table"]
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{\]])')
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -23,9 +25,27 @@ def read_table(file: BinaryIO, name: str, is_header: IsHeader) -> Generator[Row,
 
     `is_header` recognises the headers that the caller wants, which finds the header below any
     title rows. A table that cannot be read raises MediakinError; one bad row has a `problem`.
+    Every cell is a string. Those of `tables.cells` hold files or numbers as well.
     """
-    try:
+    with _explained(name):
         yield from _rows(file, name, is_header)
+
+
+def read_schema(file: BinaryIO, name: str) -> Schema:
+    """Empty for the formats that have none."""
+    file.seek(0)
+    if file.read(4) != PARQUET:
+        return Schema()
+    from mediakin.tables.parquet import parquet_schema
+
+    with _explained(name):
+        return parquet_schema(file)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError as error:
         raise MediakinError(f"{name} mixes text encodings. Save it as UTF-8.") from error
     except BadItemError as error:
@@ -39,6 +59,11 @@ def _rows(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
         raise BadItemError("is an old or password-protected workbook; save it as xlsx or CSV")
     if signature.startswith(_GZIP):
         raise BadItemError("is compressed; unpack it first")
+    if signature == PARQUET:
+        from mediakin.tables.parquet import parquet_rows
+
+        yield from parquet_rows(file)
+        return
     if signature == ZIP:
         # Imported here so that other tables do not pay for loading openpyxl.
         from mediakin.tables.workbook import workbook_rows

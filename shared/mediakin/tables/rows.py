@@ -10,6 +10,7 @@ from mediakin.storage.spreadsheet import unguard
 
 HEAD_ROWS = 50  # the header lies among these
 MAX_ROW_CHARACTERS = 32_000_000
+PARQUET = b"PAR1"  # what such a file starts and ends with
 
 IsHeader = Callable[[str], bool]
 Grid = Sequence[Sequence[str]]

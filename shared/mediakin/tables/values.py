@@ -6,6 +6,7 @@ which is spelt in seconds. A `list` has a line for each string, and `json` is an
 """
 
 import datetime
+import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Integral, Real
@@ -16,6 +17,7 @@ from mediakin.objects import Fact, Item
 
 FactValue = str | float | datetime.date | None
 FACT_CHARACTERS = 1000  # enough for a list of recipients; a file may hold a tag of any length
+DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}  # of a second, by unit of time
 
 
 def with_facts(item: Item, facts: Mapping[str, FactValue]) -> Item:
@@ -86,14 +88,39 @@ def timestamp_type(unit: str, zone: datetime.tzinfo | None) -> str:
     return f"timestamp[{unit},{name or 'UTC'}]"
 
 
-DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}  # of a second, by unit of time
-
-
 def seconds_text(count: int, unit: str) -> str:
     return f"{Decimal(count).scaleb(-DIGITS[unit]).normalize():f}"
+
+
+def common_type(types: set[str]) -> str:
+    """The one that holds the values of all. Text does, if no other."""
+    if len(types) == 1:
+        return next(iter(types))
+    bases = {split_type(name)[0] for name in types}
+    if all(base.startswith(("int", "uint")) for base in bases) and "uint64" not in bases:
+        return "int64" if bases else "string"
+    if all(base.startswith(("int", "uint", "float")) for base in bases):
+        return "float64"
+    if bases == {"decimal"}:
+        return f"decimal[38,{max(int(split_type(name)[1][1]) for name in types)}]"
+    if bases <= {"date", "timestamp"}:
+        parameters = [split_type(name)[1] or ["s"] for name in types]
+        unit = max((own[0] for own in parameters), key=DIGITS.__getitem__)
+        zones = {tuple(own[1:]) for own in parameters}
+        if len(zones) == 1:
+            return f"timestamp[{','.join([unit, *zones.pop()])}]"
+        if () not in zones:
+            return f"timestamp[{unit},UTC]"
+    return "duration[ns]" if bases == {"duration"} else "string"
 
 
 def split_type(name: str) -> tuple[str, list[str]]:
     """`timestamp[us,UTC]` is `timestamp` with the parameters `us` and `UTC`."""
     base, _, parameters = name.removesuffix("]").partition("[")
     return base, parameters.split(",") if parameters else []
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """With nothing imported: whoever holds such a value has loaded its library."""
+    loaded = sys.modules.get(module)
+    return isinstance(value, tuple(getattr(loaded, it) for it in classes if hasattr(loaded, it)))

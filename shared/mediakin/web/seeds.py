@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from mediakin.objects import Item
+from mediakin.objects import Item, TableRow
 from mediakin.storage.items import open_item
 from mediakin.storage.store import Store
 
@@ -31,6 +31,7 @@ class PageSeed(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str = ""  # empty for the page's URL
     title: str = ""
     fields: dict[str, str] = {}
+    table_row: TableRow | None = None
 
 
 class SavedPage(msgspec.Struct, frozen=True, omit_defaults=True):

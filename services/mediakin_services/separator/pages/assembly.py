@@ -46,7 +46,13 @@ class Assembler:
                 title = page.title or reading.title
                 links = self._links(reading)
                 yield MediaObject(
-                    page.id, page.file.source, tuple(items), title, page.fields, links
+                    page.id,
+                    page.file.source,
+                    tuple(items),
+                    title,
+                    page.fields,
+                    links,
+                    page.table_row,
                 )
             elif page.is_html:
                 self._task.skip(page.id, page.file.source, NOTHING_USABLE)

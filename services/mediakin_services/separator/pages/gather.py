@@ -94,6 +94,7 @@ def _page(seed: PageSeed, url: str, document: Document) -> ListedPage:
         named=bool(seed.id),
         title=seed.title,
         fields=seed.fields,
+        table_row=seed.table_row,
     )
 
 

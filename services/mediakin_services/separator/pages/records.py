@@ -2,6 +2,7 @@
 
 import msgspec
 
+from mediakin.objects import TableRow
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.blocks import Block
 
@@ -15,6 +16,7 @@ class ListedPage(msgspec.Struct, frozen=True, omit_defaults=True):
     title: str = ""
     fields: dict[str, str] = {}
     saved_files: dict[str, FileRef] | None = None  # None unless the page is a saved one
+    table_row: TableRow | None = None
 
 
 class Reading(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -1,0 +1,28 @@
+"""What a table states about its columns, beyond their headers."""
+
+import msgspec
+
+from mediakin.medium import Medium
+
+INDEX = "__index_level_0__"  # the column in which pandas saves an index that has no name
+SCHEMA_KEY = "mediakin"  # in the metadata of a Parquet file that was made from a frame
+
+
+class Frame(msgspec.Struct, frozen=True):
+    """A table that came from memory, and has no place of its own."""
+
+    name: str  # such as `DataFrame`
+    folder: str  # from which its relative paths start
+    index_name: str | None = None
+    # Whether its index names its rows. A mere count does not: every frame has a row 0.
+    index_is_id: bool = False
+
+
+class Schema(msgspec.Struct, omit_defaults=True):
+    # By header, in the table's order. Empty where the type has to be told from the cells.
+    types: dict[str, str] = {}
+    categories: dict[str, list[str]] = {}  # where they are stated, in their order
+    ordered: list[str] = []  # the columns whose categories are ranks
+    media: dict[str, Medium] = {}  # columns that are known to hold a medium, whatever their header
+    id_column: str = ""
+    frame: Frame | None = None
