@@ -67,6 +67,7 @@ def test_disagreeing_media_and_groups_of_copies_are_listed_the_most_striking_fir
         "ambiguous": [],
         "disagreeing": [3, 1],
         "duplicates": [1, 3, 5, 0, 2],
+        "copies": [],
         "outliers": [4],
     }
 

@@ -8,14 +8,14 @@ from mediakin.collection import Collection
 from mediakin.collection.features import Slots, usable_items
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
-from mediakin.numeric.duplicates import near_duplicates
 from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.voting import MediumLabels, read_medium_labels
-from mediakin.result.model import PRECEDENCE, Findings, Mapping, Model
+from mediakin.result.model import ABSENT, PRECEDENCE, Findings, Mapping, Model
 from mediakin.result.paths import POINTS, SLOTS
 from mediakin.result.space_inputs import space_inputs
 from mediakin.storage.arrayfile import write_array, write_matrix
+from mediakin_services.mapper.copies import find_copies
 
 WOULD_LOSE = "did not replace the earlier object, which has media that could not be had this time"
 
@@ -30,7 +30,7 @@ def map_media(task: Task) -> None:
     if not kept:
         media = tuple(medium for medium in media if np.isin(own_labels[medium].slots, slots).any())
     given = space_inputs(job.collection, media, slots, options, kept)
-    inputs, features = given.channels, given.features
+    inputs = given.channels
     if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
         model.write("mapping", Mapping(media, space, given.placeholders, given.lead))
@@ -39,9 +39,10 @@ def map_media(task: Task) -> None:
     own_clusters = {
         medium: own_labels[medium].labels_of(slots) for medium in own_labels if medium in media
     }
-    duplicate_of = near_duplicates(features, [channel.standardise for channel in inputs])
+    has = {medium: labels != ABSENT for medium, labels in own_clusters.items()}
+    duplicate_of, copies = find_copies(task, slots, has)
     disagreement = space.disagreement([channel.features for channel in inputs])
-    model.write("findings", Findings(own_clusters, disagreement, duplicate_of))
+    model.write("findings", Findings(own_clusters, disagreement, duplicate_of, copies))
     write_array(job.collection.store, SLOTS, slots)
     write_matrix(job.collection.store, POINTS, model.method.points(space, inputs))
 

@@ -4,13 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from mediakin.explorer.copies import near_duplicate_rows, partial_copy_rows
 from mediakin.explorer.layout import narrowed, read_layout
 from mediakin.medium import MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense
 from mediakin.result.files import ResultFiles
-from mediakin.result.model import ABSENT
+from mediakin.result.model import ABSENT, Copies
 from mediakin.result.placement import read_points
+from mediakin.result.records import COPY_COLUMNS
 from mediakin.storage.spreadsheet import read_columns
 
 # An object is ambiguous when its second membership is at least this share of its first.
@@ -40,12 +42,28 @@ class Exploration:
         self.duplicate_of = np.array(
             [self.rows_by_id.get(first, row) for row, first in enumerate(table["duplicate_of"])]
         )
+        self.copies = {
+            medium: Copies(
+                np.array([self.rows_by_id.get(first, ABSENT) for first in table[copy_of]]),
+                np.array([score or "nan" for score in table[similarity]], float),
+            )
+            for medium, (copy_of, similarity) in COPY_COLUMNS.items()
+            if copy_of in table
+        }
         self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
         self.second_choices, self.second_ratios = _second_choices(result)
         self.layout = read_layout(result.collection)
 
     def votes_of(self, row: int) -> dict[Medium, int]:
         return {medium: int(own[row]) for medium, own in self.votes.items() if own[row] != ABSENT}
+
+    @cached_property
+    def times_copied(self) -> dict[Medium, Ints]:
+        """By row, how many objects copy it in each medium."""
+        return {
+            medium: np.bincount(it.originals[it.originals != ABSENT], minlength=len(self.ids))
+            for medium, it in self.copies.items()
+        }
 
     @cached_property
     def members(self) -> dict[int, list[int]]:
@@ -65,12 +83,11 @@ class Exploration:
     @cached_property
     def lists(self) -> dict[str, list[int]]:
         """The rows that deserve a second look, the most striking first."""
-        copies = np.bincount(self.duplicate_of)[self.duplicate_of]
-        by_group = np.lexsort((self.duplicate_of, -copies))
         return {
             "ambiguous": _highest_first(self.second_ratios, AMBIGUOUS_RATIO),
             "disagreeing": _highest_first(self.disagreement, DISAGREEING),
-            "duplicates": by_group[: np.count_nonzero(copies > 1)].tolist(),
+            "duplicates": near_duplicate_rows(self.duplicate_of),
+            "copies": partial_copy_rows(self.copies, self.duplicate_of),
             "outliers": np.flatnonzero(self.fits_nowhere).tolist(),
         }
 

@@ -11,9 +11,10 @@ import numpy as np
 from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.explorer.clips import CLIP_TYPES
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.payloads import ItemPayload, ObjectPayload
+from mediakin.explorer.payloads import CopyPayload, ItemPayload, ObjectPayload
 from mediakin.numeric.matrices import dense
 from mediakin.objects import Item, Skipped
+from mediakin.result.model import ABSENT
 from mediakin.words.labels import Locations, shortened
 
 TEXT_CHARACTERS = 600
@@ -55,6 +56,12 @@ def object_payloads(
             votes=votes,
             disagreement=None if math.isnan(disagreement) else disagreement,
             original=int(explored.duplicate_of[row]),
+            copies=list(_copy_payloads(explored, row)),
+            times_copied={
+                medium: int(times[row])
+                for medium, times in explored.times_copied.items()
+                if times[row]
+            },
             fits_nowhere=bool(explored.fits_nowhere[row]),
             items=list(_item_payloads(items, thumbnails, partial(clip_url, row), located)),
             item_counts=Counter(item.medium for item in items.values()),
@@ -73,6 +80,13 @@ def skipped_payloads(entries: Iterable[Skipped], sources: Sequence[str]) -> list
 
 def data_url(mime: str, content: bytes) -> str:
     return f"data:{mime};base64,{base64.b64encode(content).decode()}" if content else ""
+
+
+def _copy_payloads(explored: Exploration, row: int) -> Iterator[CopyPayload]:
+    for medium, copies in explored.copies.items():
+        if (original := int(copies.originals[row])) != ABSENT:
+            similarity = float(copies.similarities[row])
+            yield CopyPayload(medium, original, shortened(explored.ids[original]), similarity)
 
 
 def _item_payloads(

@@ -17,6 +17,13 @@ class ItemPayload(msgspec.Struct, frozen=True):
     clip: str  # likewise
 
 
+class CopyPayload(msgspec.Struct, frozen=True):
+    medium: Medium
+    row: int  # of the original
+    id: str  # likewise, and perhaps shortened
+    similarity: float
+
+
 class ObjectPayload(msgspec.Struct, frozen=True):
     row: int
     id: str
@@ -29,6 +36,8 @@ class ObjectPayload(msgspec.Struct, frozen=True):
     votes: dict[Medium, int]
     disagreement: float | None
     original: int  # the first row among its near-duplicates
+    copies: list[CopyPayload]
+    times_copied: dict[Medium, int]
     fits_nowhere: bool
     items: list[ItemPayload]
     item_counts: dict[Medium, int]

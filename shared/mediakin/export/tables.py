@@ -7,6 +7,7 @@ import msgspec
 
 from mediakin.medium import MEDIA
 from mediakin.result.files import ResultFiles
+from mediakin.result.records import COPY_COLUMNS
 from mediakin.storage.spreadsheet import read_csv
 
 TableFormat = Literal["csv", "jsonl", "parquet"]
@@ -15,6 +16,7 @@ TableFormat = Literal["csv", "jsonl", "parquet"]
 _TYPES: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(["cluster", *(f"{medium}_vote" for medium in MEDIA)], int),
     **dict.fromkeys(["confidence", "typicality", "disagreement"], float),
+    **{similarity: float for _, similarity in COPY_COLUMNS.values()},
     "fits_nowhere": lambda cell: cell == "1",
 }
 

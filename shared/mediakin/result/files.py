@@ -16,7 +16,15 @@ from mediakin.objects import Skipped
 from mediakin.result import paths
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.losses import Loss, result_loss
-from mediakin.result.records import FORMAT_VERSION, Assignment, Cluster, Hierarchy, RunInfo
+from mediakin.result.records import (
+    COPY_COLUMNS,
+    FORMAT_VERSION,
+    Assignment,
+    Cluster,
+    Copy,
+    Hierarchy,
+    RunInfo,
+)
 from mediakin.storage.arrayfile import read_array, read_matrix
 from mediakin.storage.spreadsheet import read_columns, read_csv
 from mediakin.storage.store import Store
@@ -75,9 +83,19 @@ class ResultFiles:
                 float(row["disagreement"]) if row["disagreement"] else None,
                 row["duplicate_of"] or None,
                 row["fits_nowhere"] == "1",
+                tuple(
+                    Copy(row["id"], medium, row[copy_of], float(row[similarity]))
+                    for medium, (copy_of, similarity) in COPY_COLUMNS.items()
+                    if row.get(copy_of)
+                ),
             )
             for row in read_csv(self.assignments_table)
         ]
+
+    @property
+    def copies(self) -> list[Copy]:
+        """Each medium in which an object copies an earlier one, in the order of the objects."""
+        return [copy for assignment in self.assignments for copy in assignment.copies]
 
     @property
     def assignments_table(self) -> bytes:

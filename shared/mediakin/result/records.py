@@ -7,12 +7,14 @@ from typing import Literal
 
 import msgspec
 
-from mediakin.medium import Medium
+from mediakin.medium import MEDIA, Medium
 from mediakin.options import Options, from_format_1
 from mediakin.storage.store import Store
 
 FORMAT = "mediakin-result"
 FORMAT_VERSION = 2
+# Of assignments.csv.
+COPY_COLUMNS = {medium: (f"{medium}_copy_of", f"{medium}_copy_similarity") for medium in MEDIA}
 
 
 class Cluster(msgspec.Struct, frozen=True):
@@ -112,6 +114,15 @@ class HistoryItem(msgspec.Struct, frozen=True):
     reversible: bool  # whether it can now be undone or, if it is undone, redone
 
 
+class Copy(msgspec.Struct, frozen=True):
+    """One medium of an object that an earlier object has too, perhaps a little altered."""
+
+    id: str
+    medium: Medium
+    copy_of: str  # the earlier object's id
+    similarity: float  # 1 for the same content
+
+
 class Assignment(msgspec.Struct, frozen=True):
     """A row of assignments.csv."""
 
@@ -124,6 +135,7 @@ class Assignment(msgspec.Struct, frozen=True):
     disagreement: float | None = None  # between its media, if it has several
     duplicate_of: str | None = None  # the first of its near-duplicates
     fits_nowhere: bool = False
+    copies: tuple[Copy, ...] = ()  # at most one for each medium
 
 
 def write_readable(store: Store, key: str, value: object) -> None:

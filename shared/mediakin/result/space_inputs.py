@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mediakin.collection import Collection
-from mediakin.collection.features import Features, Slots
+from mediakin.collection.features import Slots
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.methods.base import Channel
@@ -18,7 +18,6 @@ from mediakin.result.placeholders import find_placeholders, hide_placeholders
 @dataclass(frozen=True)
 class SpaceInputs:
     channels: list[Channel]
-    features: list[Features]  # before any medium gave way to another
     placeholders: Ints
     lead: LeadRule
 
@@ -41,4 +40,4 @@ def space_inputs(
     derived = find_derived_words(collection, slots, by_medium)
     lead = kept.lead if kept else choose_rule(derived, by_medium, options.weights)
     inputs = apply_rule(lead, derived, dict(zip(media, inputs, strict=True)))
-    return SpaceInputs(inputs, features, placeholders, lead)
+    return SpaceInputs(inputs, placeholders, lead)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from mediakin.collection import Collection
 from mediakin.medium import MEDIA
@@ -10,7 +11,7 @@ from mediakin.objects import Skipped
 from mediakin.result.model import ABSENT
 from mediakin.result.paths import ASSIGNMENTS, DATA, SKIPPED
 from mediakin.result.placement import Placement
-from mediakin.result.records import Cluster
+from mediakin.result.records import COPY_COLUMNS, Cluster
 from mediakin.storage.spreadsheet import read_columns, write_csv
 from mediakin.storage.store import Store
 
@@ -47,6 +48,10 @@ def write_assignments(
         for row, original in enumerate(findings.duplicate_of.tolist())
     ]
     columns["fits_nowhere"] = placement.fits_nowhere.astype(int).tolist()
+    for medium, copies in findings.copies.items():
+        copy_of, similarity = COPY_COLUMNS[medium]
+        columns[copy_of] = ["" if row == ABSENT else ids[row] for row in copies.originals.tolist()]
+        columns[similarity] = _rounded(copies.similarities)
 
     rows: Iterable[Sequence[object]] = zip(*columns.values(), strict=True)
     if carried:
@@ -54,7 +59,7 @@ def write_assignments(
             (*row, *(member.fields.get(name, "") for name in carried))
             for row, member in zip(rows, collection.objects(slots), strict=True)
         )
-    ours = {*columns, *(f"{medium}_vote" for medium in MEDIA)}
+    ours = {*columns, *(f"{medium}_vote" for medium in MEDIA), *chain(*COPY_COLUMNS.values())}
     _write_twice(target, ASSIGNMENTS, [*columns, *_renamed(list(carried), ours)], rows)
 
 

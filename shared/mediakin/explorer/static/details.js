@@ -4,6 +4,7 @@ const TITLE_LENGTH = 90; // a longer first line is a paragraph
 
 /** Show `objects[index]`. The arrow keys step through the others. */
 function openDetails(explorer, objects, index) {
+  const { source } = explorer;
   const content = el("div.details");
   const position = el("span.quiet", { "aria-live": "polite" });
   const step = (by) => {
@@ -14,8 +15,15 @@ function openDetails(explorer, objects, index) {
       dialog.close();
       openDetails(explorer, ...others);
     };
-    const nearest = neighbourStrip(explorer, object, openOthers);
-    fill(content, objectContent(object), objectFacts(explorer, object), nearest);
+    const strip = (...parts) => objectStrip(explorer, openOthers, ...parts);
+    const originals = [...new Set(object.copies.map((copy) => copy.row))];
+    fill(
+      content,
+      objectContent(object),
+      objectFacts(explorer, object),
+      originals.length > 0 && strip("section.originals", "What it copies", source.objects(originals)),
+      strip("section.nearest", "Nearest objects", source.neighbours(object.row)),
+    );
     content.scrollTo(0, 0);
   };
   const close = iconButton("close", "Close", () => dialog.close());
@@ -51,9 +59,10 @@ function openDetails(explorer, objects, index) {
   close.focus();
 }
 
-function neighbourStrip(explorer, object, open) {
-  const section = el("section.nearest");
-  explorer.source.neighbours(object.row).then((others) => {
+/** `objects` is a promise. */
+function objectStrip(explorer, open, selector, heading, objects) {
+  const section = el(`${selector}.related`);
+  objects.then((others) => {
     const entries = others.map((other, at) => {
       const cover = coverOf(other);
       const button = el(
@@ -64,7 +73,7 @@ function neighbourStrip(explorer, object, open) {
       );
       return el("li", {}, button);
     });
-    if (others.length) fill(section, el("h3", {}, "Nearest objects"), el("ul", {}, entries));
+    if (others.length) fill(section, el("h3", {}, heading), el("ul", {}, entries));
   });
   return section;
 }
@@ -99,6 +108,15 @@ function missingPreviews(object) {
   return missing.length > 0 && el("p.quiet", {}, `Not shown here: ${listed(missing)}.`);
 }
 
+/** Rounded down, so that only the same content reads as 100%. */
+function copyWording({ id, similarity }) {
+  return `${percent(Math.floor(similarity * 100 + 1e-6) / 100)} like ${id}`;
+}
+
+function copiedWording(times) {
+  return `Copied by ${counted(times, "object")}`;
+}
+
 function objectFacts(explorer, object) {
   const memberships = object.memberships
     .filter(([, share], rank) => rank === 0 || share >= 0.005)
@@ -125,6 +143,8 @@ function objectFacts(explorer, object) {
     ["Typicality", percent(object.typicality)],
     object.disagreement !== null && ["Disagreement", object.disagreement.toFixed(2)],
     object.original !== object.row && ["Copy", "It is a near-duplicate of an earlier object."],
+    ...object.copies.map((copy) => [MEDIA[copy.medium], copyWording(copy)]),
+    ...byMedium(object.times_copied).map(([medium, times]) => [MEDIA[medium], copiedWording(times)]),
     object.fits_nowhere && ["Fit", "It is far from every cluster."],
     ...object.fields,
   ];

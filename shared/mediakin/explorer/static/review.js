@@ -25,10 +25,19 @@ const REVIEWS = {
   duplicates: {
     tab: "Near-duplicates",
     heading: (total) => `${counted(total, "object")} with a near-duplicate`,
-    lead: "Each is followed by its copies. The largest groups come first.",
+    lead: "They match in every medium. Each is followed by its copies, and the largest groups come first.",
     none: ["No near-duplicates", "No two objects are almost the same."],
-    notes: (_, { row, original }) =>
-      row === original ? el("span", {}, "The first") : el("span.flag", {}, "Copy"),
+    notes: (_, object) => [
+      object.row === object.original ? el("span", {}, "The first") : el("span.flag", {}, "Copy"),
+      copyNotes(object),
+    ],
+  },
+  copies: {
+    tab: "Partial copies",
+    heading: (total) => `${counted(total, "object")} with a picture, recording or text in common`,
+    lead: "Each is followed by those that copy a part of it, such as its photo under other words.",
+    none: ["No partial copies", "No object copies only a part of another."],
+    notes: (_, object) => copyNotes(object),
   },
   outliers: {
     tab: "Fit nowhere",
@@ -39,6 +48,15 @@ const REVIEWS = {
   },
   skipped: { tab: "Skipped" },
 };
+
+function copyNotes(object) {
+  const note = (medium, text) =>
+    el("span.vote.copy", { title: MEDIA[medium] }, icon(medium), userText("span", text));
+  return [
+    object.copies.map((copy) => note(copy.medium, copyWording(copy))),
+    byMedium(object.times_copied).map(([medium, times]) => note(medium, copiedWording(times))),
+  ];
+}
 
 async function reviewPage(explorer, asked) {
   const { totals } = explorer.overview;

@@ -1,0 +1,116 @@
+import random
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageEnhance
+
+from mediakin.explorer.copies import SHOWN_TOGETHER, near_duplicate_rows, partial_copy_rows
+from mediakin.media.previews import thumbnail
+from mediakin.result.model import ABSENT, Copies
+from mediakin_services.mapper.copies import candidates
+from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.pictures import match_pictures
+from mediakin_services.mapper.copies.texts import match_texts, normalised
+from mediakin_services.mapper.copies.vectors import Vectors
+from tests.support.media import scene
+
+
+def originals(matcher, contents):
+    with closing(Contents()) as stored:
+        for row, content in enumerate(contents):
+            stored.add(row, str(row), content)
+        return matcher(stored).originals.tolist()
+
+
+def of_pictures(*pictures):
+    return originals(match_pictures, map(thumbnail, pictures))
+
+
+def of_texts(*texts):
+    return originals(match_texts, map(normalised, texts))
+
+
+def words(seed, count, letters="abcdefghijklmnopqrstuvwxyz"):
+    rng = random.Random(seed)
+    return " ".join("".join(rng.choices(letters, k=rng.randint(2, 8))) for _ in range(count))
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.tuples(*[st.integers(0, 12)] * 4), st.floats(0.85, 1.2))
+def test_a_picture_is_found_whatever_its_crop_and_brightness(seed, cuts, brightness):
+    photo = scene(seed, (240, 240))
+    cropped = photo.crop((*cuts[:2], 240 - cuts[2], 240 - cuts[3]))
+    copy = ImageEnhance.Brightness(cropped).enhance(brightness)
+    assert of_pictures(photo, scene(seed + 1), copy) == [0, 1, 0]
+
+
+def test_one_product_in_another_colour_or_with_another_print_is_no_copy():
+    def mug(colour, mark):
+        picture = Image.new("RGB", (200, 200), "white")
+        pen = ImageDraw.Draw(picture)
+        pen.rounded_rectangle((30, 30, 150, 170), 20, colour)
+        pen.text((65, 70), mark, "black", font_size=50)
+        return picture
+
+    assert of_pictures(mug("red", "A"), mug("green", "A"), mug("red", "O")) == [0, 1, 2]
+
+
+def test_flat_pictures_are_no_copies():
+    flat = [Image.new("RGB", (side, side), "white") for side in (50, 60)]
+    assert of_pictures(*flat, Image.new("RGB", (1, 1), "grey")) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("letters", ["abcdefghijklmnopqrstuvwxyz", "कखगजटडतदनपबमयरलवसहािीुेो"])
+@pytest.mark.parametrize("count", [10, 5000])
+def test_a_text_is_found_with_a_few_words_changed(letters, count):
+    text = words(0, count, letters)
+    edited = " ".join("so" if at % 20 == 4 else it for at, it in enumerate(text.split()))
+    assert of_texts(text, words(1, count, letters), edited) == [0, 1, 0]
+
+
+def test_texts_that_share_only_boilerplate_are_no_copies():
+    listings = [f"{words(seed, 10)} {words(-1, 45)}" for seed in range(2, 302)]
+    assert of_texts(*listings, f"{listings[7]} sold") == [*range(300), 7]
+
+
+def test_a_crowd_of_near_copies_all_point_to_the_first():
+    assert set(of_texts(*(f"{words(0, 80)} {number}" for number in range(500)))) == {0}
+
+
+def test_short_texts_and_bare_punctuation_are_told_apart():
+    assert of_texts("Photo 1", "Photo 2", "?", "!", "🙂", "🙁") == list(range(6))
+
+
+@pytest.mark.parametrize("leaf", [64, 1024])
+def test_vectors_are_matched_with_and_without_trees(monkeypatch, leaf):
+    monkeypatch.setattr(candidates, "LEAF", leaf)
+    rng = np.random.default_rng(0)
+    expected = np.concatenate([np.arange(2000), rng.integers(2000, size=200)])
+    vectors = rng.normal(5, 1, (2000, 48))[expected] + rng.normal(0, 0.03, (2200, 48))
+    matches = Vectors(np.float32(vectors), standardise=False).matches()
+    np.testing.assert_array_equal(matches.originals, expected)
+
+
+def test_a_crowd_costs_a_few_comparisons_an_item():
+    vectors = np.random.default_rng(0).normal(1, 0.01, (3000, 16))
+    pairs = candidates.nearest_earlier(vectors, 0.9)
+    assert np.bincount(pairs.later).max() == candidates.CANDIDATES
+    assert set(pairs.later) == set(range(1, 3000))
+
+
+def test_a_crowd_does_not_hide_the_other_groups_in_the_review():
+    groups = np.array([0] * 100 + [100, 100, 102])
+    expected = [*range(SHOWN_TOGETHER), 100, 101, *range(SHOWN_TOGETHER, 100)]
+    assert near_duplicate_rows(groups) == expected
+
+
+def test_a_partial_copy_is_listed_beside_what_fewest_others_copy():
+    def copying(*rows):
+        return Copies(np.array(rows), np.ones(len(rows)))
+
+    no = ABSENT
+    copies = {"text": copying(no, no, no, no, 1, no), "image": copying(no, no, 0, 0, 0, 0)}
+    assert partial_copy_rows(copies, np.array([0, 1, 2, 3, 4, 0])) == [0, 2, 3, 1, 4]
