@@ -9,17 +9,17 @@ from PIL import Image, ImageDraw, ImageEnhance
 
 from mediakin.explorer.copies import SHOWN_TOGETHER, near_duplicate_rows, partial_copy_rows
 from mediakin.media.previews import thumbnail
-from mediakin.result.model import ABSENT, Copies
+from mediakin.result.model import ABSENT, MediumCopies
 from mediakin_services.mapper.copies import candidates
-from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.pictures import match_pictures
 from mediakin_services.mapper.copies.texts import match_texts, normalised
-from mediakin_services.mapper.copies.vectors import Vectors
+from mediakin_services.mapper.copies.vectors import VectorMatcher
 from tests.support.media import scene
 
 
 def originals(matcher, contents):
-    with closing(Contents()) as stored:
+    with closing(DistinctContents()) as stored:
         for row, content in enumerate(contents):
             stored.add(row, str(row), content)
         return matcher(stored).originals.tolist()
@@ -90,7 +90,7 @@ def test_vectors_are_matched_with_and_without_trees(monkeypatch, leaf):
     rng = np.random.default_rng(0)
     expected = np.concatenate([np.arange(2000), rng.integers(2000, size=200)])
     vectors = rng.normal(5, 1, (2000, 48))[expected] + rng.normal(0, 0.03, (2200, 48))
-    matches = Vectors(np.float32(vectors), standardise=False).matches()
+    matches = VectorMatcher(np.float32(vectors), standardise=False).matches()
     np.testing.assert_array_equal(matches.originals, expected)
 
 
@@ -109,7 +109,7 @@ def test_a_crowd_does_not_hide_the_other_groups_in_the_review():
 
 def test_a_partial_copy_is_listed_beside_what_fewest_others_copy():
     def copying(*rows):
-        return Copies(np.array(rows), np.ones(len(rows)))
+        return MediumCopies(np.array(rows), np.ones(len(rows)))
 
     no = ABSENT
     copies = {"text": copying(no, no, no, no, 1, no), "image": copying(no, no, 0, 0, 0, 0)}

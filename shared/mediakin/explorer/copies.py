@@ -7,7 +7,7 @@ import numpy as np
 from mediakin.medium import Medium
 from mediakin.numeric.blocks import Ints, Mask
 from mediakin.numeric.neighbours import connected
-from mediakin.result.model import ABSENT, Copies
+from mediakin.result.model import ABSENT, MediumCopies
 
 SHOWN_TOGETHER = 6  # of one group: about a line of the gallery
 
@@ -16,7 +16,7 @@ def near_duplicate_rows(duplicate_of: Ints) -> list[int]:
     return _by_group(duplicate_of, np.zeros(len(duplicate_of), bool))
 
 
-def partial_copy_rows(copies: Mapping[Medium, Copies], duplicate_of: Ints) -> list[int]:
+def partial_copy_rows(copies: Mapping[Medium, MediumCopies], duplicate_of: Ints) -> list[int]:
     """Those that copy only some media of an object, each after that object. Texts come last."""
     rows = np.arange(len(duplicate_of))
     originals, sharing = rows.copy(), np.full(len(rows), np.inf)

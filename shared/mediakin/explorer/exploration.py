@@ -10,7 +10,7 @@ from mediakin.medium import MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense
 from mediakin.result.files import ResultFiles
-from mediakin.result.model import ABSENT, Copies
+from mediakin.result.model import ABSENT, MediumCopies
 from mediakin.result.placement import read_points
 from mediakin.result.records import COPY_COLUMNS
 from mediakin.storage.spreadsheet import read_columns
@@ -43,7 +43,7 @@ class Exploration:
             [self.rows_by_id.get(first, row) for row, first in enumerate(table["duplicate_of"])]
         )
         self.copies = {
-            medium: Copies(
+            medium: MediumCopies(
                 np.array([self.rows_by_id.get(first, ABSENT) for first in table[copy_of]]),
                 np.array([score or "nan" for score in table[similarity]], float),
             )

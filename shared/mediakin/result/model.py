@@ -43,7 +43,7 @@ class Mapping(Generic[S]):
     lead: LeadRule = field(default_factory=LeadRule)
 
 
-class Copies(msgspec.Struct, frozen=True):
+class MediumCopies(msgspec.Struct, frozen=True):
     """For each object, what it copies in one medium."""
 
     originals: Ints  # an earlier row, or ABSENT
@@ -56,7 +56,7 @@ class Findings(msgspec.Struct, frozen=True, rename={"duplicate_of": "originals"}
     own_clusters: dict[Medium, Ints]  # in each medium's own clustering, or ABSENT
     disagreement: Floats  # between its media; NaN if it has only one
     duplicate_of: Ints  # the first row among its near-duplicates
-    copies: dict[Medium, Copies] = {}  # none in format 1
+    copies: dict[Medium, MediumCopies] = {}  # none in format 1
 
 
 class Model:

@@ -5,7 +5,7 @@ from array import array
 from threading import Lock
 
 
-class Contents:
+class DistinctContents:
     """Numbered in the order in which they first occur. Exact copies are one content."""
 
     def __init__(self) -> None:

@@ -21,11 +21,11 @@ from mediakin.collection.features import (
 from mediakin.collection.thumbnails import objects_with_thumbnails
 from mediakin.medium import Medium
 from mediakin.numeric.blocks import Floats
-from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.texts import normalised
 
 
-def add_texts(collection: Collection, slots: Slots, contents: Contents) -> bool:
+def add_texts(collection: Collection, slots: Slots, contents: DistinctContents) -> bool:
     """All of an object's texts as one. False if some object has a vector in their place."""
     for row, member in enumerate(collection.objects(slots.tolist())):
         texts = [item for item in member.items if item.medium == "text" and item.text]
@@ -38,7 +38,7 @@ def add_texts(collection: Collection, slots: Slots, contents: Contents) -> bool:
     return True
 
 
-def add_thumbnails(collection: Collection, slots: Slots, contents: Contents) -> bool:
+def add_thumbnails(collection: Collection, slots: Slots, contents: DistinctContents) -> bool:
     """Less the pictures that a site's pages share. False if some object has only a vector."""
     stored = objects_with_thumbnails(collection, slots.tolist(), sys.maxsize)
     for row, (member, thumbnails) in enumerate(stored):
@@ -52,7 +52,7 @@ def add_thumbnails(collection: Collection, slots: Slots, contents: Contents) -> 
 
 
 def add_items(
-    collection: Collection, medium: Medium, slots: Slots, contents: Contents, width: int
+    collection: Collection, medium: Medium, slots: Slots, contents: DistinctContents, width: int
 ) -> Features:
     """Each `Item` that has features, as MessagePack. Returns those features, by content."""
     features = disk_array(int(usable_items(collection, medium)[slots].sum()), width)

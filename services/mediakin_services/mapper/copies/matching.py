@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.neighbours import connected
-from mediakin.result.model import ABSENT, Copies
+from mediakin.result.model import ABSENT, MediumCopies
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
 
 ABOUT_AS_WELL = 0.05  # twice what a second recompression costs a picture
@@ -45,7 +45,7 @@ def match(count: int, candidates: Pairs, compare: Compare) -> Matches:
     return Matches(originals, similarities, groups)
 
 
-def copies_of_objects(count: int, rows: Ints, used: Ints, matches: Matches) -> Copies:
+def copies_of_objects(count: int, rows: Ints, used: Ints, matches: Matches) -> MediumCopies:
     """`rows` rise, and each has the content in `used`. One item in common makes a copy."""
     first_rows = rows[np.unique(used, return_index=True)[1]]
     originals, similarities = first_rows[matches.originals[used]], matches.similarities[used]
@@ -54,7 +54,7 @@ def copies_of_objects(count: int, rows: Ints, used: Ints, matches: Matches) -> C
     order = np.lexsort((-similarities, sharing, rows))
     order = order[originals[order] < rows[order]]
     best = order[np.unique(rows[order], return_index=True)[1]]
-    copies = Copies(np.full(count, ABSENT), np.full(count, np.nan, np.float32))
+    copies = MediumCopies(np.full(count, ABSENT), np.full(count, np.nan, np.float32))
     copies.originals[rows[best]] = originals[best]
     copies.similarities[rows[best]] = similarities[best]
     return copies

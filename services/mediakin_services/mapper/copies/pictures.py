@@ -9,7 +9,7 @@ from PIL import Image
 from mediakin.numeric.blocks import Floats, Ints, in_blocks
 from mediakin_services.mapper.copies.alignment import Pixels, differences
 from mediakin_services.mapper.copies.candidates import nearest_earlier
-from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.matching import Matches, match
 
 SKETCH_SIDE = 24
@@ -22,7 +22,7 @@ MOST_IN_A_PATCH = 0.4
 BLOCK = 16  # pairs, whose pixels then fit in the processor's cache
 
 
-def match_pictures(thumbnails: Contents) -> Matches:
+def match_pictures(thumbnails: DistinctContents) -> Matches:
     sketches = in_blocks(partial(_sketches, thumbnails), len(thumbnails), 128)
     pixels = lru_cache(2048)(lambda number: decode(thumbnails[number]))
 
@@ -47,7 +47,7 @@ def decode(jpeg: bytes, mode: str = "RGB", side: int = SIDE) -> Pixels:
     return np.asarray(picture.convert(mode).resize((side, side), Image.Resampling.BILINEAR))
 
 
-def _sketches(thumbnails: Contents, numbers: slice) -> Floats:
+def _sketches(thumbnails: DistinctContents, numbers: slice) -> Floats:
     """The low frequencies of each picture's middle. A flat picture's are 0, and near no other."""
     jpegs = (thumbnails[number] for number in range(numbers.start, numbers.stop))
     greys = np.array([decode(jpeg, "L", SKETCH_SIDE) for jpeg in jpegs], np.float32)

@@ -13,19 +13,19 @@ from mediakin.objects import Item
 from mediakin.pipeline.task import Task
 from mediakin.result.paths import SIGNATURES
 from mediakin.storage.store import Store
-from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.matching import Matches, match
 from mediakin_services.mapper.copies.signatures import (
     Signature,
     read_signature,
     signature_similarity,
 )
-from mediakin_services.mapper.copies.vectors import Vectors
+from mediakin_services.mapper.copies.vectors import VectorMatcher
 
 LEAST_COSINE = 0.7  # of centred features: re-encoding took none below 0.79
 
 
-def match_recordings(task: Task, items: Contents, vectors: Vectors) -> Matches:
+def match_recordings(task: Task, items: DistinctContents, vectors: VectorMatcher) -> Matches:
     """`items` holds each `Item` as MessagePack, and `vectors` has a row for each."""
     # The centre of a few recordings may lie between an original and its copy.
     candidates = vectors.candidates(LEAST_COSINE if len(items) > HANDFUL else -2)
@@ -46,7 +46,9 @@ def match_recordings(task: Task, items: Contents, vectors: Vectors) -> Matches:
     return match(len(items), candidates, compare)
 
 
-def _store_signatures(task: Task, store: Store, items: Contents, wanted: Ints) -> dict[int, str]:
+def _store_signatures(
+    task: Task, store: Store, items: DistinctContents, wanted: Ints
+) -> dict[int, str]:
     """The keys of those that could be had, by number."""
     by_number = {at: msgspec.msgpack.decode(items[at], type=Item) for at in wanted.tolist()}
     keys = {number: f"{item.digest}.{item.medium}" for number, item in by_number.items()}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mediakin.numeric.blocks import Floats, Ints, in_blocks
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
-from mediakin_services.mapper.copies.contents import Contents
+from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.matching import Matches, match
 
 Hashes = NDArray[np.uint32]
@@ -38,7 +38,7 @@ def normalised(text: str) -> bytes:
     return (words or text).encode()
 
 
-def match_texts(texts: Contents) -> Matches:
+def match_texts(texts: DistinctContents) -> Matches:
     """`texts` are `normalised`."""
     minima = in_blocks(partial(_min_hashes, texts), len(texts), 128)
     shingles = lru_cache(256)(lambda number: np.unique(_shingles([texts[number]])[0]))
@@ -71,7 +71,7 @@ def _shingles(texts: list[bytes]) -> tuple[Hashes, Ints]:
     return hashes, np.cumsum([0, *map(len, decoded[:-1])])
 
 
-def _min_hashes(texts: Contents, numbers: slice) -> NDArray[np.uint16]:
+def _min_hashes(texts: DistinctContents, numbers: slice) -> NDArray[np.uint16]:
     hashes, starts = _shingles([texts[number] for number in range(numbers.start, numbers.stop)])
     minima = np.stack([np.minimum.reduceat(hashes * it, starts) for it in _FACTORS], axis=1)
     return minima.astype(np.uint16)  # the high bits of a minimum are mostly 0
@@ -96,7 +96,7 @@ def _agreement(minima: NDArray[np.uint16], later: Ints, earlier: Ints, pairs: sl
     return shares
 
 
-def _weights(texts: Contents) -> Floats:
+def _weights(texts: DistinctContents) -> Floats:
     """By a shingle's cell. Two listings that share only their shop's phrases are no copies."""
     counts, left = np.zeros(2**_TABLE_BITS, np.uint16), SAMPLE_BYTES
     for digest in sorted(texts.numbers)[:4000]:  # a sample that no order of the rows changes

@@ -11,7 +11,7 @@ from mediakin_services.mapper.copies.matching import Matches, match
 DIMENSIONS = 128  # of a random projection, which moves a cosine of 0.9 by about 0.02
 
 
-class Vectors:
+class VectorMatcher:
     def __init__(self, features: Floats, standardise: bool) -> None:
         self._features = features
         self._scaling = fit_scaling(features[:: -(-len(features) // SCALING_SAMPLE)], standardise)
