@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 import time
 
@@ -7,6 +8,7 @@ import pytest
 import mediakin
 from mediakin.errors import MediakinError
 from mediakin.options import Options
+from mediakin.result.losses import causes
 from mediakin_services.crawler.records import Request
 from mediakin_services.crawler.scope import CrawlScope, matches
 from tests.support.collections import mediakin_command
@@ -35,10 +37,23 @@ def test_a_site_is_crawled_whole_and_each_url_once(tmp_path):
     assert paths_of(result, site) == ["/", "/a", "/c"]
     assert sorted(site.paths) == ["/", "/a", "/b", "/c", "/data.zip", "/gone"]
     assert reasons_of(result, site) == {
-        "/gone": "the server answered 404 Not Found",
+        "/gone": f"the server answered 404 Not Found (linked from {site.url}/)",
         "/data.zip": "is not a web page (application/zip)",
     }
     assert all(asked.headers["User-Agent"].startswith("mediakin/") for asked in site.log)
+
+
+def test_a_broken_link_names_the_page_that_holds_it(tmp_path):
+    routes = {"/": page("home", links=["a", "b"]), "/moved": redirect("/gone")}
+    routes |= {"/a": page("a", links=["lost"]), "/b": page("b", links=["moved", "lost"])}
+    with Site(routes) as site:
+        result = crawl(tmp_path, site)
+    cause = "the server answered 404 Not Found"
+    assert reasons_of(result, site) == {
+        "/lost": f"{cause} (linked from {site.url}/a)",
+        "/moved": f"redirects to {site.url}/gone: {cause} (linked from {site.url}/b)",
+    }
+    assert causes(result.skipped) == {cause: 2}
 
 
 def test_media_come_from_other_hosts_but_pages_do_not(tmp_path):
@@ -221,10 +236,11 @@ def test_redirect_loops_and_endless_redirects_are_reported(tmp_path):
     routes |= {"/ftp": redirect("file:///etc/hostname"), "*": lambda path: redirect(f"{path}x")}
     with Site(routes) as site:
         result = crawl(tmp_path, site)
+    holder = f"(linked from {site.url}/)"
     assert reasons_of(result, site) == {
-        "/a": "redirects in a loop",
-        "/x": "redirects more than 10 times",
-        "/ftp": "redirects to something other than an http or https URL",
+        "/a": f"redirects in a loop {holder}",
+        "/x": f"redirects more than 10 times {holder}",
+        "/ftp": f"redirects to something other than an http or https URL {holder}",
     }
 
 
@@ -290,7 +306,7 @@ def test_a_page_that_crashes_the_parser_costs_only_itself(tmp_path, monkeypatch)
         "from mediakin.web import markup\n"
         "markup._check_complexity = lambda text: 'fatal' in text and os._exit(1)\n"
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     routes = {"/": page("home", links="ab"), "/a": page("fatal"), "/b": page("b")}
     with Site(routes) as site:
         result = crawl(tmp_path, site, isolate_items=True)

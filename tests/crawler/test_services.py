@@ -5,12 +5,12 @@ from mediakin_services.crawler.politeness import CONNECTIONS_WITHOUT_DELAY
 from tests.support.collections import read_rows, topic_rows
 from tests.support.media import image_bytes, scene
 from tests.support.services import Services, assert_same_clusters, s3_server
-from tests.support.site import Site, page
+from tests.support.site import SessionSite, Site, page
 
 
 def test_workers_on_s3_crawl_as_a_local_run_does_and_keep_a_hosts_limit(tmp_path):
     with ExitStack() as stack:
-        site = stack.enter_context(Site(latency=0.02))
+        site = stack.enter_context(SessionSite(latency=0.02))
         pictures = stack.enter_context(Site({"*": lambda path: image_bytes(scene(int(path[1:])))}))
         elsewhere = pictures.host.replace("127.0.0.1", "localhost")
         for number, row in enumerate(topic_rows(per_topic=8)):
@@ -24,7 +24,7 @@ def test_workers_on_s3_crawl_as_a_local_run_does_and_keep_a_hosts_limit(tmp_path
         services = stack.enter_context(Services(tmp_path, env))
         stack.enter_context(services.worker("all", processes=2))
         served = services.result(services.submit(site.url, k=3, delay=0))
-        assert sorted(site.paths) == sorted(site.routes)
+        assert sorted(site.paths) == sorted(["/", *site.routes])
         assert site.most_at_once <= CONNECTIONS_WITHOUT_DELAY
         mediakin.run(site.url, tmp_path / "local", k=3, delay=0, allow_hosts=[elsewhere])
     assert len(read_rows(served / "assignments.csv")) == 25

@@ -76,10 +76,10 @@ def test_the_address_that_was_checked_is_the_one_connected_to(tmp_path, monkeypa
     assert lookups.count("rebinding.test") == site.connections
 
 
-def test_no_proxy_netrc_password_or_cookie_is_used(tmp_path, monkeypatch):
+def test_no_proxy_netrc_or_password_is_used(tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("default login operator password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    home = Reply(page("home", links=["a"]), headers={"Set-Cookie": "seen=1"})
+    home = page("home", links=["a"])
     with Site() as proxy, Site({"/": home, "/a": page("a")}) as site:
         for name in ("http_proxy", "HTTP_PROXY", "ALL_PROXY"):
             monkeypatch.setenv(name, proxy.url)
@@ -88,9 +88,7 @@ def test_no_proxy_netrc_password_or_cookie_is_used(tmp_path, monkeypatch):
         result = crawl(tmp_path, f"http://me:secret@{site.host}/", allow=[site])
     assert paths_of(result, site) == ["/", "/a"]
     assert proxy.connections == 0
-    assert not any(
-        name in asked.headers for asked in site.log for name in ("Authorization", "Cookie")
-    )
+    assert not any("Authorization" in asked.headers for asked in site.log)
 
 
 def test_https_is_verified(tmp_path, monkeypatch):
@@ -149,7 +147,7 @@ def test_dripping_servers_run_out_of_time(tmp_path, monkeypatch):
     with Site(routes) as site:
         result = crawl(tmp_path, site)
     assert paths_of(result, site) == ["/", "/target"]
-    too_slow = "the server took too long to answer"
+    too_slow = f"the server took too long to answer (linked from {site.url}/)"
     assert reasons_of(result, site) == {"/body": too_slow, "/headers": too_slow}
 
 

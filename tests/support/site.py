@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler
 from mediakin.pipeline.job import Access
 from tests.support.ingest import ingest
 
+SESSION = "4f1c9a7e02b6d835"
+
 
 @dataclass
 class Reply:
@@ -94,6 +96,23 @@ class Site(socketserver.ThreadingTCPServer):
         if headers.get("If-None-Match") == tag:
             return Reply(status=304)
         return Reply(body, headers={"ETag": tag})
+
+
+class SessionSite(Site):
+    """Sends a visitor without its cookie back with one, at once or by way of the page `gate`."""
+
+    def __init__(self, *args, gate="", **kwargs):
+        super().__init__(*args, **kwargs)
+        self.gate = gate
+
+    def reply(self, path, headers):
+        if path == "/robots.txt" or headers.get("Cookie") == f"session={SESSION}":
+            return super().reply(path, headers)
+        if self.gate and not path.startswith(self.gate):
+            return redirect(self.gate + path)
+        return redirect(
+            path.removeprefix(self.gate), **{"Set-Cookie": f"session={SESSION}; Path=/"}
+        )
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -18,6 +18,7 @@ from mediakin.errors import BadItemError
 from mediakin.web.markup import MAX_PAGE_BYTES, ROBOT_NAME, media_type
 from mediakin.web.packs import MAX_PACKED_BYTES
 from mediakin_services.crawler.cache import Description, ResponseCache
+from mediakin_services.crawler.cookies import Exchange
 from mediakin_services.crawler.records import TransientError
 from mediakin_services.crawler.transport import Transport
 
@@ -64,18 +65,27 @@ def user_agent() -> str:
 
 
 def download(
-    transport: Transport, stored: ResponseCache, url: str, check_type: Callable[[str], None]
+    transport: Transport,
+    stored: ResponseCache,
+    cookies: Exchange,
+    url: str,
+    check_type: Callable[[str], None],
 ) -> Download | Moved:
     """`check_type` may refuse a Content-Type before the body is read."""
     cached = stored.get(url)
     headers = {"User-Agent": user_agent(), "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+    if cookie_header := cookies.header():
+        headers["Cookie"] = cookie_header
     try:
         with transport.get(url, headers | (cached[0].conditions if cached else {})) as response:
+            cookies.receive(response.headers.getlist("Set-Cookie"))
             if response.status in (200, 203):
                 description = Description.of(response.headers)
                 check_type(description.content_type)
                 content = _read_body(response, description.content_type)
-                stored.put(url, description, content)
+                # A page that is made for this crawl's cookies may spell them out.
+                if not (cookies.are_involved and _is_personal(response)):
+                    stored.put(url, description, content)
                 return Download(description, content)
             # A short body is read only to keep the connection, and is never inflated.
             if response.length_remaining is not None and response.length_remaining < DRAINED_BYTES:
@@ -101,6 +111,11 @@ def retry_after_seconds(header: str, now: float) -> float:
         return max(0.0, mktime_tz(date) - now) if date else 0.0
     except (ValueError, OverflowError):
         return 0.0
+
+
+def _is_personal(response: urllib3.HTTPResponse) -> bool:
+    vary, control = (response.headers.get(name, "").lower() for name in ("Vary", "Cache-Control"))
+    return "cookie" in vary or "*" in vary or "private" in control
 
 
 def _read_body(response: urllib3.HTTPResponse, content_type: str) -> BinaryIO:

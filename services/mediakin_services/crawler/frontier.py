@@ -9,7 +9,8 @@ import hashlib
 import msgspec
 from msgspec.structs import replace
 
-from mediakin.web.fetched import Answers, Document, Failure, Redirect
+from mediakin.web.fetched import LOOP, Answer, Answers, Document, Failure, Redirect, follow
+from mediakin_services.crawler.cookies import Jar
 from mediakin_services.crawler.records import BatchReport, Handled, Request, Rules
 from mediakin_services.crawler.scope import OUTSIDE, CrawlScope
 
@@ -48,12 +49,10 @@ class Frontier(msgspec.Struct):
         """How many more pages may be asked for at once."""
         return min(self.max_pages - len(self.distinct_pages), self.max_tries - self.page_tries)
 
-    def add(self, request: Request) -> None:
+    def add(self, request: Request, *, again: bool = False) -> None:
         """Queue a URL unless it is known. If it is refused, that is its answer."""
-        is_media = request.kind == "media"
-        waiting = self.media if is_media else self.pages
-        answers = self.answers.media if is_media else self.answers.pages
-        if request.url in waiting or request.url in answers:
+        waiting = self.media if request.kind == "media" else self.pages
+        if request.url in waiting or (request.url in self._answers_for(request) and not again):
             return
         if request.redirects > MAX_REDIRECTS:
             self._record(Handled(request, Failure(f"redirects more than {MAX_REDIRECTS} times")))
@@ -62,7 +61,7 @@ class Frontier(msgspec.Struct):
         else:
             waiting[request.url] = request
 
-    def take_in(self, reports: list[BatchReport]) -> None:
+    def take_in(self, reports: list[BatchReport], jar: Jar) -> None:
         self.given_up |= {report.host: report.given_up for report in reports if report.given_up}
         for report in reports:
             for outcome in report.outcomes:
@@ -70,6 +69,7 @@ class Frontier(msgspec.Struct):
                     self._record_rules(outcome)
                 else:
                     self._record(outcome)
+                    self._follow_redirect(outcome, jar)
         if any(each.request.kind == "start" for report in reports for each in report.outcomes):
             # Its folder may hold links that other start pages gave before it was known.
             outside, self.outside = self.outside, {}
@@ -134,15 +134,28 @@ class Frontier(msgspec.Struct):
             self.media.pop(request.url, None)
             self.answers.media[request.url] = answer
             if isinstance(answer, Failure) and request.fallbacks:
-                self._add_media(request.fallbacks)
+                self._add_media(request.fallbacks, request.found_on)
         else:
             self.pages.pop(request.url, None)
             self.answers.pages[request.url] = answer
+            if request.found_on and not isinstance(answer, Document):
+                self.answers.linked_from.setdefault(request.url, request.found_on)
             self._expand(outcome)
-        if isinstance(answer, Redirect):
-            if request.kind == "start":
-                self.scope.redirect_start(request.url, answer.url)
-            self.add(replace(request, url=answer.url, redirects=request.redirects + 1))
+
+    def _follow_redirect(self, outcome: Handled, jar: Jar) -> None:
+        request, answer = outcome.request, outcome.answer
+        if not isinstance(answer, Redirect):
+            return
+        if request.kind == "start":
+            self.scope.redirect_start(request.url, answer.url)
+        # A site that sets a cookie and sends its visitor back will answer differently now.
+        again = (
+            bool(jar.of(answer.url)) and follow(self._answers_for(request), answer.url)[1] == LOOP
+        )
+        self.add(replace(request, url=answer.url, redirects=request.redirects + 1), again=again)
+
+    def _answers_for(self, request: Request) -> dict[str, Answer]:
+        return self.answers.media if request.kind == "media" else self.answers.pages
 
     def _expand(self, outcome: Handled) -> None:
         request = outcome.request
@@ -151,12 +164,14 @@ class Frontier(msgspec.Struct):
             identity = repr((outcome.answer.body.digest, outcome.media))
             self.distinct_pages.add(hashlib.sha256(identity.encode()).hexdigest()[:16])
         for versions in outcome.media:
-            self._add_media(versions)
+            self._add_media(versions, request.url)
         if request.kind == "start" and outcome.links:
             self.scope.reach_start(request.url, outcome.links)
         if request.kind != "listed" or request.depth_left:
             for link in outcome.links:
-                self._add_link(Request("linked", link, request.depth_left - 1))
+                self._add_link(
+                    Request("linked", link, request.depth_left - 1, found_on=request.url)
+                )
         if outcome.entries:
             self.add_entries(outcome.entries)
 
@@ -191,8 +206,8 @@ class Frontier(msgspec.Struct):
         else:
             self.pages[link.url] = link
 
-    def _add_media(self, versions: tuple[str, ...]) -> None:
-        self.add(Request("media", versions[0], fallbacks=versions[1:]))
+    def _add_media(self, versions: tuple[str, ...], page: str) -> None:
+        self.add(Request("media", versions[0], fallbacks=versions[1:], found_on=page))
 
 
 def _may_be_sitemap(url: str) -> bool:

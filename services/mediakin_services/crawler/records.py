@@ -24,6 +24,7 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     redirects: int = 0
     fallbacks: tuple[str, ...] = ()  # other versions of the same media item
     rules_for: str = ""  # the origin whose robots.txt this is, even after a redirect
+    found_on: str = ""  # the first page that was seen to link to it or to show it
 
 
 class Rules(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -12,6 +12,8 @@ from mediakin.storage.store import Store
 from mediakin.web.fetched import NOTES
 from mediakin.web.packs import Pack
 from mediakin_services.crawler.cache import ResponseCache
+from mediakin_services.crawler.cookie_files import WHOLE, CookieFiles
+from mediakin_services.crawler.cookies import Jar
 from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Batch, BatchReport
 from mediakin_services.crawler.rounds import next_shares
@@ -23,18 +25,24 @@ from mediakin_services.crawler.visit import Visit
 def schedule(task: Task) -> Divided:
     """Take in the last round's reports, and share out the next round's requests."""
     number, work = int(task.unit.key), task.job.work
-    frontier = _frontier_after(work, number - 1) if number else first_frontier(task)
+    frontier, jar = _state_after(work, number - 1) if number else (first_frontier(task), Jar())
     if is_resumed_at(task.job, task.unit):
         frontier.ask_again()
     shares = next_shares(frontier)
     store = _round_store(work, number)
+    cookies = CookieFiles(store)
     for share, batches in enumerate(shares):
-        store.write_json(f"batches/{share_name(number, share)}", batches)
+        name = share_name(number, share)
+        store.write_json(f"batches/{name}", batches)
+        cookies.write_jar(name, jar.part([batch.host for batch in batches]))
     if shares:
+        cookies.write_jar(WHOLE, jar)
         store.write_json(FRONTIER, (frontier, len(shares)))
     else:
         frontier.finish().write(work)
         work.write_json(NOTES, frontier.notes)
+        if number:
+            CookieFiles(_round_store(work, number - 1)).clear()
         if frontier.overflowed:
             source = task.job.spec.sources[0]
             task.skip(source, source, f"has further links, each of which {frontier.limit_reason}")
@@ -48,23 +56,28 @@ def fetch(task: Task) -> None:
     job, name = task.job, task.unit.key
     store = _round_store(job.work, int(name.partition("-")[0]))
     batches = store.read_json(f"batches/{name}", list[Batch])
+    cookies = CookieFiles(store)
+    jar = cookies.read_jar(name)
     with (
         Pack(job.work) as pack,
         closing(ResponseCache(enabled=job.spec.options.cache)) as cache,
         scanner(task) as scan,
         ThreadPoolExecutor(len(batches)) as hosts,
     ):
-        visits = [Visit(job, batch, pack, cache, scan) for batch in batches]
+        visits = [Visit(job, batch, pack, cache, scan, jar) for batch in batches]
         reports = list(hosts.map(Visit.run, visits))
+    cookies.write_changes(name, [change for visit in visits for change in visit.cookie_changes])
     store.write_json(f"reports/{name}", reports)
 
 
-def _frontier_after(work: Store, number: int) -> Frontier:
+def _state_after(work: Store, number: int) -> tuple[Frontier, Jar]:
     store = _round_store(work, number)
     frontier, shares = store.read_json(FRONTIER, tuple[Frontier, int])
-    for share in range(shares):
-        frontier.take_in(store.read_json(f"reports/{share_name(number, share)}", list[BatchReport]))
-    return frontier
+    names = [share_name(number, share) for share in range(shares)]
+    jar = CookieFiles(store).jar_after(names)
+    for name in names:
+        frontier.take_in(store.read_json(f"reports/{name}", list[BatchReport]), jar)
+    return frontier, jar
 
 
 def _round_store(work: Store, number: int) -> Store:

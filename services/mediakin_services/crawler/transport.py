@@ -32,7 +32,7 @@ MAX_WIRE_BYTES = 3 << 30
 
 
 class Transport(HTTPAdapter):
-    """Used without a Session, so that no proxy, .netrc, cookie or redirect comes into play."""
+    """Used without a Session, so that no proxy, .netrc or redirect comes into play."""
 
     def __init__(self, private_hosts: tuple[str, ...], connections: int) -> None:
         super().__init__()

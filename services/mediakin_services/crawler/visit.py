@@ -11,7 +11,8 @@ from mediakin.web.fetched import Failure, Redirect
 from mediakin.web.packs import Pack
 from mediakin.web.urls import origin, resolve
 from mediakin_services.crawler.cache import ResponseCache
-from mediakin_services.crawler.download import Moved, download
+from mediakin_services.crawler.cookies import Change, Exchange, Jar
+from mediakin_services.crawler.download import Moved, RefusedError, download
 from mediakin_services.crawler.politeness import Pacer, connections
 from mediakin_services.crawler.records import Batch, BatchReport, Handled, Request, TransientError
 from mediakin_services.crawler.responses import check_type, outcome_of
@@ -22,35 +23,43 @@ from mediakin_services.crawler.transport import Transport
 
 class Visit:
     def __init__(
-        self, job: Job, batch: Batch, pack: Pack, cache: ResponseCache, scanner: Scanner
+        self, job: Job, batch: Batch, pack: Pack, cache: ResponseCache, scanner: Scanner, jar: Jar
     ) -> None:
         self._batch = batch
         self._pack = pack
         self._cache = cache
         self._scanner = scanner
+        self._exchanges = [Exchange(jar, request) for request in batch.requests]
         self._robots = {site: Robots(rules, job.work) for site, rules in batch.rules.items()}
         self._pacer = Pacer(batch.delay, wait_first=batch.contacted)
         self._transport = Transport(job.spec.access.private_hosts, connections(batch.delay))
 
     def run(self) -> BatchReport:
         with closing(self._transport), ThreadPoolExecutor(connections(self._batch.delay)) as pool:
-            outcomes = list(pool.map(self._outcome, self._batch.requests))
+            outcomes = list(pool.map(self._outcome, self._batch.requests, self._exchanges))
         return BatchReport(self._batch.host, outcomes, self._pacer.given_up)
 
-    def _outcome(self, request: Request) -> Handled:
-        result = try_item(self._fetch, request)
+    @property
+    def cookie_changes(self) -> list[Change]:
+        return [exchange.change for exchange in self._exchanges if exchange.change]
+
+    def _outcome(self, request: Request, cookies: Exchange) -> Handled:
+        result = try_item(partial(self._fetch, cookies), request)
         if not isinstance(result, BadItemError):
             return result
         rules = rules_after(result) if request.kind == "robots" else None
-        failure = Failure(str(result), transient=isinstance(result, TransientError))
+        is_transient = isinstance(result, TransientError)
+        failure = Failure(
+            str(result), transient=is_transient, gone=isinstance(result, RefusedError)
+        )
         return Handled(request, failure, rules=rules)
 
-    def _fetch(self, request: Request) -> Handled:
+    def _fetch(self, cookies: Exchange, request: Request) -> Handled:
         if request.kind != "robots":
             self._robots[origin(request.url)].check(request.url)
         reply = self._pacer.call(
             lambda: download(
-                self._transport, self._cache, request.url, partial(check_type, request)
+                self._transport, self._cache, cookies, request.url, partial(check_type, request)
             )
         )
         if isinstance(reply, Moved):

@@ -19,7 +19,7 @@ FEWEST_OF_A_MEDIUM = 5
 _COPY = "is the same page as"
 # These end by naming another input, which is no part of the cause.
 _NAMES_ANOTHER = re.compile(rf"^({_COPY}|repeats the id of) .*", re.DOTALL)
-_REDIRECTED = re.compile(r"^redirects to \S+: ")
+_OTHER_URLS = re.compile(r"^redirects to \S+: | \(linked from \S+\)$")
 # Said of a start page although the crawl went on from it.
 _CRAWLED_ON = (_COPY, "has further links", "asks not to be indexed")
 PLURALS = {"text": "texts", "image": "pictures", "audio": "recordings", "video": "videos"}
@@ -48,7 +48,7 @@ def causes(skipped: Iterable[Skipped]) -> Counter[str]:
     """The reasons, less the names that make each one differ."""
     counts: Counter[str] = Counter()
     for reason, count in Counter(row.reason for row in skipped).items():
-        counts[_NAMES_ANOTHER.sub(r"\1 another", _REDIRECTED.sub("", reason))] += count
+        counts[_NAMES_ANOTHER.sub(r"\1 another", _OTHER_URLS.sub("", reason))] += count
     return counts
 
 

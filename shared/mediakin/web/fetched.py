@@ -25,9 +25,11 @@ class Failure(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
     reason: str
     expected: bool = False  # nobody will miss it, as with a sitemap whose entries were taken
     transient: bool = False  # as with a refused connection or a 503
+    gone: bool = False  # the server says that it has nothing there, as with a 404
 
 
 Answer = Document | Redirect | Failure
+LOOP = Failure("redirects in a loop")
 
 
 class Answers(msgspec.Struct):
@@ -35,6 +37,7 @@ class Answers(msgspec.Struct):
 
     pages: dict[str, Answer] = {}
     media: dict[str, Answer] = {}
+    linked_from: dict[str, str] = {}  # for links that gave no page at once, a page that holds each
 
     @property
     def has_transient_failures(self) -> bool:
@@ -54,7 +57,7 @@ def follow(answers: dict[str, Answer], url: str) -> tuple[list[str], Document | 
     chain = [url]
     while isinstance(answer := answers.get(chain[-1], Failure("was not fetched")), Redirect):
         if answer.url in chain:
-            return chain, Failure("redirects in a loop")
+            return chain, LOOP
         chain.append(answer.url)
     return chain, answer
 

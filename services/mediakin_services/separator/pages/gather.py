@@ -68,7 +68,7 @@ def _web_pages(task: Task, seeds: Seeds, answers: Answers) -> Iterator[ListedPag
             elif number < len(named):
                 task.skip(url, url, f"is the same page as {chain[-1]}")
         elif seed.id or not answer.expected:
-            task.skip(seed.id or url, url, _reason(chain, answer))
+            task.skip(seed.id or url, url, _reason(chain, answer, answers.linked_from.get(url)))
 
 
 def _with_free_ids(task: Task, pages: list[ListedPage]) -> Iterator[ListedPage]:
@@ -98,7 +98,9 @@ def _page(seed: PageSeed, url: str, document: Document) -> ListedPage:
     )
 
 
-def _reason(chain: list[str], failure: Failure) -> str:
-    if len(chain) == 1 or failure.reason.startswith("redirects"):
-        return failure.reason
-    return f"redirects to {chain[-1]}: {failure.reason}"
+def _reason(chain: list[str], failure: Failure, holder: str | None) -> str:
+    reason, redirects_badly = failure.reason, failure.reason.startswith("redirects")
+    if len(chain) > 1 and not redirects_badly:
+        reason = f"redirects to {chain[-1]}: {reason}"
+    is_broken = failure.gone or failure.transient or redirects_badly
+    return f"{reason} (linked from {holder})" if holder and is_broken else reason
