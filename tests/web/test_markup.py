@@ -135,3 +135,31 @@ def test_the_frame_and_what_is_hidden_are_left_out(frame):
 )
 def test_content_survives_whatever_wraps_it(html):
     assert text(html.format(STORY)) == STORY
+
+
+NOTICE = "We and our partners use cookies to measure visits. " * 4
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        '<div class="cookie-banner"><p>{}</p></div>',
+        '<div id="gdprConsent">{}</div>',
+        '<div id="CybotCookiebotDialog" role="dialog"><h1>Privacy</h1>{}</div>',
+        '<div class="fixed bottom-0"><p>{}</p><div><button>Accept all cookies</button></div></div>',
+    ],
+)
+def test_a_cookie_notice_is_left_out_although_it_is_longer_than_the_content(notice):
+    assert text(f"<body>{notice.format(NOTICE)}<p>{STORY}</p>") == STORY
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div class="recipe tag-cookies">{}<button>Print</button></div>',
+        '<section id="cookie-consent">{}</section>',
+        '<div class="has-cookie-banner"><h1>Cookie policy</h1>{}<button>Accept</button></div>',
+    ],
+)
+def test_a_page_about_cookies_keeps_its_text(html):
+    assert NOTICE.strip() in text(f"{html.format(NOTICE)}<p>{STORY}</p>")

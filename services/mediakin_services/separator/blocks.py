@@ -52,6 +52,11 @@ class Block(msgspec.Struct, frozen=True, omit_defaults=True):
     content: Content | None = None
     is_stock: bool = False  # many pages show this picture or recording
 
+    @property
+    def full_caption(self) -> str:
+        """A medium's alt text and caption."""
+        return "\n".join(dict.fromkeys(filter(None, [self.text, self.caption])))
+
 
 @dataclass
 class _Element:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from mediakin.web.markup import attribute
+from mediakin.web.notices import CONSENT_MANAGERS, NOTICE_NAME, unnamed_notices
 
 _MAIN = ":is(main, [role=main])"
 _NEVER_SHOWN = "script, style, template, svg, iframe, select, textarea, datalist, rp, rt"
@@ -22,16 +23,16 @@ _SLIDE_NAME = re.compile(r"slide|carousel|gallery", re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _FRAME_NAME = re.compile(
     r"(?<![a-z])(nav(bar|igation|header|footer)?|(main|top|site|dropdown)[-_]?menu|side[-_]?bar"
-    r"|footer|masthead|breadcrumbs?|pagination|pager|cookie[-_]?(banner|bar|notice|consent)"
-    r"|consent[-_]?banner|share[-_]?(buttons|links|bar)|social[-_]?(links|icons|share)"
+    r"|footer|masthead|breadcrumbs?|pagination|pager"
+    r"|share[-_]?(buttons|links|bar)|social[-_]?(links|icons|share)"
     r"|related[-_]?(posts|products|articles)|skip[-_]?link|advert(isement)?s?|logo)(?![a-z])",
     re.IGNORECASE,
 )
 _NAME_STEMS = (
     *("nav", "menu", "side", "footer", "masthead", "breadcrumb", "pag", "cookie", "consent"),
-    *("share", "social", "related", "skip", "advert", "logo"),
+    *("share", "social", "related", "skip", "advert", "logo", "gdpr"),
 )
-# The selector narrows the search in C, and _FRAME_NAME then judges the few that it finds.
+# The selector narrows the search in C, and the patterns then judge the few that it finds.
 _NAMED = ":is([class], [id]):is({})".format(
     ",".join(f'[{name}*="{stem}" i]' for stem in _NAME_STEMS for name in ("class", "id"))
 )
@@ -47,6 +48,7 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
     _remove(tree.css(_NEVER_SHOWN))
     if (body := tree.body) is None:
         return None
+    _remove(body.css(CONSENT_MANAGERS))
     mains = [node for node in body.css(_MAIN) if _text_length(node) or node.css_first("img")]
     root = mains[0] if len(mains) == 1 else body
 
@@ -57,8 +59,14 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
     _remove_if_minor(root, [node for node in hidden if not _is_slide(node)], total)
     _remove_if_minor(root, [node for node in root.css(_FRAME) if not _heads(node)], total)
 
+    named = root.css(_NAMED)
+    notices = [node for node in named if NOTICE_NAME.search(_names(node))]
+    if notices := [node for node in (*notices, *unnamed_notices(root)) if not _heads(node)]:
+        _remove_if_minor(root, notices, _text_length(root))
+        named = root.css(_NAMED)
+
     # A name is weaker evidence: `has-sidebar` is often the wrapper of everything.
-    named = [node for node in root.css(_NAMED) if _named_as_frame(node) and not _heads(node)]
+    named = [node for node in named if _FRAME_NAME.search(_names(node)) and not _heads(node)]
     length = _text_length(root)
     # On a page with no words, the pictures are all that can tell a wrapper from a side bar.
     if not length:
@@ -92,10 +100,10 @@ def _hiding_selectors(tree: LexborHTMLParser) -> Iterator[str]:
                     yield from filter(_SIMPLE_SELECTOR.fullmatch, parts)
 
 
-def _named_as_frame(node: LexborNode) -> bool:
+def _names(node: LexborNode) -> str:
     # Headings and sections take their ids from their own words.
     own_id = "" if node.tag in ("section", "h2", "h3", "h4", "dt") else attribute(node, "id")
-    return bool(_FRAME_NAME.search(f"{attribute(node, 'class')} {own_id}"))
+    return f"{attribute(node, 'class')} {own_id}"
 
 
 def _heads(node: LexborNode) -> bool:

@@ -94,12 +94,11 @@ class Assembler:
         if block.content.failure:
             self._task.skip(page.id, block.content.file.source, block.content.failure)
             return []
-        caption = "\n".join(dict.fromkeys(filter(None, [block.text, block.caption])))
         items = self._read(page, block.content.file)
         # A placeholder counts among the features, but a report must not show a page by it.
         if block.is_stock and all(item.medium == "image" for item in items):
             items = [replace(item, incidental=True) for item in items]
-        return [replace(item, place=block.place, caption=caption) for item in items]
+        return [replace(item, place=block.place, caption=block.full_caption) for item in items]
 
     def _read(self, page: ListedPage, file: FileRef) -> list[Item]:
         found = self._items[_attachment(page, file)]

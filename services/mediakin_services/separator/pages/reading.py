@@ -6,11 +6,9 @@ from msgspec.structs import replace
 
 from mediakin.errors import BadItemError
 from mediakin.storage.store import Store
-from mediakin.web.chrome import content_of
 from mediakin.web.markup import MAX_PAGE_BYTES, Markup
-from mediakin.web.references import find_media
 from mediakin.web.saved import SAVED_URL, relative_paths
-from mediakin_services.separator.blocks import caption_of, walk
+from mediakin_services.separator.main_content import main_content
 from mediakin_services.separator.pages.records import ListedPage, Reading
 
 
@@ -24,15 +22,13 @@ def read_page(work: Store, page: ListedPage) -> Reading:
     markup = Markup(content, SAVED_URL if is_saved else page.file.source, page.charset)
     if markup.refresh_target:
         raise BadItemError("only redirects to another page")
-    title, canonical = markup.title, markup.canonical or ""
-    blocks = []
-    if main := content_of(markup.tree):
-        for block, reference in walk(markup, main, find_media(markup, main)):
-            if reference:
-                block = replace(block, urls=reference.urls, caption=caption_of(reference.node))
-            if is_saved and block.links:
-                block = replace(block, links=tuple(_saved_link(page, url) for url in block.links))
-            blocks.append(block)
+    canonical = markup.canonical or ""
+    title, blocks = main_content(markup)
+    if is_saved:
+        blocks = [
+            replace(block, links=tuple(_saved_link(page, url) for url in block.links))
+            for block in blocks
+        ]
     return Reading(page, title, canonical, blocks)
 
 
