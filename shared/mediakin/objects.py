@@ -74,6 +74,15 @@ class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
     table_row: TableRow | None = None
 
     @property
+    def facts(self) -> list[Fact]:
+        """Where several items state one, the first counts."""
+        first: dict[str, Fact] = {}
+        for item in self.items:
+            for fact in item.facts:
+                first.setdefault(fact.name, fact)
+        return list(first.values())
+
+    @property
     def text(self) -> str:
         said_once = (item for item in self.items if item.emphasis == 1)
         return "\n".join(item.text for item in said_once if item.medium == "text")

@@ -3,9 +3,22 @@
 import io
 import struct
 
+from PIL import ExifTags, Image
+
 _START = b"\xff\xd8"
 _JFIF_END = 20
 _SHORT, _LONG, _BYTES = 3, 4, 7
+
+
+def taken_exif():
+    """Of a photo of Sydney's opera house, edited years later."""
+    exif, tags = Image.Exif(), ExifTags.Base
+    exif.update({tags.Make: "NIKON CORPORATION", tags.Model: "NIKON D750\0\0"})
+    exif.update({tags.Artist: "Ann Quill", tags.DateTime: "2024:01:01 09:00:00"})
+    exif.get_ifd(ExifTags.IFD.Exif)[tags.DateTimeOriginal] = "2019:07:14 18:30:05"
+    place = {1: "S", 2: (33.0, 51.0, 24.44), 3: "E", 4: (151.0, 12.0, 54.92)}
+    exif.get_ifd(ExifTags.IFD.GPSInfo).update(place)
+    return exif
 
 
 def camera_jpeg(photo, preview=None, place="exif", orientation=1, quality=90):

@@ -11,6 +11,7 @@ from mediakin.explorer.report import write_report
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
+from mediakin.result.columns import write_typed_columns
 from mediakin.result.describing import Namer
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import Adding, History, describe_addition
@@ -63,7 +64,8 @@ def combine(task: Task) -> None:
             anchor_names(base, history)
         if renames:
             name_parts_afresh(namer, hierarchy, history)
-    info = replace(info, notes=(*info.notes, *namer.notes(hierarchy[info.level])))
+    columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
+    info = replace(info, notes=(*info.notes, *columns.notes, *namer.notes(hierarchy[info.level])))
     write_readable(job.result, HIERARCHY, hierarchy)
     write_skipped(job.result, skipped)
     write_level(job.result, hierarchy, info, history)

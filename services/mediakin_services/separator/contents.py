@@ -101,7 +101,9 @@ class ContentReader:
                 return pdf_items(content, file.source, self._work, self._read_scans)
             if (contents := detect(content)).media:
                 if expected == "audio" and "video" in contents.media and "audio" in contents.media:
-                    contents = Contents(("audio",), contents.subtitles, contents.tags)
+                    contents = Contents(
+                        ("audio",), contents.subtitles, contents.tags, contents.facts
+                    )
                 items = self._media_items(file, content, contents)
                 return items + self._later_pages(content, items[0], found)
             if document := read_document(content, file.source, head):
@@ -143,7 +145,7 @@ class ContentReader:
         main, *others = contents.media
         item = Item(main, file.source, digest, path=file.path, key=file.key, extent=file.extent)
         items = [
-            replace(item, tags=contents.tags),
+            with_facts(replace(item, tags=contents.tags), contents.facts),
             *(replace(item, medium=medium, incidental=True) for medium in others),
         ]
         if contents.subtitles:

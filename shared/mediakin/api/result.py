@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mediakin.cores import worker_count
 from mediakin.options import TrainingMethod, several
@@ -49,6 +49,20 @@ class Result(ResultFiles, Searchable):
     def __fspath__(self) -> str:
         """So that a result can stand for its folder, as in `mediakin.add(result, more)`."""
         return str(self.store.folder)
+
+    def _repr_html_(self) -> str:
+        from mediakin.explorer.notebook import notebook_html
+
+        return notebook_html(self)
+
+    def to_pandas(self) -> Any:
+        """A row for each object, with the columns of an export in their types.
+
+        Objects from a frame have its index, so `frame.join(result.to_pandas().cluster)` fits.
+        """
+        from mediakin.export.to_pandas import to_pandas
+
+        return to_pandas(self)
 
     def save(self, out: str | PathLike[str]) -> "Result":
         """Copy the result into a new folder, and return the copy."""

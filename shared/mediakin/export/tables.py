@@ -1,51 +1,39 @@
-"""assignments.csv as CSV, JSON Lines or Parquet."""
+"""A row for each object, as CSV, JSON Lines or Parquet."""
 
-from collections.abc import Callable
 from typing import BinaryIO, Literal
 
 import msgspec
 
-from mediakin.medium import MEDIA
+from mediakin.export.columns import exported_columns
 from mediakin.result.files import ResultFiles
-from mediakin.result.records import COPY_COLUMNS
-from mediakin.storage.spreadsheet import read_csv
+from mediakin.storage.spreadsheet import read_columns, write_csv
+from mediakin.tables.column import Column
 
 TableFormat = Literal["csv", "jsonl", "parquet"]
 
-# Every other column is text, so that an id such as 007 stays as it is.
-_TYPES: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(["cluster", *(f"{medium}_vote" for medium in MEDIA)], int),
-    **dict.fromkeys(["confidence", "typicality", "disagreement"], float),
-    **{similarity: float for _, similarity in COPY_COLUMNS.values()},
-    "fits_nowhere": lambda cell: cell == "1",
-}
-
 
 def write_table(result: ResultFiles, table_format: TableFormat, file: BinaryIO) -> None:
+    columns = exported_columns(result)
     if table_format == "csv":
-        file.write(result.assignments_table)
-        return
-    rows = [
-        {name: _TYPES.get(name, str)(cell) if cell else None for name, cell in row.items()}
-        for row in read_csv(result.assignments_table)
-    ]
-    if table_format == "jsonl":
-        file.write(msgspec.json.Encoder().encode_lines(rows))
+        cells = read_columns(result.assignments_table)  # which has a manifest's cells as typed
+        cells |= {it.name: it.spread(it.texts, "") for it in columns if it.name not in cells}
+        write_csv(file, list(cells), zip(*cells.values(), strict=True))
+    elif table_format == "jsonl":
+        _write_lines(columns, file)
     else:
-        _write_parquet(rows, file)
+        _write_parquet(columns, file)
 
 
-def _write_parquet(rows: list[dict[str, object]], file: BinaryIO) -> None:
-    from arro3.core import Array, DataType, Table
+def _write_lines(columns: list[Column], file: BinaryIO) -> None:
+    names, encoder = [it.name for it in columns], msgspec.json.Encoder(decimal_format="number")
+    for row in zip(*(it.spread(it.plain_values()) for it in columns), strict=True):
+        file.write(encoder.encode(dict(zip(names, row, strict=True))) + b"\n")
+
+
+def _write_parquet(columns: list[Column], file: BinaryIO) -> None:
+    from arro3.core import Field, RecordBatch, Schema
     from arro3.io import write_parquet
 
-    kinds: dict[object, DataType] = {
-        str: DataType.string(),
-        int: DataType.int64(),
-        float: DataType.float64(),
-    }
-    columns = {
-        name: Array([row[name] for row in rows], kinds.get(_TYPES.get(name, str), DataType.bool()))
-        for name in rows[0]
-    }
-    write_parquet(Table.from_pydict({**columns}), file, compression="snappy")
+    arrays = [column.to_arrow() for column in columns]
+    schema = Schema([Field(it.name, own.type) for it, own in zip(columns, arrays, strict=True)])
+    write_parquet(RecordBatch.from_arrays(arrays, schema=schema), file, compression="snappy")

@@ -1,9 +1,10 @@
 """Which media a file holds, judged by its content and never by its name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, BinaryIO
 
 from mediakin.errors import BadItemError
+from mediakin.media.facts import Facts, picture_facts, recording_facts
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
 from mediakin.medium import Medium
 
@@ -16,6 +17,7 @@ class Contents:
     media: tuple[Medium, ...] = ()  # whose encoders should be given this very file
     subtitles: tuple["Cue", ...] = ()
     tags: tuple[tuple[str, str], ...] = ()
+    facts: Facts = field(default_factory=dict)
 
 
 def detect(file: BinaryIO) -> Contents:
@@ -24,7 +26,7 @@ def detect(file: BinaryIO) -> Contents:
     if file_format is None:
         return Contents()
     if file_format in IMAGE_SIGNATURES:
-        return Contents(("image",))
+        return Contents(("image",), facts=picture_facts(file, file_format))
     return _detect_streams(file)
 
 
@@ -41,4 +43,7 @@ def _detect_streams(file: BinaryIO) -> Contents:
             media = ("audio",) if recording.cover is None else ("audio", "image")
         else:
             raise BadItemError("it holds no sound or video that can be played")
-        return Contents(media, read_subtitles(recording), recording.tags())
+        cues = read_subtitles(recording)
+        seconds = max(map(recording.seconds, filter(None, (recording.video, recording.sound))))
+        facts = recording_facts(recording.all_tags(), seconds)
+        return Contents(media, cues, recording.tags(), facts)

@@ -74,7 +74,7 @@ def tiff_pages(file: BinaryIO, most: int) -> list[int]:
         suppress(*_DECODING_ERRORS, Image.DecompressionBombError),
         warnings.catch_warnings(action="ignore"),
     ):
-        source = _open(file, "TIFF")
+        source = open_picture(file, "TIFF")
         for index, frame in enumerate(islice(ImageSequence.Iterator(source), most)):
             if not pages or not frame.getexif().get(ExifTags.Base.NewSubfileType, 0) & _NO_PAGE:
                 pages.append(index)
@@ -86,7 +86,7 @@ def _decode(file: BinaryIO, file_format: str, side: int, page: int) -> Image.Ima
         from mediakin.media.svg import render_svg
 
         return _shown(render_svg(file, side), side)
-    source = _open(file, file_format)
+    source = open_picture(file, file_format)
     if page:
         source.seek(page)
     limit = MAX_JPEG_PIXELS if file_format == "JPEG" else MAX_PIXELS
@@ -101,7 +101,7 @@ def _decode(file: BinaryIO, file_format: str, side: int, page: int) -> Image.Ima
     return picture if turn is None else picture.transpose(turn)
 
 
-def _open(file: BinaryIO, file_format: str) -> ImageFile.ImageFile:
+def open_picture(file: BinaryIO, file_format: str) -> ImageFile.ImageFile:
     if file_format == "JPEG":
         return open_jpeg(file)
     if file_format == "HEIF":

@@ -44,10 +44,14 @@ class Recording:
                 stream.codec_context.options = dict(_DECODER_OPTIONS)
                 stream.codec_context.thread_count = 1
 
-    def tags(self) -> tuple[tuple[str, str], ...]:
-        """Those of TAGS that the file has. Ogg keeps them on the stream."""
+    def all_tags(self) -> dict[str, str]:
+        """By their names in lower case. Ogg keeps them on the stream."""
         given = (self.sound.metadata if self.sound else {}) | self._container.metadata
-        found = {key.lower(): " ".join(text[:TAG_LENGTH].split()) for key, text in given.items()}
+        return {key.lower(): " ".join(text[:TAG_LENGTH].split()) for key, text in given.items()}
+
+    def tags(self) -> tuple[tuple[str, str], ...]:
+        """Those of TAGS that the file has."""
+        found = self.all_tags()
         return tuple((name, found[name]) for name in TAGS if found.get(name))
 
     def seconds(self, stream: Stream) -> float:

@@ -14,6 +14,7 @@ from mediakin.medium import MEDIA, Medium
 from mediakin.numeric.matrices import Matrix
 from mediakin.objects import Skipped
 from mediakin.result import paths
+from mediakin.result.columns import StoredColumns, read_typed_columns
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.losses import Loss, result_loss
 from mediakin.result.records import (
@@ -28,6 +29,7 @@ from mediakin.result.records import (
 from mediakin.storage.arrayfile import read_array, read_matrix
 from mediakin.storage.spreadsheet import read_columns, read_csv
 from mediakin.storage.store import Store
+from mediakin.tables.column import Column
 
 
 class _Version(msgspec.Struct):
@@ -122,6 +124,15 @@ class ResultFiles:
     def slots(self) -> NDArray[np.int64]:
         """(objects,), rising: where each one lies in `collection`."""
         return read_array(self.collection.store, paths.SLOTS)
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The manifests' other columns and the files' facts, as arrays in the order of `ids`."""
+        return self.stored_columns.by_name
+
+    @cached_property
+    def stored_columns(self) -> StoredColumns:
+        return read_typed_columns(self.collection, self.slots)
 
     def features(self, medium: Medium) -> NDArray[np.float32]:
         """(objects, width): what the medium's encoder saw, with NaN rows where it is absent."""

@@ -25,6 +25,7 @@ UNDO = f"{DATA}/undo"
 # Within DATA, beside the collection's own files.
 MODEL = "model"
 SLOTS = "slots.npy"
+COLUMNS = "columns.npz"
 POINTS = "points"
 LAYOUT = "layout.npz"
 CLIP_FOLDER = "clips"

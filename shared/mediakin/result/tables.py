@@ -1,13 +1,12 @@
 """The result's two CSV files."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 
 from mediakin.collection import Collection
-from mediakin.medium import MEDIA
 from mediakin.numeric.blocks import Floats
 from mediakin.objects import Skipped
+from mediakin.result.columns import input_names
 from mediakin.result.model import ABSENT
 from mediakin.result.paths import ASSIGNMENTS, DATA, SKIPPED
 from mediakin.result.placement import Placement
@@ -59,8 +58,7 @@ def write_assignments(
             (*row, *(member.fields.get(name, "") for name in carried))
             for row, member in zip(rows, collection.objects(slots), strict=True)
         )
-    ours = {*columns, *(f"{medium}_vote" for medium in MEDIA), *chain(*COPY_COLUMNS.values())}
-    _write_twice(target, ASSIGNMENTS, [*columns, *_renamed(list(carried), ours)], rows)
+    _write_twice(target, ASSIGNMENTS, [*columns, *input_names(list(carried))], rows)
 
 
 def rename_assignments(target: Store, table: bytes, clusters: list[Cluster]) -> None:
@@ -89,12 +87,3 @@ def _rounded(values: Floats) -> list[object]:
         "" if math.isnan(value) else value
         for value in values.astype(float).round(DECIMALS).tolist()
     ]
-
-
-def _renamed(carried: list[str], ours: set[str]) -> Iterator[str]:
-    """A manifest's own `cluster` or `name` column must not pass for the result's."""
-    for name in carried:
-        heading = name
-        while heading in ours or (heading != name and heading in carried):
-            heading = f"input_{heading}"
-        yield heading

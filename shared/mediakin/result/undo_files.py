@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from mediakin.collection import Collection
 from mediakin.objects import MediaObject, content_digest
-from mediakin.result.paths import DATA, HIERARCHY, OWN_ASSIGNMENTS, RUN, UNDO, UNFINISHED
+from mediakin.result.paths import COLUMNS, DATA, HIERARCHY, OWN_ASSIGNMENTS, RUN, UNDO, UNFINISHED
 from mediakin.storage.store import Store
 
 # Each addition keeps the points and the search index once more.
@@ -76,7 +76,7 @@ def _versions(result: Store) -> dict[str, str | None]:
         key: version
         for key, version in result.versions().items()
         if key in (RUN, HIERARCHY) or (key.startswith(f"{DATA}/") and is_shared(key))
-        if key != OWN_ASSIGNMENTS
+        if key not in (OWN_ASSIGNMENTS, f"{DATA}/{COLUMNS}")
     }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.methods.base import Partition
 from mediakin.numeric.matrices import is_sparse
+from mediakin.result.columns import write_typed_columns
 from mediakin.result.describing import exemplars
 from mediakin.result.edits import Edit
 from mediakin.result.files import ResultFiles
@@ -68,6 +69,7 @@ def write_replayed(target: Store, placement: Placement, replay: Replay, info: Ru
     ]
     write_matrix(target, MEMBERSHIPS, placement.memberships)
     write_assignments(target, collection, placement, clusters)
+    write_typed_columns(collection, placement.slots)
     write_readable(target, CLUSTERS, clusters)
     write_readable(target, RUN, _updated(info, placement, clusters))
 

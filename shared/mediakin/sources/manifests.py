@@ -21,8 +21,9 @@ from mediakin.sources.texts import printable, sampled, text_item, with_whole
 from mediakin.sources.trees import Tree
 from mediakin.tables import Row, header_key, read_schema, read_table
 from mediakin.tables.cells import Embedded, Numbers
+from mediakin.tables.inference import BLANKS
 from mediakin.tables.rows import HEAD_ROWS
-from mediakin.tables.schema import INDEX, Schema
+from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
 
@@ -120,15 +121,19 @@ class Manifest:
         """`label` is the row's in a frame's index."""
         cells, fields = self._columns.sort(row.cells)
         fields, table_row = self._as_text(fields), TableRow(self._schema_name, label)
-        url = cells["url"][0] if cells["url"] else ""
+        if row.numbers is not None:
+            self._note_numbers(fields, row.numbers)
+        url = str(cells["url"][0]) if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
         spares = spare_ids(numbered_id, self._tree, self._folder)
         if cells["id"]:
-            object_id = self._listing.claim(cells["id"][0], source)
+            object_id = self._listing.claim(str(cells["id"][0]), source)
         elif label and self._schema.frame and self._schema.frame.index_is_id:
             object_id = self._listing.claim(label, source)
         elif cells["code"]:
-            object_id = self._listing.claim(cells["code"][0], source, chain([numbered_id], spares))
+            object_id = self._listing.claim(
+                str(cells["code"][0]), source, chain([numbered_id], spares)
+            )
         elif is_page:
             object_id = ""
         elif label:
@@ -137,7 +142,7 @@ class Manifest:
             object_id = self._listing.claim(numbered_id, source, spares)
         if object_id is None:
             return
-        title = sampled([*cells["title"], *cells["name"], ""][0])
+        title = sampled(str([*cells["title"], *cells["name"], ""][0]))
         if is_page:
             seed = PageSeed(without_login(url), object_id, title, fields, table_row)
             self._listing.seeds.pages.append(seed)
@@ -151,6 +156,13 @@ class Manifest:
             record.text, record.long_text = "", item
         self._attach(record, cells)
         self._listing.add(record)
+
+    def _note_numbers(self, fields: dict[str, str], numbers: frozenset[str]) -> None:
+        for header, cell in fields.items():
+            if header in numbers:
+                self._schema.types.setdefault(header, NUMBERS)
+            elif cell not in BLANKS:
+                self._schema.types[header] = NO_NUMBERS
 
     def _as_text(self, fields: dict[str, str]) -> dict[str, str]:
         for header, cell in fields.items():

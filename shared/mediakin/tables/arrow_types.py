@@ -1,6 +1,14 @@
 """Between Arrow's types and their names in `values`."""
 
-from arro3.core import DataType
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from arro3.core import Array, DataType, list_array
+from numpy.typing import NDArray
+
+from mediakin.tables.values import DIGITS, split_type
 
 _PLAIN = {
     name: getattr(DataType, name)()
@@ -31,6 +39,35 @@ def type_name(kind: DataType) -> str:
     if is_list(kind) and is_text(value_type(kind)):
         return "list"
     return "json" if DataType.is_nested(kind) else _NAMES.get(kind, "string")
+
+
+def typed_array(texts: Sequence[str], name: str) -> Array:
+    """A text that does not fit the type is null. JSON and categories stay strings."""
+    base, parameters = split_type(name)
+    if base == "list":
+        lists = [text.split("\n") for text in texts]
+        offsets = Array(np.cumsum([0, *map(len, lists)]).tolist(), DataType.int32())
+        return list_array(offsets, typed_array([it for own in lists for it in own], "string"))
+    unit: Any = parameters[0] if parameters else None
+    if base == "duration":
+        counts = [int(Decimal(text).scaleb(DIGITS[unit])) for text in texts]
+        return Array(counts, DataType.int64()).cast(DataType.duration(unit))
+    if base == "timestamp":
+        kind = DataType.timestamp(unit, tz=parameters[1] if parameters[1:] else None)
+    elif base == "decimal":
+        kind = DataType.decimal128(*map(int, parameters))
+    else:
+        kind = {**_PLAIN, "date": DataType.date32(), "time": DataType.time64("us")}[
+            "string" if base in ("category", "json") else base
+        ]
+    return Array(texts, DataType.large_string()).cast(kind)
+
+
+def moments(array: Array) -> NDArray[np.datetime64]:
+    """Dates or timestamps, of which none is null, in UTC if they have a zone."""
+    if DataType.is_date(array.type):
+        array = array.cast(DataType.timestamp("s"))
+    return np.asarray(array.cast(DataType.int64()).to_numpy()).astype(f"M8[{array.type.time_unit}]")
 
 
 def value_type(kind: DataType) -> DataType:

@@ -7,13 +7,13 @@ from itertools import count
 from typing import TextIO
 
 from mediakin.errors import BadItemError
-from mediakin.tables.rows import MAX_ROW_CHARACTERS, Row, lines
+from mediakin.tables.rows import MAX_ROW_CHARACTERS, Number, Row, lines
 
 BLOCK_CHARACTERS = 1 << 16
 
 # Numbers stay as typed. pandas writes NaN for an empty cell.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+    parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False
 )
 _REMARK = r"(?:#|//|```)[^\n]*"  # a comment, or the fence of a block that was pasted
 _SPANS_LINES = re.compile(rf"(?:\s|{_REMARK})*+(\[|\{{\s*?\n)")
@@ -66,7 +66,8 @@ def _fault(error: json.JSONDecodeError | RecursionError) -> str:
 def _row(number: int, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(number, {}, 'is not a JSON object, such as {"id": "a", "text": "..."}')
-    return Row(number, {_cell(header): _cell(cell) for header, cell in value.items()})
+    numbers = frozenset(_cell(header) for header, cell in value.items() if type(cell) is Number)
+    return Row(number, {_cell(header): _cell(cell) for header, cell in value.items()}, "", numbers)
 
 
 def _cell(value: object) -> str:

@@ -22,6 +22,11 @@ class Row(NamedTuple):
     number: int  # from 1, as a spreadsheet or an editor counts
     cells: dict[str, str]  # by header as typed; a JSON list has a line per element
     problem: str = ""  # why the row could not be read
+    numbers: frozenset[str] | None = None  # the headers of its numbers, if the format marks them
+
+
+class Number(str):
+    """A cell that its format marks as a number, on its way into a `Row`."""
 
 
 class Header(NamedTuple):

@@ -5,6 +5,8 @@ import msgspec
 from mediakin.medium import Medium
 
 INDEX = "__index_level_0__"  # the column in which pandas saves an index that has no name
+# In place of a type, for the formats that mark numbers and state no more.
+NUMBERS, NO_NUMBERS = "numbers", "no numbers"
 SCHEMA_KEY = "mediakin"  # in the metadata of a Parquet file that was made from a frame
 
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import openpyxl
 
 from mediakin.errors import BadItemError
-from mediakin.tables.rows import HEAD_ROWS, IsHeader, Row, find_header, rows_below
+from mediakin.tables.rows import HEAD_ROWS, IsHeader, Number, Row, find_header, rows_below
 
 MAX_UNPACKED_BYTES = 2 << 30
 MAX_EXPANSION = 200  # far beyond what a sheet of real rows reaches
@@ -32,11 +32,18 @@ def workbook_rows(file: BinaryIO, is_header: IsHeader) -> Iterator[Row]:
         # A note beside the table is no reason to refuse its row.
         width = max(map(len, heads[best]), default=0)
         grid = ((row + [""] * width)[:width] for row in chain(heads[best], grids[best]))
-        yield from rows_below(headers[best].position, grid)
+        yield from _marked_rows(headers[best].position, grid)
     except BadItemError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise BadItemError("is damaged or no xlsx workbook; save it as xlsx or CSV") from error
+
+
+def _marked_rows(position: int, grid: Iterator[list[str]]) -> Iterator[Row]:
+    latest: list[str] = []
+    for row in rows_below(position, (latest := raw for raw in grid)):
+        cells = zip(row.cells, latest, strict=False)
+        yield row._replace(numbers=frozenset(name for name, it in cells if type(it) is Number))
 
 
 def _refuse_bomb(file: BinaryIO) -> None:
@@ -61,7 +68,10 @@ def _shown(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, int | float) and value == int(value):
         padded = re.fullmatch("0+", cell.number_format or "")  # 7 shown as 007
-        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+        shown = str(int(value)).zfill(len(padded[0]) if padded else 0)
+        return Number(shown) if shown == str(int(value)) else shown
+    if isinstance(value, float):
+        return Number(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value).replace("_x000D_", "")  # Excel's escape for a carriage return
