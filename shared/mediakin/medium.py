@@ -6,7 +6,7 @@ Medium = Literal["text", "image", "audio", "video"]
 MEDIA: tuple[Medium, ...] = get_args(Medium)
 
 _EXTENSIONS: dict[Medium, str] = {
-    "text": "txt md rst srt vtt ass ssa",
+    "text": "txt md rst description srt vtt ass ssa",
     "image": "jpg jpeg jfif png apng gif webp avif heic heif tif tiff bmp ico svg",
     "audio": "mp3 m4a aac wav flac ogg oga opus aif aiff wma",
     "video": "mp4 m4v mov mkv webm avi wmv mpg mpeg mts flv 3gp",

@@ -94,6 +94,18 @@ def test_many_sources_of_one_name_lose_nothing(run, tmp_path):
     assert manifests.texts == {"rows:1": "2001", "2002/rows:1": "2002", "2003/rows:1": "2003"}
 
 
+def test_waste_bins_are_ignored_and_folders_about_waste_are_not(run, tmp_path):
+    bins = ["#recycle", "@Recycle", "#snapshot", "$RECYCLE.BIN", "RECYCLER", ".Trash-1000"]
+    files = {f"{folder}/a.txt": "words" for folder in [*bins, "recycle", "trash"]}
+    assert list(run(write_files(tmp_path, files)).objects) == ["recycle/a", "trash/a"]
+
+
+def test_what_yt_dlp_saves_of_a_video_is_one_object(run, tmp_path):
+    files = {"mp3": sound_bytes(), "description": "Brewing tea", "en-orig.srt": SRT}
+    write_files(tmp_path, {f"Tea no. 1 [abc123].{ending}": it for ending, it in files.items()})
+    assert run(tmp_path).texts == {"Tea no. 1 [abc123]": "Brewing tea\nHello"}
+
+
 def test_sidecars_join_their_file():
     files = ["a.mp4", "a.mp4.txt", "a.pt-BR.forced.srt", "cat.1.jpg", "cat.2.jpg", "b.en.srt"]
     assert by_stem(files) == {

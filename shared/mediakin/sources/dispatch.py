@@ -15,11 +15,12 @@ from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.job import UPLOAD
 from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import Columns
-from mediakin.sources.files import TABLES, extension, open_listed
+from mediakin.sources.files import TABLES, extension, is_tar, open_listed
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.trees import DiskTree, StoredTree, Tree
+from mediakin.sources.webdataset import WebDataset, sample_parts, shard_files
 from mediakin.storage.store import S3
 from mediakin.tables import ZIP, read_table
 from mediakin.tables.rows import lines
@@ -30,6 +31,7 @@ from mediakin.words.decoding import open_text
 MANIFEST = "objects.jsonl"
 
 _PLAIN = {"", "txt", "lst", "list", "urls"}
+_TAR_MAGIC = (b"ustar\0", b"ustar  \0")
 _SITEMAP = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]")
 
 
@@ -72,7 +74,7 @@ class Sources:
         except BadItemError as error:
             self._task.skip("", tree.source(name), str(error))
 
-    def _list_folder(self, tree: Tree, folder: str) -> None:
+    def _list_folder(self, tree: Tree, folder: str, is_unpacked: bool = False) -> None:
         top = next(tree.walk(folder), None)
         files = top[2] if top else []
         # That is how a disk that is not mounted looks. Alone, it leaves nothing to cluster.
@@ -80,6 +82,13 @@ class Sources:
             raise BadItemError("is an empty folder")
         if MANIFEST in files:
             self._list(tree, posixpath.join(folder, MANIFEST))
+        # Archives within archives could multiply without bound.
+        elif not is_unpacked and (shards := shard_files(tree, folder)):
+            for name in shards:
+                if is_tar(name):
+                    self._list(tree, name)
+                else:
+                    self._task.skip("", tree.source(name), "describes tars, which are read instead")
         else:
             Folder(self._listing, tree, folder).list_all()
 
@@ -95,6 +104,8 @@ class Sources:
                 self._listing.seeds.sitemaps.append(file)
             elif kind == "zip" or (head.startswith(ZIP) and not kind):
                 self._list_zip(content, file.source)
+            elif is_tar(name) or (head.startswith(_TAR_MAGIC, 257) and not kind):
+                self._list_tar(content, file.source)
             elif kind in _PLAIN | TABLES and _is_url_list(content):
                 self._list_urls(content)
             elif kind in TABLES or (kind in _PLAIN and self._is_table(content, file.source)):
@@ -105,12 +116,23 @@ class Sources:
     def _list_zip(self, content: BinaryIO, source: str) -> None:
         from mediakin.sources.archives import unpack
 
-        tree = unpack(self._task, content, source)
-        folders, files = _top_entries(tree, "")
-        # Zipping a folder puts it inside the zip, whole.
-        top = folders[0] if len(folders) == 1 and not files else ""
-        only = _only_file(tree, top)
-        self._list(tree, only if extension(only) in TABLES else top)
+        self._list_unpacked(unpack(self._task, content, source))
+
+    def _list_tar(self, content: BinaryIO, source: str) -> None:
+        from mediakin.sources.tars import unpack_tar
+
+        tree = unpack_tar(self._task, content, source)
+        if parts := sample_parts(tree):
+            WebDataset(self._listing, tree, _top_folder(tree), parts).list_all()
+        else:
+            self._list_unpacked(tree)
+
+    def _list_unpacked(self, tree: Tree) -> None:
+        only = _only_file(tree, top := _top_folder(tree))
+        if extension(only) in TABLES:
+            self._list(tree, only)
+        else:
+            self._list_folder(tree, top, is_unpacked=True)
 
     def _list_urls(self, content: BinaryIO) -> None:
         with open_text(content, errors="replace") as text:
@@ -141,6 +163,12 @@ def _entries(text: TextIO) -> Iterator[str]:
 def _top_entries(tree: Tree, folder: str) -> tuple[list[str], list[str]]:
     _, folders, files = next(tree.walk(folder))
     return [*filterfalse(is_clutter, folders)], [*filterfalse(is_clutter, files)]
+
+
+def _top_folder(archive: Tree) -> str:
+    """Packing a folder puts it inside the archive, whole."""
+    folders, files = _top_entries(archive, "")
+    return folders[0] if len(folders) == 1 and not files else ""
 
 
 def _only_file(tree: Tree, folder: str) -> str:

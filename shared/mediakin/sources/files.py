@@ -8,14 +8,16 @@ from mediakin.medium import MEDIUM_BY_EXTENSION, Medium
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
 
-WORKBOOKS = {"xlsx", "xlsm", "xls", "ods", "parquet"}
-TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", *WORKBOOKS}
+WORKBOOKS = {"xlsx", "xlsm", "xls", "ods"}
+TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", "parquet", *WORKBOOKS}
 DOCUMENTS = {"pdf", "docx", "doc", "pptx", "ppt", "odt", "odp", "rtf", "epub", "eml", "msg"}
 PAGES = {"html", "htm", "xhtml"}
 SUBTITLES = {"srt", "vtt", "ass", "ssa"}
 
-# `scan.001` and `version 1.2` have none.
-_EXTENSION = re.compile(r"(?<=[^/])\.((?=\d*[a-z])[a-z0-9]{1,8})\Z", re.IGNORECASE)
+# `scan.001` and `version 1.2` have none. yt-dlp writes `.description`.
+_EXTENSION = re.compile(r"(?<=[^/])\.((?=\d*[a-z])[a-z0-9]{1,8}|description)\Z", re.IGNORECASE)
+_TAR = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz|zst))?|tgz|tbz2?|txz)\Z", re.IGNORECASE)
+_README = re.compile(r"(?:.*/)?(?:readme|licen[cs]e|copying|citation)(?:\.(?:md|txt|cff))?", re.I)
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|html|head|body)[\s>]",
     re.IGNORECASE | re.DOTALL,
@@ -33,6 +35,20 @@ def extension(name: str) -> str:
 
 def named_medium(name: str) -> Medium | None:
     return MEDIUM_BY_EXTENSION.get(extension(name))
+
+
+def is_tar(name: str) -> bool:
+    return bool(_TAR.search(name))
+
+
+def is_readme(name: str) -> bool:
+    return bool(_README.fullmatch(name))
+
+
+def as_reason(error: Exception, source: str) -> str:
+    """Why a table could not be read, as skipped.csv words it after the table's name."""
+    message = str(error).removeprefix(f"Cannot read {source} as a table: it ")
+    return message.removeprefix(f"{source} ").removesuffix(".")
 
 
 def is_html(name: str, head: bytes) -> bool:

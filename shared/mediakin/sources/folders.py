@@ -17,6 +17,7 @@ from mediakin.sources.files import (
     TABLES,
     WORKBOOKS,
     extension,
+    is_tar,
     named_medium,
     stem,
 )
@@ -31,6 +32,9 @@ from mediakin.web.seeds import FileRef, SavedPage
 _CLUTTER = re.compile(
     r"\..*|~\$.*|.*~|thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|__macosx|__pycache__|@eadir"
     r"|\$recycle\.bin|system volume information|lost\+found|.*:zone\.identifier"
+    # The waste bins, snapshots and thumbnails of Synology, QNAP, NetApp, Windows XP and old Macs.
+    r"|[#@]recycle|[#~]snapshot|@recently-snapshot|@sharebin|@__thumb|(?-i:RECYCLER)"
+    r"|network trash folder"
     r"|.*\.(?:xmp|aae|msf|lnk|css|js|mjs|map|woff2?|ttf|otf|eot)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -38,7 +42,7 @@ _RESULT_FILES = {RUN, CLUSTERS, ASSIGNMENTS}
 _LANGUAGE_TAG = re.compile(r"(\.[a-z]{2,3}(-\w{2,4})?)?(\.(forced|sdh|cc))?\Z", re.IGNORECASE)
 
 
-class _Files(NamedTuple):
+class ObjectFiles(NamedTuple):
     """Those of one object."""
 
     path: str  # without an extension
@@ -68,13 +72,16 @@ class Folder:
         self._pages.note(self._top, files)
         self._list(partial(self._by_stem, self._top, files))
 
-    def _list(self, objects: Callable[[], Iterator[_Files]]) -> None:
-        earlier = self._listing.earlier
-        known = earlier.same_objects(map(self._candidate, objects())) if earlier else {}
+    def _list(self, objects: Callable[[], Iterator[ObjectFiles]]) -> None:
+        known = self._earlier_ids(objects)
         for files in objects():
             self._list_object(files, known)
 
-    def _all_objects(self) -> Iterator[_Files]:
+    def _earlier_ids(self, objects: Callable[[], Iterator[ObjectFiles]]) -> dict[str, str]:
+        earlier = self._listing.earlier
+        return earlier.same_objects(map(self._candidate, objects())) if earlier else {}
+
+    def _all_objects(self) -> Iterator[ObjectFiles]:
         if not self._listing.task.job.spec.options.subfolder_objects:
             for folder, files in self._levels():
                 yield from self._by_stem(folder, files)
@@ -84,7 +91,7 @@ class Folder:
             if not subfolder:
                 yield from self._by_stem(self._top, [posixpath.basename(name) for name in names])
             elif names:
-                yield _Files(posixpath.join(self._top, subfolder), names, whole_folder=True)
+                yield ObjectFiles(posixpath.join(self._top, subfolder), names, whole_folder=True)
 
     def _levels(self) -> Iterator[tuple[str, list[str]]]:
         for folder, folders, files in self._tree.walk(self._top):
@@ -96,20 +103,23 @@ class Folder:
             folders[:] = [name for name in folders if not is_clutter(name) and name not in assets]
             yield folder, [file for file in files if not is_clutter(file)]
 
-    def _by_stem(self, folder: str, files: list[str]) -> Iterator[_Files]:
-        for shared_stem, group in by_stem(files).items():
+    def _by_stem(self, folder: str, files: list[str]) -> Iterator[ObjectFiles]:
+        for shared_stem, group in self._groups(files).items():
             names = [posixpath.join(folder, file) for file in group]
             if not all(map(self._pages.is_used, names)):
-                yield _Files(posixpath.join(folder, shared_stem), names)
+                yield ObjectFiles(posixpath.join(folder, shared_stem), names)
 
-    def _candidate(self, found: _Files) -> Candidate:
+    def _groups(self, files: list[str]) -> dict[str, list[str]]:
+        return by_stem(files)
+
+    def _candidate(self, found: ObjectFiles) -> Candidate:
         name = printable(self._relative(found.path))
         ids = [name, *spare_ids(name, self._tree, self._top)]
         source = self._tree.source(found.path)
         own = [source] if found.whole_folder else list(map(self._tree.source, found.names))
         return Candidate(name, ids, source, own, lambda: self._usable(name, found.names).values())
 
-    def _list_object(self, found: _Files, known: dict[str, str]) -> None:
+    def _list_object(self, found: ObjectFiles, known: dict[str, str]) -> None:
         relative = printable(self._relative(found.path))
         files = self._usable(relative, found.names)
         for name in () if found.whole_folder else list(files):
@@ -119,10 +129,7 @@ class Folder:
         if not files:
             return
         source = self._tree.source(found.path if found.whole_folder else next(iter(files)))
-        spares = spare_ids(relative, self._tree, self._top)
-        if (
-            object_id := self._listing.claim_for_file(relative, source, spares, known.get(relative))
-        ) is None:
+        if (object_id := self._claim(found, source, known)) is None:
             return
         pages = [name for name in files if name in self._pages]
         own = [name for name in files if not self._pages.is_used(name)]
@@ -135,15 +142,24 @@ class Folder:
             Attachment(file, named_medium(file.source))
             for file in dict.fromkeys([*files.values(), *used])
         ]
-        self._listing.add(Record(object_id, source, attachments=attachments))
+        self._add(Record(object_id, source, attachments=attachments))
+
+    def _claim(self, found: ObjectFiles, source: str, known: dict[str, str]) -> str | None:
+        relative = printable(self._relative(found.path))
+        spares = spare_ids(relative, self._tree, self._top)
+        return self._listing.claim_for_file(relative, source, spares, known.get(relative))
+
+    def _add(self, record: Record) -> None:
+        self._listing.add(record)
 
     def _usable(self, object_id: str, names: list[str]) -> dict[str, FileRef]:
         files = {}
         for name in names:
             try:
-                if extension(name) in TABLES - WORKBOOKS:
+                if is_tar(name) or extension(name) in TABLES - WORKBOOKS:
+                    kind = "tar" if is_tar(name) else "table"
                     raise BadItemError(
-                        "is a table, which is read only when it is named as a source"
+                        f"is a {kind}, which is read only when it is named as a source"
                     )
                 files[name] = self._tree.file(name)
             except BadItemError as error:

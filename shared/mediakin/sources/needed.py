@@ -13,7 +13,7 @@ from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
 from mediakin.sources.dispatch import Sources
-from mediakin.sources.files import extension
+from mediakin.sources.files import extension, is_tar
 from mediakin.sources.frames import recorded
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.trees import ANCHOR, DiskTree
@@ -58,8 +58,8 @@ class _NotingTree(DiskTree):
 
 def files_needed(source: str, options: Options) -> Needed:
     """Found by listing the source, so that nothing is sent that a local run would ignore."""
-    # A zip needs nothing outside it, and listing it would unpack it.
-    if extension(source) == "zip" and Path(source).is_file():
+    # An archive needs nothing outside it, and listing it would unpack it.
+    if (extension(source) == "zip" or is_tar(source)) and Path(source).is_file():
         return Needed(Path(source).parent, [Path(source)], [])
     with tempfile.TemporaryDirectory() as scratch:
         task = Task(Job.create(Store(scratch), JobSpec((source,), options)), LIST)

@@ -1,13 +1,14 @@
 """The files and URLs that a manifest's cell names."""
 
+import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from mediakin.errors import BadItemError
-from mediakin.sources.trees import Tree
+from mediakin.sources.trees import ANCHOR, Tree
 from mediakin.storage.store import S3
 from mediakin.web.seeds import FileRef
 from mediakin.web.urls import is_url, without_login
@@ -20,10 +21,46 @@ _BEFORE_URL = re.compile(r"(?<![\s,;|])[\s,;|]+(?=(?:https?|s3)://)", re.IGNOREC
 # Names hold commas and spaces, so those part two names only after an extension.
 _NAME = re.compile(r"[^\s,;|][^;|]*?(?:\.(?=\d?[a-z])[a-z0-9]{2,4}(?=[\s,])|(?=[;|])|$)", re.I)
 _NOTHING = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
+# Where data sets keep the files that their tables name with no folder.
+_MEDIA_FOLDERS = (
+    *("clips", "audio", "wavs", "images", "Images", "img", "imgs", "photos", "pictures"),
+    *("videos", "media", "files"),
+)
+_COCO_SPLIT = re.compile(r"captions_(\w+)")
+
+Found = FileRef | tuple[str, BadItemError]
 
 
-def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str, BadItemError]]:
-    """Each file, URL, or name with the reason why it cannot be used."""
+def media_folders(tree: Tree, folder: str, table_stem: str) -> list[str]:
+    """The paths from a table to the other folders in which its files may lie."""
+    ways = [table_stem, *_MEDIA_FOLDERS]  # `train.csv` beside `train/`
+    splits = _COCO_SPLIT.findall(table_stem)
+    ways += [way for split in splits for way in (split, f"images/{split}")]
+    if posixpath.basename(folder) == "annotations":
+        ways += [f"../{way}" for way in (*ways, ".")]
+    found = []
+    for way in ways:
+        with suppress(BadItemError):
+            if tree.is_folder(posixpath.join(folder, way)):
+                found.append(way)
+    return found
+
+
+def files_in(
+    cell: str, tree: Tree, folder: str, ways: Callable[[], Iterable[str]] = tuple
+) -> Iterator[Found]:
+    """Each file, URL, or name with the reason why it cannot be used.
+
+    `ways` gives the `media_folders`, for a file that is not where its name says.
+    """
+
+    def find(name: str) -> Found:
+        found = _find(name, tree, folder)
+        if isinstance(found, FileRef) or ANCHOR.match(name):
+            return found
+        elsewhere = (_find(f"{way}/{name}", tree, folder) for way in ways())
+        return next((it for it in elsewhere if isinstance(it, FileRef)), found)
+
     for entry in _entries(cell):
         if len(entry) > MAX_NAME_CHARACTERS:
             yield f"{entry[:40]}...", BadItemError("is too long for a path or a URL")
@@ -31,12 +68,12 @@ def files_in(cell: str, tree: Tree, folder: str) -> Iterator[FileRef | tuple[str
             yield FileRef(without_login(entry))
         elif entry.startswith(S3):
             yield FileRef(entry, entry)  # whether the job may read it is judged when it is opened
-        elif isinstance(whole := _find(entry, tree, folder), FileRef):
+        elif isinstance(whole := find(entry), FileRef):
             yield whole
         elif len(names := split_names(entry)) > 1:
-            yield from (_find(name, tree, folder) for name in names)
+            yield from map(find, names)
         else:
-            yield _find(names[0], tree, folder) if names else whole
+            yield find(names[0]) if names else whole
 
 
 def split_names(entry: str) -> list[str]:
@@ -52,7 +89,7 @@ def _entries(cell: str) -> Iterator[str]:
                 yield entry
 
 
-def _find(name: str, tree: Tree, folder: str) -> FileRef | tuple[str, BadItemError]:
+def _find(name: str, tree: Tree, folder: str) -> Found:
     if name.lower().startswith("file:/"):
         with suppress(ValueError):
             name = re.sub("^/(?=[A-Za-z]:)", "", unquote(urlsplit(name).path))
