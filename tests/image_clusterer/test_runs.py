@@ -91,6 +91,17 @@ def test_every_scanned_page_of_a_pdf_is_read_and_found_with_its_number(tmp_path)
     assert (hit.id, hit.page) == ("typed", 2)
 
 
+def test_every_page_of_a_tiff_is_read(tmp_path):
+    texts = [*SENTENCES["baking"][:2], SENTENCES["football"][1]]
+    first, *later = (page_of(f"{text}\n{text}").convert("L") for text in texts)
+    first.save(tmp_path / "fax.tif", save_all=True, append_images=later)
+    result = mediakin.run(tmp_path / "fax.tif", tmp_path / "result", workers=1)
+    assert read_texts(result) == {
+        ("fax", f"page {number}"): f"{text}\n{text}" for number, text in enumerate(texts, 1)
+    }
+    assert result.search("goalkeeper", n=1)[0].page == 3
+
+
 def test_a_failed_reading_is_reported_and_a_cached_text_needs_none(folder, tmp_path, monkeypatch):
     files = [folder / "baking-0.jpg", folder / "a house-0.png"]
     texts = read_texts(mediakin.run(files, tmp_path / "first", workers=1))

@@ -64,6 +64,35 @@ def test_a_long_document_is_read_to_its_end(read):
     assert result.texts["doc"].endswith("page 200.")
 
 
+def test_a_form_gives_what_was_filled_in_and_who_wrote_it(read):
+    fields = [
+        b"/FT/Tx/V<FEFF0054006800E9>",
+        b"/FT/Ch/Ff 131072/Opt[[(a)(Pots)][(b)(Cups)]]/V(b)",
+        b"/FT/Btn/TU(With milk)/V/Yes/AS/Yes/AP<</N<</Yes 11 0 R>>>>",
+        b"/FT/Btn/TU(With sugar)/V/Off/AS/Off/AP<</N<</Yes 11 0 R>>>>",
+        b"/FT/Tx/V(hidden)/F 2",
+        b"/FT/Tx/V(password)/Ff 8192",
+    ]
+    bodies = [b"/Subtype/Widget/T(f%d)%s" % pair for pair in enumerate(fields)]
+    bodies.append(b"/Subtype/FreeText/Contents(Typed on top)")
+    objects = b"".join(
+        b"%d 0 obj<</Type/Annot/Rect[9 9 99 29]%s>>endobj\n" % it for it in enumerate(bodies, 20)
+    )
+    objects += b"3 0 obj<</Author(Ann Lee)/CreationDate(D:20240102030405+01'00')>>endobj\n"
+    listed = b"[%s]" % b" ".join(b"%d 0 R" % (20 + at) for at in range(len(bodies)))
+    form = (
+        text_pdf(["Say what you would like to order:"], b"/Info 3 0 R")
+        .replace(b"/Type/Catalog", b"/Type/Catalog/AcroForm<</Fields%s>>" % listed)
+        .replace(b"/Type/Page/", b"/Type/Page/Annots%s/" % listed)
+        .replace(b"trailer", objects + b"trailer")
+    )
+    [item] = read(form)[0].objects["doc"].items
+    assert item.text.splitlines()[1:] == ["Thé", "Cups", "With milk", "Typed on top"]
+    assert [fact.text for fact in item.facts] == ["Ann Lee", "2024-01-02T03:04:05"]
+    dynamic = form.replace(b"/AcroForm<<", b"/NeedsRendering true/AcroForm<</XFA 11 0 R")
+    assert read(dynamic)[0].reasons["doc.pdf"].endswith("print it to a PDF")
+
+
 LOCK = b"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(%s)/U(%s)>>" % (b"o" * 32, b"u" * 32)
 
 

@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from datetime import datetime
 from itertools import islice
 from typing import BinaryIO, NamedTuple
 
@@ -20,6 +21,8 @@ from mediakin.objects import Item
 from mediakin.pipeline.scanned_pages import FIGURES, leave_pages, page_place
 from mediakin.sources.texts import text_item, with_pages
 from mediakin.storage.store import Store
+from mediakin.tables.values import with_facts
+from mediakin_services.separator.documents.records import Properties
 from mediakin_services.separator.pdf_forms import typed_texts
 from mediakin_services.separator.sampling import MOST_PICTURES, MOST_SEARCHED_PAGES, spread
 
@@ -58,11 +61,22 @@ def pdf_items(content: BinaryIO, source: str, work: Store, read_scans: bool = Fa
         # Scanned pages are reached through a picture, which the sampled pages may not have given.
         pictures = pictures or list(islice(_pictures(document, scans, source, work), 1))
         items += [picture for _, picture in pictures]
+        items[:1] = [with_facts(first, _properties(document).facts) for first in items[:1]]
     if not items:
         raise BadItemError("is a PDF with nothing on its pages")
     if scans and pictures:
         leave_pages(work, content, dict(pictures), [scan.page for scan in scans])
     return items
+
+
+def _properties(document: pdfium.PdfDocument) -> Properties:
+    found = Properties()
+    with suppress(ValueError):  # such as text that is not UTF-16, or a month 13
+        stated = document.get_metadata_dict()
+        found.author = stated["Author"]
+        saved = (stated["ModDate"] or stated["CreationDate"]).removeprefix("D:")
+        found.date = datetime.strptime(saved[:14], "%Y%m%d%H%M%S")
+    return found
 
 
 def _scans(document: pdfium.PdfDocument, pages: list[str]) -> Iterator[Figure]:

@@ -13,12 +13,15 @@ from pathvalidate import sanitize_filename
 
 from mediakin.collection.originals import Originals
 from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
+from mediakin.media.formats import IMAGE_SIGNATURES, identify
+from mediakin.medium import MEDIUM_BY_EXTENSION
 from mediakin.objects import Item, MediaObject
 from mediakin.result.files import ResultFiles
 from mediakin.storage.drafts import whole_folder
 from mediakin.storage.store import S3
 
 NAME_BYTES = 100
+_ENDINGS = {"JPEG": ".jpg", "JPEG2000": ".jp2"}
 _MEDIA_SUFFIX = re.compile(r"\.(?!pdf|html?|php|aspx?|jsp|cgi)[a-z0-9]{2,4}", re.IGNORECASE)
 
 
@@ -82,21 +85,23 @@ def _files(
             continue
         seen.add(item.digest)  # a video and its sound are one file
         if original := originals.open(item):
-            yield ClusterFile(_ending(item.source, original), original, item.path)
+            yield ClusterFile(_ending(item, original), original, item.path)
         elif position in thumbnails:
             yield ClusterFile(".preview.jpg", io.BytesIO(thumbnails[position]))
         else:
             on_missing(item)
 
 
-def _ending(source: str, file: BinaryIO) -> str:
+def _ending(item: Item, file: BinaryIO) -> str:
     """The source's, unless the item came out of a document or from a URL such as `photo.php`."""
-    suffix = PurePosixPath(source.partition("?")[0]).suffix
-    if _MEDIA_SUFFIX.fullmatch(suffix):
-        return suffix
-    head = file.read(4)
-    file.seek(0)
-    return ".jpg" if head.startswith(b"\xff\xd8") else ".png" if head == b"\x89PNG" else ".bin"
+    suffix = PurePosixPath(item.source.partition("?")[0]).suffix
+    kind = identify(file)
+    if kind in IMAGE_SIGNATURES:
+        is_named = MEDIUM_BY_EXTENSION.get(suffix[1:].lower()) == "image"
+        is_page = item.place.startswith("page ")  # drawn from a TIFF
+        if is_page or not is_named:
+            return _ENDINGS.get(kind, f".{kind.lower()}")
+    return suffix if _MEDIA_SUFFIX.fullmatch(suffix) else ".bin"
 
 
 def _safe(name: str) -> str:

@@ -26,7 +26,15 @@ _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[!-9;-~]{1,100}:")
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _NAME = re.compile(rb"^(?:\xef\xbb\xbf)?([\w-]+):", re.MULTILINE)
 # A typed memo has From, To, Date and Subject too.
-_BY_PROGRAM = {b"message-id", b"mime-version", b"received", b"return-path", b"content-type"}
+_BY_PROGRAM = {
+    b"message-id",
+    b"mime-version",
+    b"received",
+    b"return-path",
+    b"content-type",
+    b"newsgroups",
+    b"lines",
+}
 _IDENTITY = re.compile(rb"^(?:message-id|date):\s*(.*?)\r?$", re.IGNORECASE | re.MULTILINE)
 # Thunderbird keeps a deleted message, with this bit set, until the folder is compacted.
 _DELETED = re.compile(rb"^X-Mozilla-Status: \w{3}[89a-f]\r?$", re.IGNORECASE | re.MULTILINE)
@@ -38,8 +46,8 @@ def is_message(name: str, head: bytes) -> bool:
     if not _HEADER.match(head):
         return False
     names = set(_NAME.findall(_headers(head).lower()))
-    was_sent = bool(names & {b"from", b"received"} and names & _BY_PROGRAM)
-    return was_sent or extension(name) in {"eml", "mht", "mhtml"}
+    by_program = len(names & _BY_PROGRAM)
+    return by_program + (b"from" in names) > 1 or extension(name) in {"eml", "mht", "mhtml"}
 
 
 def is_mailbox(head: bytes) -> bool:
@@ -94,4 +102,5 @@ def _headers(message: bytes) -> bytes:
 def _key(message: bytes) -> str:
     """Not from the whole message if it has an id, since programs write their flags into it."""
     marks = _IDENTITY.findall(_headers(message))
-    return hashlib.sha256(b" ".join(marks) if len(marks) > 1 else message.strip()).hexdigest()[:12]
+    identity = b" ".join(marks) if len(marks) > 1 else message.replace(b"\r", b"").strip()
+    return hashlib.sha256(identity).hexdigest()[:12]

@@ -9,6 +9,7 @@ import anydoc
 from mediakin.sources.files import named_medium
 from mediakin_services.separator.documents.packages import PAGE_MARK
 
+MAX_ALT_CHARACTERS = 1000
 # Office adds a second paragraph to the alt text that it makes up, in every language.
 _UNWRITTEN_ALT = re.compile(r"\n\n|\A(?:\S*|\w+ \d+|Embedded object.*)\Z|[/\\]\S*\.\w+\Z")
 
@@ -73,5 +74,5 @@ class Flow:
 
 def _written(alt: str) -> str:
     """Alt text that a person wrote: not a file's name, nor `Picture 3`."""
-    alt = alt.strip()
+    alt = alt[:MAX_ALT_CHARACTERS].strip()
     return "" if named_medium(alt) or _UNWRITTEN_ALT.search(alt) else alt

@@ -24,6 +24,7 @@ from mediakin_services.separator.documents.records import Document, Enclosure, P
 
 MAX_PARTS = 2000
 MAX_HEADER_CHARACTERS = 8000  # decoding a header takes time with the square of its length
+UNSPLIT = "is a mailbox, read as one object: for one per message, name it as a source, as .mbox"
 ENCRYPTED = "is an encrypted message: save it decrypted from your mail program"
 
 _ENCRYPTED_TYPES = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
@@ -33,6 +34,7 @@ _UNSHOWN_TYPES = re.compile(
     r"|message/(?:global-)?(?:delivery-status|disposition-notification)"
     r"|text/(?:rfc822-headers|css)"
 )
+_BODY_SUBTYPES = {"plain", "html", "related", "mixed", "alternative"}
 _PGP_MESSAGE = "-----BEGIN PGP MESSAGE-----"
 _REPLY_PREFIX = re.compile(r"\A(?:(?:re|fwd?|aw|wg|sv|tr|rv)\s?:\s*)+", re.IGNORECASE)
 # How the plain version of an HTML message spells its links and pictures.
@@ -54,13 +56,17 @@ def read_mail(content: bytes) -> Document:
         # Only a mailbox that is one object, as in a manifest's cell, comes here unsplit.
         first = list(islice(messages(io.BytesIO(content)), MAX_PARTS))
         if len(first) != 1:
-            return Document(enclosures=[Enclosure(f"{n}.eml", it) for n, it in enumerate(first, 1)])
+            enclosures = [Enclosure(f"{number}.eml", it) for number, it in enumerate(first, 1)]
+            return Document(enclosures=enclosures, left_out=[UNSPLIT])
         content = first[0]
     if length := APPLE_LENGTH.match(content):
         content = content[length.end() :][: int(length[1])]
-    message = _parsed(content.removeprefix(codecs.BOM_UTF8))
-    document = Document(properties=_properties(message))
-    document.text = _message_text(message, document)
+    try:
+        message = _parsed(content.removeprefix(codecs.BOM_UTF8))
+        document = Document(properties=_properties(message))
+        document.text = _message_text(message, document)
+    except RecursionError as error:
+        raise BadItemError("is a message whose parts are nested too deeply") from error
     return document
 
 
@@ -151,10 +157,9 @@ def _text(part: Message, document: Document) -> str:
 
 def _texts(part: Message, document: Document) -> Iterator[str]:
     is_forwarded = part.get_content_maintype() == "message"
+    is_alternative = part.get_content_subtype() == "alternative"
     for inner in cast(list[Message], part.get_payload()):
-        if part.get_content_subtype() == "alternative" and inner.get_content_subtype() not in {
-            *("plain", "html", "related", "mixed", "alternative")
-        }:
+        if is_alternative and inner.get_content_subtype() not in _BODY_SUBTYPES:
             continue  # the same again, for a calendar or a watch
         try:
             yield (_message_text if is_forwarded else _text)(inner, document)

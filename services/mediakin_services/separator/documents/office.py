@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+import struct
 import zipfile
 import zlib
 from base64 import b64decode
@@ -32,9 +33,16 @@ DAMAGED = "is a damaged or incomplete document: open it and save it again"
 ENCRYPTED = "is protected by a password: save a copy without one"
 
 _INLINE_PICTURE = re.compile(rb"<office:binary-data>([^<]*+)</office:binary-data>")
+_DAMAGE = (
+    anydoc.ConvertError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    NotImplementedError,
+)
 _SLIDES = {"pptx", "odp"}
-# anydoc extracts the pictures of these without saying where they stand, or not at all.
-_UNPLACED_PICTURES = {"ppt", "xlsx", "ods"}
+_WORKBOOKS = {"xlsx", "ods"}  # whose pictures anydoc does not extract
 
 
 def read_rtf(content: bytes) -> Document:
@@ -50,6 +58,8 @@ def read_package(content: BinaryIO) -> Document:
         copy = package.marked_copy()
         if (kind := anydoc.format_from_bytes(copy)) is None:
             raise BadItemError(NO_DOCUMENT)
+        if kind == "pptx" and not package.has_slides:
+            raise BadItemError("is a presentation with no slides")
         document = _converted(copy, kind, package)
         document.properties = package.properties(is_book=kind == "epub")
         for name in package.recordings():
@@ -69,13 +79,18 @@ def read_flat(content: bytes) -> Document:
         archive.writestr("content.xml", content)
         archive.writestr("meta.xml", content)
     document = read_package(file)
-    document.pictures = [Picture(b64decode(it)) for it in spread(pictures, MOST_CANDIDATES)]
+    with _reasons():
+        document.pictures = [Picture(b64decode(it)) for it in spread(pictures, MOST_CANDIDATES)]
     return document
 
 
 def read_compound_file(content: bytes) -> Document:
     """The container of the formats before 2007, of Outlook's messages and of encrypted files."""
-    with _reasons(), olefile.OleFileIO(io.BytesIO(content)) as container:
+    # The file is in memory, so an OSError is olefile's word for damage.
+    with (
+        _reasons(OSError, KeyError, OverflowError, struct.error),
+        olefile.OleFileIO(io.BytesIO(content)) as container,
+    ):
         if container.exists("EncryptedPackage"):
             raise BadItemError(ENCRYPTED)
         if container.exists("__properties_version1.0"):
@@ -90,7 +105,8 @@ def read_compound_file(content: bytes) -> Document:
 
 
 @contextmanager
-def _reasons() -> Iterator[None]:
+def _reasons(*damage: type[Exception]) -> Iterator[None]:
+    damage += _DAMAGE
     try:
         yield
     except anydoc.EncryptedError as error:
@@ -99,13 +115,7 @@ def _reasons() -> Iterator[None]:
         raise BadItemError(TOO_LARGE) from error
     except anydoc.UnsupportedError as error:
         raise BadItemError("is in a format too old or rare to read: save it as PDF") from error
-    except (
-        anydoc.ConvertError,
-        olefile.olefile.OleFileError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-    ) as error:
+    except damage as error:
         raise BadItemError(DAMAGED) from error
 
 
@@ -120,7 +130,7 @@ def _converted(content: bytes, kind: anydoc.Format, package: Package | None = No
 
     assets = parsed.assets
     placed = _without_logos(flow.placed)
-    if kind == "ppt":
+    if kind == "ppt":  # anydoc does not say where they stand
         placed = [Placed(asset.id, 0, "") for asset in assets]
     for asset in assets:
         if not asset.media_type.startswith("image/") and not is_media(asset.origin_part):
@@ -133,7 +143,7 @@ def _converted(content: bytes, kind: anydoc.Format, package: Package | None = No
         document.pictures.append(
             Picture(picture, page - first if document.pages else None, caption)
         )
-    if package and kind in _UNPLACED_PICTURES and not placed:
+    if package and kind in _WORKBOOKS and not placed:
         names = spread(package.pictures(), MOST_CANDIDATES)
         document.pictures += [Picture(_part(package, name, document)) for name in names]
     return document

@@ -45,9 +45,12 @@ _DRAWN_PAGE_MARK = (
     b"</draw:text-box></draw:frame>" % _MARK
 )
 _DRAWN_PAGE_START = re.compile(rb"(<draw:page\s[^<>]*?)(/?)>")
+# With these, a few bytes become millions of cells, and none has a new word.
+_REPEATS = re.compile(rb' table:number-(?:rows|columns)-(?:repeated|spanned)="\d++"')
 _PAGE_NUMBER = re.compile(rb"<text:page-number>[^<]*+</text:page-number>")
 _HIDDEN_STYLE = re.compile(
-    rb'style:name="([^"<>]*+)"[^<>]*+>\s*+<style:table-properties[^<>]*?table:display="false"'
+    rb'<style:style (?>[^<>]*?style:name="([^"<>]*+)")[^<>]*+>\s*+'
+    rb'<style:table-properties[^<>]*?table:display="false"'
 )
 _SHEET_STYLE = re.compile(rb'(?<=<table:table )[^<>]*?table:style-name="([^"<>]*+)"')
 
@@ -93,6 +96,10 @@ class Package:
         return [name for name in self._names if named_medium(name) in {"audio", "video"}]
 
     @property
+    def has_slides(self) -> bool:
+        return any("slides/" in name for name in self._names)
+
+    @property
     def page_count(self) -> int:
         """As the word processor counted them when it saved the file; 0 if it did not."""
         count = self._values.get("Pages") or self._values.get("page-count", "")
@@ -120,6 +127,8 @@ class Package:
 
     def _check_protection(self) -> None:
         for part in self._archive.infolist():
+            if part.header_offset < 0:
+                raise zipfile.BadZipFile
             # zipfile puts no bound on what one read of the other methods expands to.
             usual = part.compress_type in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
             if part.flag_bits & 1 or not usual:
@@ -140,7 +149,7 @@ def _marked(name: str, xml: bytes) -> bytes:
     if name.startswith("word/document"):
         return xml.replace(b"<w:lastRenderedPageBreak/>", b"<w:t>%s</w:t>" % _MARK)
     if name == "content.xml":
-        xml = _DRAWN_PAGE_START.sub(_drawn_page_start, _as_shown(xml))
+        xml = _DRAWN_PAGE_START.sub(_drawn_page_start, _as_shown(_REPEATS.sub(b"", xml)))
         return xml.replace(b"<text:soft-page-break/>", b"<text:span>%s</text:span>" % _MARK)
     return xml
 

@@ -43,7 +43,7 @@ class Assembler:
         for reading in own:
             page = reading.page
             if items := self._page_items(reading) if page.is_html else self._read(page, page.file):
-                title = page.title or reading.title
+                title = page.title or reading.title or self._file_title(page)
                 links = self._links(reading)
                 yield MediaObject(
                     page.id,
@@ -56,6 +56,10 @@ class Assembler:
                 )
             elif page.is_html:
                 self._task.skip(page.id, page.file.source, NOTHING_USABLE)
+
+    def _file_title(self, page: ListedPage) -> str:
+        found = None if page.is_html else self._items[_attachment(page, page.file)]
+        return found.title if isinstance(found, FileContents) else ""
 
     def _is_copy(self, page: ListedPage) -> bool:
         if original := self._findings.originals.get(page.id):
