@@ -51,7 +51,8 @@ class StoreFaults:
         self._folder = folder
         folder.mkdir(parents=True)
         (folder / "sitecustomize.py").write_text(_STORE_FAULTS)
-        self.env = {"PYTHONPATH": str(folder)}
+        paths = filter(None, [str(folder), os.environ.get("PYTHONPATH")])
+        self.env = {"PYTHONPATH": os.pathsep.join(paths)}
 
     def hold(self, text):
         self._set("hold", text)
