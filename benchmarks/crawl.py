@@ -19,7 +19,7 @@ from benchmarks.nginx import serving
 from mediakin_services.crawler.politeness import connections
 from tests.support.site import Site, page
 
-GOAL_OVER_SCRAPY = 1.5
+GOAL_OVER_SCRAPY = 1.8
 HOST_COUNTS = (1, 5, 20)
 LATENCY = 0.1
 PAGES_PER_HOST = 120

@@ -182,7 +182,7 @@ def _media_block(markup: Markup, element: _Element, reference: Reference) -> Blo
 
 
 def page_text(content: bytes) -> str:
-    """The title and main text of a page that is only a part of an object."""
+    """The title and text of HTML that is no web page, such as an email. No article is sought."""
     markup = Markup(content, SAVED_URL)
     lines = [markup.title]
     if main := content_of(markup.tree):

@@ -155,10 +155,10 @@ class ContentReader:
     def _text_item(self, content: BinaryIO, source: str, head: bytes) -> Item:
         if is_html(source, head):
             from mediakin.web.markup import MAX_PAGE_BYTES
-            from mediakin_services.separator.blocks import page_text
+            from mediakin_services.separator.main_content import main_text
 
             content.seek(0)
-            words = page_text(content.read(MAX_PAGE_BYTES))
+            words = main_text(content.read(MAX_PAGE_BYTES))
             return with_whole(text_item(words, source), words, self._work)
         with open_text(content, errors="replace", refusal=_UNKNOWN) as text:
             demuxer = subtitle_format(text.read(HEAD_BYTES))

@@ -11,8 +11,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from mediakin.web.markup import attribute
 
-# The longest articles have a few thousand. Far more would take the extractor minutes.
+# Several times what long articles have. Far more would take the extractor minutes.
 MAX_ARTICLE_TAGS = 30_000
+MAX_ARTICLE_CHARACTERS = 2_000_000
 
 _OPEN_GRAPH = 'meta:is([property="og:type"], [name="og:type"])[content="article" i]'
 _JSON_TYPES = re.compile(r'"@type"\s*:\s*("[^"]*"|\[[^\]]{0,500})')
@@ -36,7 +37,7 @@ def is_article(tree: LexborHTMLParser) -> bool:
 def article_text(tree: LexborHTMLParser) -> str:
     """A line for each paragraph. Nothing if no article is found."""
     html = tree.html or ""
-    if html.count("<") > MAX_ARTICLE_TAGS:
+    if len(html) > MAX_ARTICLE_CHARACTERS or html.count("<") > MAX_ARTICLE_TAGS:
         return ""
     # Imported late, as most jobs have no article. It warns that it could not use a SOCKS proxy.
     with warnings.catch_warnings(action="ignore"):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from mediakin.web.markup import words_of
+
 # The roots of the common consent managers' notices. These are nothing else, whatever they hold.
 CONSENT_MANAGERS = (
     ":is(#onetrust-consent-sdk, #onetrust-banner-sdk, #onetrust-pc-sdk, #CybotCookiebotDialog,"
@@ -16,8 +18,9 @@ CONSENT_MANAGERS = (
 # A notice without a telling name is a few sentences above its buttons.
 MAX_UNNAMED_LENGTH = 1000
 MAX_LEVELS_ABOVE_BUTTON = 4
-# Bounds the work on a page of nothing but buttons.
-MAX_BUTTONS = 10
+MAX_LABEL_LENGTH = 60
+# A notice comes first or last in its page. This bounds the work on a page of nothing but buttons.
+BUTTONS_AT_EACH_END = 20
 
 _KINDS = "banner|bar|notice|notification|consent|popup|modal|dialog|message|warning|alert|law"
 # `cookie` alone also names recipes, and `consent` medical forms.
@@ -33,16 +36,17 @@ _ACCEPT = re.compile(
 
 def unnamed_notices(root: LexborNode) -> Iterator[LexborNode]:
     """The smallest elements that speak of cookies and have a button to accept them."""
-    buttons = [
-        node for node in root.css(":is(button, [role=button])") if _ACCEPT.search(node.text())
-    ]
-    for button in buttons[:MAX_BUTTONS]:
+    buttons = root.css(":is(button, [role=button])")
+    del buttons[BUTTONS_AT_EACH_END:-BUTTONS_AT_EACH_END]
+    for button in buttons:
+        if len(label := words_of(button)) > MAX_LABEL_LENGTH or not _ACCEPT.search(label):
+            continue
         node = button
         for _ in range(MAX_LEVELS_ABOVE_BUTTON):
             if node.mem_id == root.mem_id or (parent := node.parent) is None:
                 break
             node = parent
-            if len(text := " ".join(node.text().split()).lower()) > MAX_UNNAMED_LENGTH:
+            if len(text := words_of(node).lower()) > MAX_UNNAMED_LENGTH:
                 break
             labels = " ".join(each.text() for each in node.css(":is(a, button)")).lower()
             if text.count("cookie") > labels.count("cookie"):
