@@ -60,6 +60,10 @@ def test_a_body_whose_charset_is_missing_or_wrong_is_still_read(charset):
     assert read_mail(raw.encode()).text == "Thé\nUn thé – déjà vu."
 
 
+def test_a_space_after_a_header_does_not_hide_the_encoding():
+    assert read_mail(b"Content-Transfer-Encoding: base64 \n\nVGVh").text.strip() == "Tea"
+
+
 def test_of_two_versions_the_fuller_one_is_read_once():
     made = message(body="See https://example.org/a-long-address-of-the-web-version")
     made.add_alternative("<style>p{}</style><p>Green tea, in a <b>pot</b>.</p>", subtype="html")
@@ -130,9 +134,11 @@ def test_a_mailbox_gives_each_message_with_an_id_that_lasts(run, tmp_path):
     assert found == {subject: f"{subject}\n{body}".strip() for subject, body in bodies.items()}
     assert not result.skipped
 
-    fewer = mailbox_bytes(tmp_path / "fewer", *messages[5:]).replace(b"\n", b"\r\n")
-    later = run("upload:a.zip", uploads={"a.zip": zip_bytes({"Inbox.mbox": fewer})})
-    assert list(later.objects) == list(result.objects)[5:]
+    fewer = mailbox_bytes(tmp_path / "fewer", *messages[5:])
+    for end in (b"\r\n", b"\r"):
+        packed = zip_bytes({"Inbox.mbox": fewer.replace(b"\n", end)})
+        later = run("upload:a.zip", uploads={"a.zip": packed})
+        assert list(later.objects) == list(result.objects)[5:]
 
 
 def test_a_mailbox_in_a_cell_is_one_object_and_says_what_it_lacks(run, tmp_path):

@@ -23,7 +23,7 @@ APPLE_LENGTH = re.compile(rb"(\d{1,10}) *\r?\n")
 # With its time, since not every program escapes a body's line that starts with the word.
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S.{0,300}? \d\d?:\d\d.{0,20} \d{4}\b")
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[!-9;-~]{1,100}:")
-_HEADERS_END = re.compile(rb"\n\r?\n")
+_HEADERS_END = re.compile(rb"\n\n")
 _NAME = re.compile(rb"^(?:\xef\xbb\xbf)?([\w-]+):", re.MULTILINE)
 # A typed memo has From, To, Date and Subject too.
 _BY_PROGRAM = {
@@ -35,12 +35,13 @@ _BY_PROGRAM = {
     b"newsgroups",
     b"lines",
 }
-_IDENTITY = re.compile(rb"^(?:message-id|date):\s*(.*?)\r?$", re.IGNORECASE | re.MULTILINE)
+_IDENTITY = re.compile(rb"^(?:message-id|date):\s*(.*)", re.IGNORECASE | re.MULTILINE)
 # Thunderbird keeps a deleted message, with this bit set, until the folder is compacted.
-_DELETED = re.compile(rb"^X-Mozilla-Status: \w{3}[89a-f]\r?$", re.IGNORECASE | re.MULTILINE)
+_DELETED = re.compile(rb"^X-Mozilla-Status: \w{3}[89a-f]$", re.IGNORECASE | re.MULTILINE)
 
 
 def is_message(name: str, head: bytes) -> bool:
+    head = _with_line_feeds(head)
     if length := APPLE_LENGTH.match(head):
         head = head[length.end() :]
     if not _HEADER.match(head):
@@ -51,6 +52,7 @@ def is_message(name: str, head: bytes) -> bool:
 
 
 def is_mailbox(head: bytes) -> bool:
+    head = _with_line_feeds(head)
     return bool(_SEPARATOR.match(head) and _HEADER.match(head, head.find(b"\n") + 1))
 
 
@@ -84,7 +86,9 @@ def list_messages(listing: Listing, file: FileRef, name: str, spares: list[str])
 
 def _between_separators(mailbox: BinaryIO) -> Iterator[bytes]:
     message = bytearray()
-    for line in iter(partial(mailbox.readline, 1 << 20), b""):
+    lines = io.TextIOWrapper(mailbox, "latin-1")  # keeps the bytes, and knows every line end
+    for text in iter(partial(lines.readline, 1 << 20), ""):
+        line = text.encode("latin-1")
         if _SEPARATOR.match(line):
             yield bytes(message)
             message.clear()
@@ -92,6 +96,10 @@ def _between_separators(mailbox: BinaryIO) -> Iterator[bytes]:
             is_escaped = line.startswith(b">") and line.lstrip(b">").startswith(b"From ")
             message += line[1:] if is_escaped else line
     yield bytes(message)
+
+
+def _with_line_feeds(head: bytes) -> bytes:
+    return b"\n".join(head[:HEAD_BYTES].splitlines())
 
 
 def _headers(message: bytes) -> bytes:
@@ -102,5 +110,5 @@ def _headers(message: bytes) -> bytes:
 def _key(message: bytes) -> str:
     """Not from the whole message if it has an id, since programs write their flags into it."""
     marks = _IDENTITY.findall(_headers(message))
-    identity = b" ".join(marks) if len(marks) > 1 else message.replace(b"\r", b"").strip()
+    identity = b" ".join(marks) if len(marks) > 1 else message.strip()
     return hashlib.sha256(identity).hexdigest()[:12]

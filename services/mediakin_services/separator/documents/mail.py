@@ -48,7 +48,7 @@ class _Policy(EmailPolicy):
     header_factory = HeaderRegistry(use_default_map=False)
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
-        return super().header_fetch_parse(name, value[:MAX_HEADER_CHARACTERS])
+        return super().header_fetch_parse(name, value[:MAX_HEADER_CHARACTERS].strip())
 
 
 def read_mail(content: bytes) -> Document:
