@@ -1,4 +1,3 @@
-import io
 import json
 import random
 import tarfile
@@ -10,27 +9,11 @@ from hypothesis import strategies as st
 from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access
 from mediakin.sources.tars import CUT_SHORT, MAX_READ_BYTES
-from tests.support.ingest import ingest, write_files
+from tests.support.ingest import ingest, tar_bytes, write_files
 from tests.support.media import image_bytes, scene
 
 A, B = image_bytes(scene(1)), image_bytes(scene(2))
 TEXTS = {"a.txt": "first words", "sub/b.txt": "other words"}
-
-
-def tar_bytes(files, compression="", **options):
-    """A file's value is its content, or the attributes of a member that has none."""
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode=f"w:{compression}", **options) as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            if isinstance(content, dict):
-                for attribute, value in content.items():
-                    setattr(member, attribute, value)
-                content = b""
-            content = content.encode() if isinstance(content, str) else content
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
 
 
 @pytest.fixture

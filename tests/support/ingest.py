@@ -1,6 +1,7 @@
 """Running the first half of a job in this process, and the files to run it on."""
 
 import io
+import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -66,6 +67,21 @@ def zip_bytes(files, compression=zipfile.ZIP_DEFLATED):
         for name, content in files.items():
             archive.writestr(name, _bytes(content))
     return file.getvalue()
+
+
+def tar_bytes(files, compression="", **options):
+    """A file's value is its content, or the attributes of a member that has none."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=f"w:{compression}", **options) as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            if isinstance(content, dict):
+                for attribute, value in content.items():
+                    setattr(member, attribute, value)
+                content = b""
+            member.size = len(content := _bytes(content))
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
 
 
 def _bytes(content):

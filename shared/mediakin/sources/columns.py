@@ -12,15 +12,27 @@ from mediakin.tables import header_key
 
 Role = Medium | Literal["id", "code", "title", "name", "file", "url"]
 
+FILE_ROLES: dict[Role, Medium | None] = {
+    "image": "image",
+    "audio": "audio",
+    "video": "video",
+    "file": None,
+}
+CONTENT_ROLES: set[Role] = {"text", "url", *FILE_ROLES}
+
 _OF = "(?:product|item|main|page)?"
 _LOCATION = r"\d*(?:url|uri|link|src|path|file|filename|filepath|name)?s?\d*"
+_TEXT = (
+    "text|(?:short|long)?description|caption|body|content|abstract|summary|sentence"
+    "|transcript(?:ion)?"
+)
 # Matched against `header_key`. A column that might hold a label or a path is never text.
 _HEADERS: dict[Role, str] = {
     "id": "id|objectid|identifier|uid|uuid|uniqid|uniqueid",
     "code": "sku|productid|itemid",  # may repeat, as in a table of reviews
     "title": f"{_OF}title|headline|productname|itemname",
     "name": "name",
-    "text": rf"{_OF}(?:text|description|caption|body|content|abstract|summary|transcript)s?\d*",
+    "text": rf"{_OF}(?:{_TEXT})s?(?:html)?\d*",
     "image": f"{_OF}(?:image|img|photo|picture)s?{_LOCATION}",
     "audio": f"{_OF}(?:audio|sound)s?{_LOCATION}",
     "video": f"{_OF}videos?{_LOCATION}",

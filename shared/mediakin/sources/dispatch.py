@@ -15,7 +15,8 @@ from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.job import UPLOAD
 from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import Columns
-from mediakin.sources.files import TABLES, extension, is_tar, open_listed
+from mediakin.sources.files import TABLES, WORKBOOKS, extension, is_tar, open_listed
+from mediakin.sources.folder_manifests import ManifestFolder
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
@@ -31,6 +32,7 @@ from mediakin.words.decoding import open_text
 MANIFEST = "objects.jsonl"
 
 _PLAIN = {"", "txt", "lst", "list", "urls"}
+_DATA = TABLES - WORKBOOKS  # a workbook in a folder may as well be a document
 _TAR_MAGIC = (b"ustar\0", b"ustar  \0")
 _SITEMAP = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]")
 
@@ -89,8 +91,10 @@ class Sources:
                     self._list(tree, name)
                 else:
                     self._task.skip("", tree.source(name), "describes tars, which are read instead")
+        elif top and (only := _only_file(tree, folder)) != folder and extension(only) in _DATA:
+            self._list(tree, only)
         else:
-            Folder(self._listing, tree, folder).list_all()
+            ManifestFolder(self._listing, tree, folder).list_all()
 
     def _list_file(self, tree: Tree, name: str) -> None:
         file = tree.file(name)

@@ -6,17 +6,19 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from mediakin.errors import BadItemError, MediakinError
-from mediakin.medium import Medium
+from mediakin.errors import MediakinError
 from mediakin.objects import TableRow
-from mediakin.sources.columns import Columns, Role
+from mediakin.sources.cell_text import plain_text
+from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
 from mediakin.sources.embedded import EmbeddedFiles
 from mediakin.sources.files import named_medium, stem
+from mediakin.sources.layouts import as_objects
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
-from mediakin.sources.references import files_in
+from mediakin.sources.references import Found, files_in, media_folders
 from mediakin.sources.texts import printable, sampled, text_item, with_whole
 from mediakin.sources.trees import Tree
 from mediakin.tables import Row, header_key, read_schema, read_table
@@ -26,14 +28,6 @@ from mediakin.tables.rows import HEAD_ROWS
 from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
-
-FILE_ROLES: dict[Role, Medium | None] = {
-    "image": "image",
-    "audio": "audio",
-    "video": "video",
-    "file": None,
-}
-CONTENT_ROLES: set[Role] = {"text", "url", *FILE_ROLES}
 
 _UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless an option names it."
 
@@ -49,7 +43,8 @@ class Manifest:
         # Rows with no id must not replace those of an earlier manifest of the same name.
         addition = listing.task.job.spec.addition
         self._suffix = f"+{addition.number}" if addition else ""
-        self._stem = printable(stem(file_name)) + self._suffix
+        self._name = stem(file_name)
+        self._stem = printable(self._name) + self._suffix
         self._options = listing.task.job.spec.options
         self._columns = Columns(self._options)
         self._schema = Schema()
@@ -60,10 +55,8 @@ class Manifest:
         self._unused: set[str] = set()
 
     def list_rows(self, content: BinaryIO) -> None:
-        self._drop_absent_columns(content)
-        self._take_schema(read_schema(content, self._source))
         headers: dict[str, object] = {}
-        rows = read_table(content, self._source, self._columns.is_known)
+        rows = self._rows(content)
         with self._embedded:
             for count, row in enumerate(rows, 1):
                 label = row.cells.pop(INDEX, str(count - 1)) if self._schema.frame else ""
@@ -76,6 +69,15 @@ class Manifest:
         if headers:
             self._check_headers(list(headers))
             self._keep_schema(list(headers))
+
+    def _rows(self, content: BinaryIO) -> Iterator[Row]:
+        """A row for each object. Also settles what the columns mean."""
+        self._drop_absent_columns(content)
+        self._take_schema(read_schema(content, self._source))
+        rows = read_table(content, self._source, self._columns.is_known)
+        objects, self._options = as_objects(rows, self._options, bool(self._schema.frame))
+        self._columns = Columns(self._options)
+        return objects
 
     def _take_schema(self, schema: Schema) -> None:
         """A column of pictures is used whatever its header, unless another one has that role."""
@@ -125,36 +127,47 @@ class Manifest:
             self._note_numbers(fields, row.numbers)
         url = str(cells["url"][0]) if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
-        spares = spare_ids(numbered_id, self._tree, self._folder)
+        title = sampled(plain_text(str([*cells["title"], *cells["name"], ""][0])))
+        record = Record(numbered_id, source, "", [], title, fields, table_row=table_row)
+        failures = self._attach(record, cells)
         if cells["id"]:
-            object_id = self._listing.claim(str(cells["id"][0]), source)
+            object_id = self._claim_typed(str(cells["id"][0]), source)
         elif label and self._schema.frame and self._schema.frame.index_is_id:
             object_id = self._listing.claim(label, source)
         elif cells["code"]:
-            object_id = self._listing.claim(
-                str(cells["code"][0]), source, chain([numbered_id], spares)
-            )
+            spares = chain([numbered_id], spare_ids(numbered_id, self._tree, self._folder))
+            object_id = self._listing.claim(str(cells["code"][0]), source, spares)
         elif is_page:
             object_id = ""
         elif label:
             object_id = self._listing.claim(label + self._suffix, source, [numbered_id])
         else:
-            object_id = self._listing.claim(numbered_id, source, spares)
+            object_id = self._claim_numbered(record)
         if object_id is None:
             return
-        title = sampled(str([*cells["title"], *cells["name"], ""][0]))
         if is_page:
             seed = PageSeed(without_login(url), object_id, title, fields, table_row)
             self._listing.seeds.pages.append(seed)
             return
         # The title leads, wherever its column stands.
-        texts = sorted(dict.fromkeys(cells["text"]), key=lambda text: text != title)
-        text = "\n".join(texts)
-        record = Record(object_id, source, text, [], title, fields, table_row=table_row)
+        texts = dict.fromkeys(filter(None, map(plain_text, cells["text"])))
+        text = "\n".join(sorted(texts, key=lambda text: text != title))
+        record.id, record.text = object_id, text
         if (excerpts := sampled(text)) != text:
             item = with_whole(text_item(excerpts, source), text, self._listing.task.job.work)
             record.text, record.long_text = "", item
-        self._attach(record, cells)
+        for name, error in failures:
+            self._listing.task.skip(object_id, name, str(error))
+        self._add(record)
+
+    def _claim_typed(self, object_id: str, source: str) -> str | None:
+        return self._listing.claim(object_id, source)
+
+    def _claim_numbered(self, record: Record) -> str | None:
+        spares = spare_ids(record.id, self._tree, self._folder)
+        return self._listing.claim(record.id, record.source, spares)
+
+    def _add(self, record: Record) -> None:
         self._listing.add(record)
 
     def _note_numbers(self, fields: dict[str, str], numbers: frozenset[str]) -> None:
@@ -174,7 +187,9 @@ class Manifest:
                     logger.warning(_UNUSED, self._source, header, held)
         return fields
 
-    def _attach(self, record: Record, cells: dict[Role, list[str]]) -> None:
+    def _attach(self, record: Record, cells: dict[Role, list[str]]) -> list[tuple[str, Exception]]:
+        """Returns the names that cannot be used, with the reasons."""
+        failures: list[tuple[str, Exception]] = []
         for role, medium in FILE_ROLES.items():
             for cell in cells[role]:
                 for found in self._files_in(cell, record.source):
@@ -182,13 +197,19 @@ class Manifest:
                         expected = medium or named_medium(found.source)
                         record.attachments.append(Attachment(found, expected))
                     else:
-                        self._listing.task.skip(record.id, found[0], str(found[1]))
+                        failures.append(found)
+        return failures
 
-    def _files_in(self, cell: str, source: str) -> Iterator[FileRef | tuple[str, BadItemError]]:
+    @cached_property
+    def _media_folders(self) -> list[str]:
+        """A frame lies nowhere, so nothing lies beside it."""
+        return [] if self._schema.frame else media_folders(self._tree, self._folder, self._name)
+
+    def _files_in(self, cell: str, source: str) -> Iterator[Found]:
         folder = self._schema.frame.folder if self._schema.frame else self._folder
         for name, content in cell.files if isinstance(cell, Embedded) else [(cell, None)]:
             if content is None:
-                yield from files_in(name, self._tree, folder)
+                yield from files_in(name, self._tree, folder, lambda: self._media_folders)
             else:
                 yield self._embedded.add(source, name, content)
 

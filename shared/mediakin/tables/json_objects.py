@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, starmap
 from typing import TextIO
 
 from mediakin.errors import BadItemError
+from mediakin.tables.coco import coco_pictures, may_be_coco
 from mediakin.tables.rows import MAX_ROW_CHARACTERS, Number, Row, lines
 
 BLOCK_CHARACTERS = 1 << 16
@@ -15,6 +16,7 @@ BLOCK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(
     parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False
 )
+_NUMBERS = (Number, int, float)
 _REMARK = r"(?:#|//|```)[^\n]*"  # a comment, or the fence of a block that was pasted
 _SPANS_LINES = re.compile(rf"(?:\s|{_REMARK})*+(\[|\{{\s*?\n)")
 _BETWEEN_OBJECTS = re.compile(rf"(?:[\s,\[\]]|{_REMARK}\n|```)*+")
@@ -22,9 +24,12 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a program cut an
 
 
 def json_rows(text: TextIO) -> Iterator[Row]:
-    spans_lines = _SPANS_LINES.match(text.read(BLOCK_CHARACTERS))
+    head = text.read(BLOCK_CHARACTERS)
     text.seek(0)
-    return _array_rows(text) if spans_lines else _line_rows(text)
+    if may_be_coco(head) and (pictures := coco_pictures(text)):
+        return starmap(_row, enumerate(pictures, 1))
+    text.seek(0)
+    return _array_rows(text) if _SPANS_LINES.match(head) else _line_rows(text)
 
 
 def _line_rows(text: TextIO) -> Iterator[Row]:
@@ -66,7 +71,7 @@ def _fault(error: json.JSONDecodeError | RecursionError) -> str:
 def _row(number: int, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(number, {}, 'is not a JSON object, such as {"id": "a", "text": "..."}')
-    numbers = frozenset(_cell(header) for header, cell in value.items() if type(cell) is Number)
+    numbers = frozenset(_cell(header) for header, cell in value.items() if type(cell) in _NUMBERS)
     return Row(number, {_cell(header): _cell(cell) for header, cell in value.items()}, "", numbers)
 
 

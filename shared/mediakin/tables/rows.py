@@ -1,7 +1,7 @@
 """Rows by header, from a grid of cells that may start with titles and notes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple, TextIO
 
@@ -23,6 +23,8 @@ class Row(NamedTuple):
     cells: dict[str, str]  # by header as typed; a JSON list has a line per element
     problem: str = ""  # why the row could not be read
     numbers: frozenset[str] | None = None  # the headers of its numbers, if the format marks them
+    links: Mapping[str, str] = {}  # in a workbook, where cells lead, by header
+    pictures: tuple[bytes, ...] = ()  # and the pictures that lie in the row
 
 
 class Number(str):
@@ -52,12 +54,16 @@ def find_header(head: Grid, is_header: IsHeader) -> Header:
     return best
 
 
-def rows_below(position: int, grid: Iterable[Sequence[str]]) -> Iterator[Row]:
+def rows_below(
+    position: int, grid: Iterable[Sequence[str]], kept: Container[int] = ()
+) -> Iterator[Row]:
+    """`kept` are the numbers of rows that count although their cells may be empty."""
     rows = enumerate(([_value(cell) for cell in row] for row in grid), 1)
     _, typed = next(islice(rows, position, None), (0, list[str]()))
     headers = _distinct(typed)
     for number, cells in rows:
-        if not any(cells) or cells == typed:  # files that were joined repeat their header
+        # Files that were joined repeat their header.
+        if not (any(cells) or number in kept) or cells == typed:
             continue
         if any(cells[len(headers) :]):
             problem = "has more cells than the header: put quotes around cells with a separator"

@@ -5,13 +5,14 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, BinaryIO
 
 import openpyxl
 
 from mediakin.errors import BadItemError
 from mediakin.tables.rows import HEAD_ROWS, IsHeader, Number, Row, find_header, rows_below
+from mediakin.tables.sheet_objects import SheetObjects
 
 MAX_UNPACKED_BYTES = 2 << 30
 MAX_EXPANSION = 200  # far beyond what a sheet of real rows reaches
@@ -25,25 +26,34 @@ def workbook_rows(file: BinaryIO, is_header: IsHeader) -> Iterator[Row]:
     try:
         _refuse_bomb(file)
         workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        grids = [_grid(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        sheets: list[Any] = [it for it in workbook.worksheets if it.sheet_state == "visible"]
+        grids = list(map(_grid, sheets))
         heads = [list(islice(grid, HEAD_ROWS)) for grid in grids]
         headers = [find_header(head, is_header) for head in heads]
         best = max(range(len(grids)), key=lambda sheet: headers[sheet].recognised)
         # A note beside the table is no reason to refuse its row.
         width = max(map(len, heads[best]), default=0)
-        grid = ((row + [""] * width)[:width] for row in chain(heads[best], grids[best]))
-        yield from _marked_rows(headers[best].position, grid)
+        with zipfile.ZipFile(file) as package:
+            objects = SheetObjects(package, sheets[best]._worksheet_path, MAX_UNPACKED_BYTES)
+            # Pictures may lie below the last cell.
+            below = range(min(max(objects.picture_rows, default=0), MAX_ROWS))
+            rows = zip_longest(chain(heads[best], grids[best]), below)
+            grid = (((row or []) + [""] * width)[:width] for row, _ in rows)
+            yield from _marked_rows(headers[best].position, grid, objects)
     except BadItemError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
         raise BadItemError("is damaged or no xlsx workbook; save it as xlsx or CSV") from error
 
 
-def _marked_rows(position: int, grid: Iterator[list[str]]) -> Iterator[Row]:
+def _marked_rows(position: int, grid: Iterator[list[str]], objects: SheetObjects) -> Iterator[Row]:
     latest: list[str] = []
-    for row in rows_below(position, (latest := raw for raw in grid)):
+    for row in rows_below(position, (latest := raw for raw in grid), objects.picture_rows):
         cells = zip(row.cells, latest, strict=False)
-        yield row._replace(numbers=frozenset(name for name, it in cells if type(it) is Number))
+        numbers = frozenset(name for name, it in cells if type(it) is Number)
+        targets = objects.links(row.number, latest)
+        links = {name: targets[at] for at, name in enumerate(row.cells, 1) if targets.get(at)}
+        yield row._replace(numbers=numbers, links=links, pictures=objects.pictures(row.number))
 
 
 def _refuse_bomb(file: BinaryIO) -> None:

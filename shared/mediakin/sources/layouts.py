@@ -1,0 +1,89 @@
+"""What a table's first rows show of it, beyond what its headers say."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from mediakin.medium import Medium
+from mediakin.options import Options
+from mediakin.sources.columns import FILE_ROLES, Columns
+from mediakin.sources.files import named_medium
+from mediakin.sources.shops import shop_of
+from mediakin.tables import Row, header_key
+from mediakin.tables.cells import Embedded
+from mediakin.tables.rows import HEAD_ROWS
+from mediakin.web.urls import is_url
+
+
+def as_objects(
+    rows: Iterator[Row], options: Options, is_frame: bool = False
+) -> tuple[Iterator[Row], Options]:
+    """A row for each object, and the options with the columns that the table implies.
+
+    A frame keeps its rows, since its owner will join the result to them.
+    """
+    columns = Columns(options)
+    linked = (_with_objects(row, columns) if row.links or row.pictures else row for row in rows)
+    head = list(islice(linked, HEAD_ROWS))
+    headers = list(dict.fromkeys(header for row in head for header in row.cells))
+    rows, implied = chain(head, linked), dict[str, Any]()
+    if shop := shop_of(headers):
+        implied = {"image_columns": options.image_columns or shop.picture_columns}
+        own_ids = header_key(options.id_column or "") not in ("", header_key(shop.id_column or ""))
+        if not (is_frame or own_ids):
+            rows, implied["id_column"] = shop.products(rows), shop.id_column
+    elif not any(columns.roles(header) & FILE_ROLES.keys() for header in headers):
+        for header in headers:
+            if medium := _medium_of(header, head, columns):
+                implied[f"{medium}_columns"] = (*implied.get(f"{medium}_columns", ()), header)
+    return rows, replace(options, **implied)
+
+
+def _medium_of(header: str, head: Sequence[Row], columns: Columns) -> Medium | None:
+    """That of the files which a column names, although its header does not say so."""
+    cells = [cell for row in head if (cell := row.cells.get(header))]
+    if "url" in columns.roles(header):
+        texts = {header_key(it) for row in head for it in row.cells if "text" in columns.roles(it)}
+        if not texts or not any(map(is_url, cells)):
+            return None  # such rows are pages, whatever their URLs turn out to be
+        has_captions = texts == {"caption"}
+    elif header.lower().endswith(("_file_name", "_file_names")):  # Hugging Face's
+        has_captions = False
+    else:
+        return None
+    for medium, count in Counter(map(_named_medium, cells)).most_common():
+        if medium and 2 * count > len(cells):
+            return medium
+    # Many servers give their pictures no extension.
+    return "image" if has_captions and header_key(header) == "url" else None
+
+
+def _named_medium(address: str) -> Medium | None:
+    medium = named_medium(
+        address.partition("#")[0].partition("?")[0] if is_url(address) else address
+    )
+    return None if medium == "text" else medium
+
+
+def _with_objects(row: Row, columns: Columns) -> Row:
+    """A workbook's row, with its links and pictures as the cells that they stand for."""
+    cells = dict(row.cells)
+    has_files = any(columns.roles(header) & FILE_ROLES.keys() for header in cells)
+    for header, target in row.links.items():
+        if columns.roles(header) & {"url", *FILE_ROLES}:
+            # Typing over a cell leaves its link as it was.
+            cells[header] = cells[header] if _is_whole_url(cells[header]) else target
+        elif not has_files and (medium := _named_medium(target)):
+            cells[medium] = f"{cells.get(medium, '')}\n{target}".strip()
+    if row.pictures:
+        header = next((it for it in cells if "image" in columns.roles(it)), "image")
+        named = cells.get(header, "")
+        others = [(named, None)] if is_url(named) else []
+        cells[header] = Embedded([*(("", picture) for picture in row.pictures), *others])
+    return row._replace(cells=cells, links={}, pictures=())
+
+
+def _is_whole_url(shown: str) -> bool:
+    return is_url(shown) and not shown.endswith(("...", "…"))
