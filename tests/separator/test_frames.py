@@ -81,6 +81,14 @@ def test_pictures_are_paths_bytes_or_images_and_a_bad_one_costs_only_itself(read
     assert result.reasons == {"DataFrame, row 5 (inline)": "is not a picture of a known format"}
 
 
+def test_an_opened_picture_is_its_file_until_it_is_drawn_on(read):
+    with Image.open("photos/red.png") as untouched, Image.open("photos/red.png") as painted:
+        painted.putpixel((0, 0), BLUE)
+    result = read([untouched, painted])
+    assert colours(result) == {"0": [RED], "1": [BLUE]}
+    assert result.objects["0"].items[0].source.endswith("red.png")
+
+
 def test_a_data_set_gives_its_pictures_and_its_labels_names(read):
     import datasets
 

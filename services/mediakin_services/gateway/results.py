@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from mediakin.medium import Medium
 from mediakin.objects import MediaObject, Skipped
 from mediakin.protocol import Page
+from mediakin.result.columns import cells_of
 from mediakin.result.records import Assignment, Cluster
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.schema import Paging, reply, returns
@@ -69,5 +70,5 @@ def _summary(assignment: Assignment, media_object: MediaObject) -> ObjectSummary
         title=media_object.title,
         excerpt=media_object.text[:EXCERPT_CHARACTERS],
         media={medium: media.count(medium) for medium in dict.fromkeys(media)},
-        fields=media_object.fields,
+        fields=cells_of(media_object),
     )

@@ -14,6 +14,7 @@ from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.payloads import CopyPayload, ItemPayload, ObjectPayload
 from mediakin.numeric.matrices import dense
 from mediakin.objects import Item, Skipped
+from mediakin.result.columns import cells_of
 from mediakin.result.model import ABSENT
 from mediakin.words.labels import Locations, shortened
 
@@ -29,7 +30,10 @@ ClipUrl = Callable[[int, int, Item], str]
 
 
 def object_payloads(
-    explored: Exploration, rows: Sequence[int], clip_url: ClipUrl
+    explored: Exploration,
+    rows: Sequence[int],
+    clip_url: ClipUrl,
+    shows: Callable[[str], bool] = lambda column: True,
 ) -> list[ObjectPayload]:
     result, rising = explored.result, sorted(set(rows))
     pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
@@ -67,8 +71,9 @@ def object_payloads(
             item_counts=Counter(item.medium for item in items.values()),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
-                for name, value in list(media_object.fields.items())[:FIELDS]
-            ],
+                for name, value in cells_of(media_object).items()
+                if shows(name)
+            ][:FIELDS],
         )
     return [payloads[row] for row in rows]
 

@@ -7,6 +7,7 @@ from arro3.core import DataType
 
 from mediakin.errors import MediakinError
 from mediakin.export.columns import exported_columns
+from mediakin.result.columns import OWN_TYPES
 from mediakin.result.files import ResultFiles
 from mediakin.tables.arrow_types import moments
 from mediakin.tables.column import Column
@@ -23,7 +24,8 @@ def to_pandas(result: ResultFiles) -> Any:
     if index := result.stored_columns.index:
         name = result.stored_columns.summary.index_name
         frame.index = pandas.Index(_array(pandas, index), name=name)
-        if name is not None:  # pandas cannot join on a name that is both an index and a column
+        # pandas cannot join on a name that is both an index and a column.
+        if name is not None and (name == "id" or name not in OWN_TYPES):
             frame = frame.drop(columns=name, errors="ignore")
     return frame
 

@@ -100,6 +100,11 @@ def fact_name(name: str, taken: Container[str]) -> str:
     return name
 
 
+def cells_of(member: MediaObject) -> dict[str, str]:
+    """One object's columns as text, with no need to load everyone's."""
+    return member.fields | {fact_name(it.name, member.fields): it.text for it in member.facts}
+
+
 def _stored(collection: Collection, slots: NDArray[np.int64]) -> StoredColumns | None:
     with suppress(FileNotFoundError):
         # Held in memory, so that a column that loads later is of the same revision.

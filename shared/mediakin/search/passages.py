@@ -89,6 +89,7 @@ def carriers(member: MediaObject, passage: Passage) -> list[int]:
 def names(member: MediaObject) -> dict[Medium | None, list[tuple[str, str]]]:
     """Each is what kind of name it is, and the name. A file's name goes with its medium."""
     own = [("id", member.id), *member.fields.items()]
+    own += [(fact.name, fact.text) for fact in member.facts if fact.type == "string"]
     if not any(item.text.startswith(member.title) for item in member.items):
         own.append(("title", member.title))
     found: dict[Medium | None, list[tuple[str, str]]] = {None: own}

@@ -116,7 +116,7 @@ def _batches(columns: dict[str, Sequence[Any]], schema: Schema) -> Iterator[Reco
     encoders = {header: _encoder(header, cells, schema) for header, cells in columns.items()}
     for start in range(0, max(map(len, columns.values()), default=0), BATCH_ROWS):
         arrays = [
-            encoders[header]([_plain(cell) for cell in cells[start : start + BATCH_ROWS]])
+            encoders[header](_plain_cells(cells[start : start + BATCH_ROWS]))
             for header, cells in columns.items()
         ]
         # Its own columns would promise that nothing is missing where the first batch is full.
@@ -128,7 +128,7 @@ def _encoder(header: str, cells: Sequence[Any], schema: Schema) -> Encode:
     """Also notes the column's type."""
     if header in schema.types:
         return _texts
-    kinds = {_kind(cell) for cell in map(_plain, cells)} - {""}
+    kinds = {_kind(cell) for cell in _plain_cells(cells)} - {""}
     if "picture" in kinds:
         schema.media[header] = "image"
     if kinds & {"picture", "file"}:
@@ -138,6 +138,12 @@ def _encoder(header: str, cells: Sequence[Any], schema: Schema) -> Encode:
         return lambda batch: _numbers(batch, element)
     schema.types[header] = "list" if kinds == {"list", "string"} else common_type(kinds)
     return _json if kinds == {"json"} else _texts
+
+
+def _plain_cells(cells: Any) -> list[Any]:
+    """`tolist` is the quicker, but would turn a float32's 0.1 into 0.10000000149011612."""
+    is_exact = hasattr(cells, "tolist") and "float32" not in cells.dtype.name.lower()
+    return list(map(_plain, cells.tolist() if is_exact else cells))
 
 
 def _plain(cell: Any) -> Any:
@@ -234,11 +240,15 @@ def _file(cell: Any) -> tuple[str, bytes]:
         return str(cell.get("path") or ""), cell.get("bytes") or b""
     if isinstance(cell, bytes | bytearray):
         return "", bytes(cell)
-    return ("", _picture_file(cell)) if _kind(cell) == "picture" else (str(cell), b"")
+    if _kind(cell) != "picture":
+        return str(cell), b""
+    # Pillow empties `tile` when it decodes, so until then a picture is still its file.
+    if getattr(cell, "tile", None) and cell.filename and not cell.tell():
+        return str(Path(os.fsdecode(cell.filename)).absolute()), b""
+    return "", _picture_file(cell)
 
 
 def _picture_file(picture: Any) -> bytes:
-    """Its pixels, and not the file that it was opened from, since it may have been drawn on."""
     file = io.BytesIO()
     # PNG is the smaller, and TIFF takes CMYK and floating point.
     is_usual = picture.mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")

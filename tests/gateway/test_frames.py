@@ -1,0 +1,26 @@
+import io
+
+import pandas as pd
+from PIL import Image
+
+from tests.support.collections import topic_rows
+
+
+def test_a_frame_goes_to_a_gateway_with_its_files_and_comes_back_typed(
+    gateway, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    frame = pd.DataFrame(topic_rows(tmp_path / "shop", per_topic=2)).astype({"topic": "category"})
+    paths = [f"shop/{names[0]}" for names in frame.images]
+    frame["images"] = [Image.open(paths[0]).convert("RGB"), *paths[1:]]
+    frame["price"] = frame.index / 2
+
+    job = gateway.client.wait(gateway.client.submit(frame, k=3, preset="classic").id)
+
+    result = gateway.client.download(job.id, tmp_path / "out")
+    assert (result.info.media["image"].objects, result.info.sources) == (6, ("DataFrame",))
+    kept = ["id", "topic", "price"]
+    pd.testing.assert_frame_equal(result.to_pandas()[kept], frame[kept])
+    exported = gateway.get(f"/api/jobs/{job.id}/export/parquet").content
+    back = pd.read_parquet(io.BytesIO(exported))[kept]
+    pd.testing.assert_frame_equal(back, frame[kept], check_categorical=False)  # of their order
