@@ -93,6 +93,18 @@ def test_a_csv_file_is_typed_only_where_nothing_changes(columns_of):
     assert [note.split("'")[1] for note in stored.summary.notes] == ["weight", "day"]
 
 
+def test_semicolons_show_that_a_comma_is_a_decimal_point(columns_of):
+    assert values(columns_of(a_csv="text;rating\na;4,5\nb;3\n")) == {"rating": [4.5, 3]}
+    assert values(columns_of(a_csv='text,sizes\na,"4,5"\nb,3\n')) == {"sizes": ["4,5", "3"]}
+
+
+def test_a_folder_of_parquet_files_is_one_table(columns_of, tmp_path):
+    table = pa.table({"text": ["a", "b"], "price": [1.5, 2], "year": [2023, 2024]})
+    pq.write_to_dataset(table, tmp_path / "table", partition_cols=["year"])
+    (tmp_path / "table" / "_SUCCESS").touch()
+    assert values(columns_of(tmp_path / "table")) == {"year": [2023, 2024], "price": [1.5, 2]}
+
+
 def test_json_and_workbooks_are_believed_about_their_numbers(columns_of):
     row = {"text": "a", "weight": 1.234, "zip": "12345", "day": dt.datetime(2024, 2, 1)}
     book, file = openpyxl.Workbook(), io.BytesIO()
@@ -119,6 +131,13 @@ def test_a_files_fact_never_fills_the_users_column(columns_of):
     found = values(columns_of(rows))
     assert found["date"] == ["spring", None]
     assert found["file_date"] == [dt.datetime(2019, 7, 14, 18, 30, 5)] * 2
+
+
+def test_a_page_takes_no_facts_from_its_illustration(columns_of, tmp_path):
+    page = "<h1>Sydney</h1><p>We went to the opera by ferry.</p><img src='a.jpg'>"
+    photo = image_bytes(format="JPEG", exif=taken_exif())
+    site = write_files(tmp_path / "site", {"trip.html": page, "a.jpg": photo, "b.jpg": photo})
+    assert values(columns_of(site))["camera"] == ["NIKON D750", None]
 
 
 @pytest.fixture(scope="module")

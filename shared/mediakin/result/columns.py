@@ -196,7 +196,9 @@ def _carried(
 
 def _typed(schema: Schema, name: str, texts: list[str]) -> Typed:
     stated = schema.types.get(name, "")
-    return inferred(texts, _UNSTATED[stated]) if stated in _UNSTATED else Typed(stated, texts)
+    if stated not in _UNSTATED:
+        return Typed(stated, texts)
+    return inferred(texts, _UNSTATED[stated], schema.decimal_comma)
 
 
 def _merged(

@@ -20,6 +20,7 @@ from mediakin.sources.folder_manifests import ManifestFolder
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
+from mediakin.sources.parquet_folders import ParquetPart, parquet_parts
 from mediakin.sources.trees import DiskTree, StoredTree, Tree
 from mediakin.sources.webdataset import WebDataset, sample_parts, shard_files
 from mediakin.storage.store import S3
@@ -91,6 +92,10 @@ class Sources:
                     self._list(tree, name)
                 else:
                     self._task.skip("", tree.source(name), "describes tars, which are read instead")
+        elif parts := parquet_parts(tree, folder):
+            for name in parts:
+                with open_listed(self._task, tree.file(name)) as content:
+                    ParquetPart(self._listing, tree, folder, name).list_rows(content)
         elif top and (only := _only_file(tree, folder)) != folder and extension(only) in _DATA:
             self._list(tree, only)
         else:

@@ -123,6 +123,7 @@ class Manifest:
         """`label` is the row's in a frame's index."""
         cells, fields = self._columns.sort(row.cells)
         fields, table_row = self._as_text(fields), TableRow(self._schema_name, label)
+        self._schema.decimal_comma = row.decimal_comma
         if row.numbers is not None:
             self._note_numbers(fields, row.numbers)
         url = str(cells["url"][0]) if cells["url"] else ""

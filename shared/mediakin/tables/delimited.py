@@ -37,7 +37,8 @@ def delimited_rows(text: TextIO, name: str, is_header: IsHeader) -> Iterator[Row
     position = headers[delimiter].position
     if [len(row) for row in _leniently(head, delimiter)[position:][:1]] == [1]:
         delimiter = NO_DELIMITER  # with a single column, nobody quotes a comma
-    return rows_below(position, _records(chain(head, rest), name, delimiter, position))
+    rows = rows_below(position, _records(chain(head, rest), name, delimiter, position))
+    return (row._replace(decimal_comma=True) for row in rows) if delimiter == ";" else rows
 
 
 def _leniently(source: Iterable[str], delimiter: str) -> list[list[str]]:

@@ -7,18 +7,20 @@ import datetime
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from mediakin.tables.values import common_type, type_of
 
 # What programs write for an empty cell. Among text, they are text: NA is also Namibia.
 BLANKS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "null", "NULL", "None", "<NA>", "\\N"}
+BLANKS |= {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 MAX_DIGITS = 15  # a longer whole number is a code, which spreadsheets and JavaScript would round
 
 _WHOLE = "(?:0|-?[1-9][0-9]*)"
 _INTEGER = re.compile(_WHOLE)
 # With no sign in its exponent, `2E5` is sooner a part's number.
-_NUMBER = re.compile(rf"(?:{_WHOLE}|-0(?=\.))(?:\.([0-9]+))?([eE][+-][0-9]{{1,3}})?")
+_NUMBER = re.compile(rf"(?:{_WHOLE}|-0(?=\.))(?:\.([0-9]+))?([eE][+-][0-9]{{1,3}})?|-?inf")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(
     r"-?[1-9][0-9]{0,2}([.,' \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?!\1)([.,])[0-9]+"
@@ -26,6 +28,13 @@ _GROUPED = re.compile(
 _CLOCK = r"(?:[T ]([0-9]{1,2}):([0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?)( ?[AP]M)?)?"
 _ZONE = r" ?(Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)?"
 _DATE = re.compile(rf"([0-9]{{1,4}})([-/.])([0-9]{{1,2}})\2([0-9]{{1,4}}){_CLOCK}{_ZONE}")
+_NAMED_MONTH = (
+    re.compile(r"(?P<day>\d\d?)[ -](?P<month>[A-Za-z]+)[ -](?P<year>\d{4})"),
+    re.compile(r"(?P<month>[A-Za-z]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})"),
+)
+# Not from `calendar`, whose names follow the machine's locale.
+_ENGLISH = "january february march april may june july august september october november december"
+_MONTHS = {it: at for at, name in enumerate(_ENGLISH.split(), 1) for it in (name, name[:3])}
 
 
 class Typed(NamedTuple):
@@ -38,12 +47,16 @@ class _AmbiguousError(Exception):
     pass
 
 
-def inferred(cells: Sequence[str], numbers: bool | None = None) -> Typed:
+def inferred(
+    cells: Sequence[str], numbers: bool | None = None, decimal_comma: bool = False
+) -> Typed:
     """`numbers` is whether the format marks the cells as such, and None if it marks nothing."""
     filled = [cell for cell in cells if cell not in BLANKS]
     readers: list[Callable[[list[str]], Typed | None]] = [_booleans, _dates]
     if numbers is not False:
-        readers.insert(0, _numbers if numbers else _typed_numbers)
+        readers.insert(
+            0, _numbers if numbers else partial(_typed_numbers, decimal_comma=decimal_comma)
+        )
     try:
         for read in readers if filled else ():
             if found := read(filled):
@@ -75,7 +88,7 @@ def _is_float(cell: str) -> bool:
     return not _INTEGER.fullmatch(cell) and Decimal(cell) == Decimal(repr(number))
 
 
-def _typed_numbers(cells: list[str]) -> Typed | None:
+def _typed_numbers(cells: list[str], decimal_comma: bool) -> Typed | None:
     """Those that a person may have typed, in the way of any country."""
     point, groups = _separators(cells)
     plain = cells
@@ -93,7 +106,7 @@ def _typed_numbers(cells: list[str]) -> Typed | None:
         if match[1] and not match[2]:
             fractions[cell] = match[1]
     if fractions and not groups:
-        _refuse_ambiguous(fractions, point)
+        _refuse_ambiguous(fractions, point, decimal_comma)
     return _numbers(plain)
 
 
@@ -104,7 +117,7 @@ def _separators(cells: list[str]) -> tuple[str, str]:
     return "," if any("," in cell for cell in cells) else ".", ""
 
 
-def _refuse_ambiguous(fractions: dict[str, str], point: str) -> None:
+def _refuse_ambiguous(fractions: dict[str, str], point: str, decimal_comma: bool) -> None:
     """`fractions` has the digits after the point, by cell."""
     lengths = set(map(len, fractions.values()))
     if all(map(_THOUSANDS.fullmatch, fractions)):
@@ -115,14 +128,14 @@ def _refuse_ambiguous(fractions: dict[str, str], point: str) -> None:
         raise _AmbiguousError(f"beside 3{point}9, 3{point}10 may be a version")
     # Prices, or a cell such as 1,05, show that the comma does not part a list.
     shown = lengths == {2} or any(len(it) > 1 and it[0] == "0" for it in fractions.values())
-    if point == "," and not shown:
+    if point == "," and not (shown or decimal_comma):
         raise _AmbiguousError("1,5 may be a list of two")
 
 
 def _dates(cells: list[str]) -> Typed | None:
     matches = []
     for cell in cells:
-        if not (match := _DATE.fullmatch(cell)):
+        if not (match := _DATE.fullmatch(cell) or _DATE.fullmatch(_month_as_number(cell))):
             return None
         matches.append(match)
     readings = [found for order in ("dmy", "mdy") if (found := _moments(matches, order))]
@@ -135,6 +148,14 @@ def _dates(cells: list[str]) -> Typed | None:
     examples = {(type(it), getattr(it, "tzinfo", None)): it for it in readings[0]}
     kind = common_type(set(map(type_of, examples.values())))
     return None if kind == "string" else Typed(kind, [it.isoformat() for it in readings[0]])
+
+
+def _month_as_number(cell: str) -> str:
+    """`1 Feb 2024` and `February 1, 2024`, with the year first."""
+    for pattern in _NAMED_MONTH:
+        if (match := pattern.match(cell)) and (month := _MONTHS.get(match["month"].lower())):
+            return f"{match['year']}-{month}-{match['day']}{cell[match.end() :]}"
+    return cell
 
 
 def _moments(matches: list[re.Match[str]], order: str) -> list[datetime.date]:

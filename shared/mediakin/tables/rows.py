@@ -25,6 +25,7 @@ class Row(NamedTuple):
     numbers: frozenset[str] | None = None  # the headers of its numbers, if the format marks them
     links: Mapping[str, str] = {}  # in a workbook, where cells lead, by header
     pictures: tuple[bytes, ...] = ()  # and the pictures that lie in the row
+    decimal_comma: bool = False  # whether its table is saved as where 1,5 is a number
 
 
 class Number(str):

@@ -26,5 +26,6 @@ class Schema(msgspec.Struct, omit_defaults=True):
     categories: dict[str, list[str]] = {}  # where they are stated, in their order
     ordered: list[str] = []  # the columns whose categories are ranks
     media: dict[str, Medium] = {}  # columns that are known to hold a medium, whatever their header
+    decimal_comma: bool = False
     id_column: str = ""
     frame: Frame | None = None

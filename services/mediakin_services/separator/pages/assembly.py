@@ -102,7 +102,10 @@ class Assembler:
         # A placeholder counts among the features, but a report must not show a page by it.
         if block.is_stock and all(item.medium == "image" for item in items):
             items = [replace(item, incidental=True) for item in items]
-        return [replace(item, place=block.place, caption=block.full_caption) for item in items]
+        # A page's date is not that of a photo on it.
+        return [
+            replace(it, place=block.place, caption=block.full_caption, facts=()) for it in items
+        ]
 
     def _read(self, page: ListedPage, file: FileRef) -> list[Item]:
         found = self._items[_attachment(page, file)]
