@@ -57,6 +57,13 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Removal:
+    """The objects to erase from a job's result."""
+
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Limits:
     """What this gateway accepts."""
 

@@ -13,8 +13,8 @@ import mediakin
 from mediakin.errors import MediakinError
 
 COMMANDS = (
-    *("demo", "run", "view", "add", "level", "edit", "export", "evaluate", "compare"),
-    *("search", "feedback", "classify", "serve", "submit", "worker", "up"),
+    *("demo", "run", "view", "add", "predict", "remove", "level", "edit", "export"),
+    *("evaluate", "compare", "search", "feedback", "classify", "serve", "submit", "worker", "up"),
 )
 INTERRUPTED = 130
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mediakin.result.records import Addition
 
 LISTED_CLUSTERS = 20
+LISTED_IDS = 10
 REASONS = 3
 
 
@@ -27,7 +28,7 @@ def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True)
     for medium, summary in info.media.items():
         click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
     if addition and info.additions:
-        _print_addition(info.additions[-1])
+        print_addition(info.additions[-1])
     for note in info.notes:
         click.echo(note)
     if loss:
@@ -49,11 +50,24 @@ def print_warning(loss: "Loss | None", *, err: bool = False) -> None:
         click.secho(f"Warning: {loss.warning}", fg="yellow", bold=True, err=err)
 
 
-def _print_addition(addition: "Addition") -> None:
-    click.echo(
-        f"The last addition: {addition.added:,} new, {addition.replaced:,} replaced, "
-        f"{addition.fit_nowhere:,} that fit nowhere"
-    )
+def print_addition(addition: "Addition") -> None:
+    nowhere = f"{addition.fit_nowhere:,} that fit nowhere"
+    if sync := addition.sync:
+        counts = {"new": addition.added, "changed": addition.replaced, "gone": addition.removed}
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+        click.echo(f"The last sync: {listed}, {sync.unchanged:,} unchanged; {nowhere}")
+        for (kind, count), ids in zip(
+            counts.items(), (sync.new, sync.changed, sync.gone), strict=True
+        ):
+            if count:
+                more = f" and {count - LISTED_IDS:,} more" * (count > LISTED_IDS)
+                click.echo(f"  {kind}: {', '.join(ids[:LISTED_IDS])}{more}")
+    elif addition.removed:
+        click.echo(f"The last removal: {counted(addition.removed, 'object')}")
+    else:
+        click.echo(
+            f"The last addition: {addition.added:,} new, {addition.replaced:,} replaced, {nowhere}"
+        )
     for change in addition.changes:
         sides = (
             " + ".join(f"{cluster_id} ({name})" for cluster_id, name in side.items())

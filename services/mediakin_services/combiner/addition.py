@@ -8,12 +8,22 @@ import numpy as np
 from msgspec.structs import replace
 
 from mediakin.numeric.blocks import Ints
+from mediakin.pipeline.addition import listing_options
+from mediakin.pipeline.comparison import ComparisonReport, read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.result.files import ResultFiles
 from mediakin.result.model import Model
 from mediakin.result.paths import SLOTS
 from mediakin.result.placement import place, read_points
-from mediakin.result.records import Addition, Change, Cluster, Hierarchy
+from mediakin.result.records import (
+    MOST_LISTED,
+    Addition,
+    Change,
+    Cluster,
+    Hierarchy,
+    RunInfo,
+    SyncReport,
+)
 from mediakin.sources.frames import recorded
 from mediakin.storage.arrayfile import read_array
 from mediakin_services.combiner.lineage import Lineage, trace
@@ -62,17 +72,48 @@ def _common_objects(base: ResultFiles, job: Job) -> tuple[Ints, Ints, Addition]:
     slots = read_array(job.collection.store, SLOTS)
     _, earlier_rows, later_rows = np.intersect1d(base.slots, slots, return_indices=True)
     is_new, partition = ~np.isin(slots, base.slots), Model(job.collection).partition()
+    comparison, spec = read_comparison(job), job.spec.addition
+    assert spec
     addition = Addition(
         sources=tuple(map(recorded, job.spec.sources)),
-        added=len(slots) - len(base.slots),
-        replaced=len(base.slots) - len(earlier_rows),
+        added=len(slots) - len(base.slots) + len(comparison.gone),
+        replaced=len(base.slots) - len(earlier_rows) - len(comparison.gone),
         fit_nowhere=int(partition.fits_nowhere(read_points(job.collection))[is_new].sum()),
         refitted=job.spec.fits,
         skipped=len(set(job.skipped())),
-        number=job.spec.addition.number if job.spec.addition else 0,
+        number=spec.number,
         first_slot=base.collection.first_slots[-1],
+        removed=len(comparison.gone),
+        sync=_sync_report(base, job, slots[is_new], comparison) if spec.sync else None,
+        listed_with=listing_options(job.spec.options),
     )
     return earlier_rows, later_rows, addition
+
+
+def _sync_report(
+    base: ResultFiles, job: Job, slots: Ints, comparison: ComparisonReport
+) -> SyncReport:
+    ids, known = [member.id for member in job.collection.objects(slots.tolist())], set(base.ids)
+    kinds = (
+        [it for it in ids if it not in known],
+        [it for it in ids if it in known],
+        comparison.gone,
+    )
+    return SyncReport(comparison.unchanged, *(tuple(kind[:MOST_LISTED]) for kind in kinds))
+
+
+def continued_info(base: RunInfo, fresh: RunInfo, carried: CarriedOver) -> RunInfo:
+    earlier = (
+        replace(it, sync=SyncReport(it.sync.unchanged)) if it.sync else it for it in base.additions
+    )
+    return replace(
+        fresh,
+        sources=base.sources,
+        listed_with=base.listed_with if base.additions else listing_options(base.options),
+        additions=(*earlier, carried.addition),
+        level=carried.level,
+        next_cluster_id=carried.next_id,
+    )
 
 
 def _inherited(

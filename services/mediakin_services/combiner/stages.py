@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mediakin.explorer.layout import store_layout
 from mediakin.explorer.report import write_report
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
+from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
 from mediakin.result.columns import write_typed_columns
@@ -24,12 +25,12 @@ from mediakin.result.replaced import erase_from
 from mediakin.result.tables import write_skipped
 from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_undo_files
 from mediakin.result.writing import write_level
-from mediakin_services.combiner.addition import carry_over
+from mediakin_services.combiner.addition import carry_over, continued_info
 from mediakin_services.combiner.clips import store_clips
-from mediakin_services.combiner.edits import anchor_names
+from mediakin_services.combiner.edits import anchor_anew, anchor_names
 from mediakin_services.combiner.hierarchy import describe_levels
 from mediakin_services.combiner.run_info import run_info
-from mediakin_services.combiner.stale_names import without_replaced
+from mediakin_services.combiner.stale_names import has_stale_parts, without_replaced
 
 
 def combine(task: Task) -> None:
@@ -52,17 +53,14 @@ def combine(task: Task) -> None:
         base = ResultFiles(job.base)
         carried = carry_over(base, job, hierarchy, labels)
         hierarchy = carried.hierarchy
-        info = replace(
-            info,
-            sources=base.info.sources,
-            additions=(*base.info.additions, carried.addition),
-            level=carried.level,
-            next_cluster_id=carried.next_id,
-        )
-        history.record(Adding(carried.addition.number), describe_addition(carried.addition))
+        info = continued_info(base.info, info, carried)
+        is_removal = bool(job.spec.addition.remove)
+        description = describe_addition(carried.addition, is_removal)
+        history.record(Adding(carried.addition.number, is_removal), description)
+        anchor_anew(base, history, set(read_comparison(job).gone))
         if job.spec.fits:
             anchor_names(base, history)
-        if renames:
+        if renames or has_stale_parts(job, history):
             name_parts_afresh(namer, hierarchy, history)
     columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
     info = replace(info, notes=(*info.notes, *columns.notes, *namer.notes(hierarchy[info.level])))
@@ -79,7 +77,8 @@ def keep_for_undo(task: Task) -> None:
     job = task.job
     additions = ResultFiles(job.result).info.additions
     kept = additions[-MOST_UNDOABLE:]
-    if not kept[-1].number or (job.spec.fits and _drops_replaced(additions)):
+    is_removal = job.spec.addition and job.spec.addition.remove
+    if is_removal or not kept[-1].number or (job.spec.fits and _drops_replaced(additions)):
         kept = ()
     keep_undo_files(job.result, [addition.number for addition in kept])
     if kept:
@@ -87,10 +86,10 @@ def keep_for_undo(task: Task) -> None:
 
 
 def _drops_replaced(additions: Sequence[Addition]) -> bool:
-    """Whether the last one, a refit, or any since the refit before it has replaced objects."""
+    """Whether the last one, a refit, or any since the refit before it has dropped objects."""
     # A refit in format 1 erased nothing.
     since = takewhile(lambda it: not (it.refitted and it.number), reversed(additions[:-1]))
-    return any(addition.replaced for addition in (additions[-1], *since))
+    return any(it.replaced or (it.sync and it.removed) for it in (additions[-1], *since))
 
 
 def report(task: Task) -> None:
@@ -107,10 +106,12 @@ def _all_skipped(job: Job) -> list[Skipped]:
     base = ResultFiles(job.base)
     new_slots = range(base.collection.first_slots[-1], job.collection.first_slots[-1])
     given_again = {member.id for member in job.collection.objects(new_slots)}
+    outdated = set(read_comparison(job).outdated)
     standing = [
         entry
         for entry in base.skipped
         if entry.id not in given_again
+        and entry not in outdated
         and entry.source not in job.spec.sources
         and entry.reason != WAITS_FOR_REFIT
     ]

@@ -1,30 +1,23 @@
-"""An addition without a refit keeps the clusters' names, but no word of what it replaced."""
+"""An addition without a refit keeps the clusters' names, but no word of what it drops."""
 
-import numpy as np
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
-from mediakin.objects import MediaObject
 from mediakin.pipeline.job import Job
 from mediakin.result.describing import Namer
+from mediakin.result.edits import Division, SplitPart
 from mediakin.result.files import ResultFiles
+from mediakin.result.history import History
 from mediakin.result.records import Cluster, Hierarchy, unused_name
+from mediakin.result.replaced import lost_terms
 from mediakin_services.combiner.hierarchy import describe_levels
 
 
 def without_replaced(job: Job, namer: Namer) -> Hierarchy:
     """A cluster is named afresh if it has a term that only the replaced objects had."""
-    base, slots = ResultFiles(job.base), ResultFiles(job.result).slots
-    known = base.hierarchy
-    replaced = base.collection.objects(np.setdiff1d(base.slots, slots).tolist())
-    text = "\n".join(map(_words, replaced))
-    stale = {
-        term for level in known for cluster in level for term in _terms(cluster) if term in text
-    }
-    for member in job.collection.objects(slots.tolist()):
-        if not stale:
-            return known
-        own = _words(member)
-        stale = {term for term in stale if term not in own}
+    known = ResultFiles(job.base).hierarchy
+    stale = _stale(job, (cluster for level in known for cluster in level))
     if not stale:
         return known
     fresh, _ = describe_levels(namer, None)
@@ -37,10 +30,15 @@ def without_replaced(job: Job, namer: Namer) -> Hierarchy:
     return renewed
 
 
-def _words(member: MediaObject) -> str:
-    tags = (value for item in member.items for _, value in item.tags)
-    return "\n".join((member.title, member.text, *tags)).casefold()
+def has_stale_parts(job: Job, history: History) -> bool:
+    splits = (it.edit for it in history.entries if isinstance(it.edit, Division))
+    return bool(_stale(job, (part for split in splits for part in split.parts)))
 
 
-def _terms(cluster: Cluster) -> set[str]:
+def _stale(job: Job, clusters: Iterable[Cluster | SplitPart]) -> set[str]:
+    terms = {term for cluster in clusters for term in _terms(cluster)}
+    return lost_terms(ResultFiles(job.base), ResultFiles(job.result), terms) if terms else terms
+
+
+def _terms(cluster: Cluster | SplitPart) -> set[str]:
     return {term.casefold() for term in (*cluster.terms, *cluster.name.split(", "))}

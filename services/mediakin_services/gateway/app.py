@@ -14,6 +14,8 @@ from mediakin_services.gateway import (
     files,
     jobs,
     operations,
+    predict,
+    removal,
     results,
     search,
     submit,
@@ -59,8 +61,8 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    api = (submit, jobs, results, edits, search, classify, files, export, operations, browser)
-    for module in (*api, explorer, webapp):
+    api = (submit, jobs, results, predict, removal, edits, search, classify, files, export)
+    for module in (*api, operations, browser, explorer, webapp):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

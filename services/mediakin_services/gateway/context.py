@@ -62,6 +62,7 @@ class Context:
         # They keep their models warm. Texts have their own, so that none waits for a video.
         self.text_encoder = ProcessPool(1, _QUERY_SECONDS)
         self.file_encoder = ProcessPool(1, _QUERY_SECONDS)
+        self.predictors = ProcessPool(2, _QUERY_SECONDS)  # so that a large one holds up no other
         self.closing = threading.Event()
         self.playback = Playback()
         self._open = OpenResults(registry)

@@ -28,12 +28,15 @@ TOO_LARGE = "A job's JSON may have 1,000,000 bytes. Upload a long list of URLs a
 class JobRequest(Options):
     """Each source is a URL, a path under the input root, `s3://bucket/prefix` or `upload:NAME`.
 
-    With `add_to`, the new job's result is that job's with the sources added.
+    With `add_to`, the new job's result is that job's with the sources added. With `sync`, what has
+    left them goes, unless it lies in one of the `unsent` files and folders.
     """
 
     sources: tuple[str, ...] = ()
     add_to: str | None = None
     refit: bool = False
+    sync: bool = False
+    unsent: tuple[str, ...] = ()
 
 
 def request_schema() -> dict[str, Any]:
@@ -53,14 +56,20 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
     add_to, refit = given.pop("add_to", None), given.pop("refit", False)
     if not isinstance(add_to, str | None) or not isinstance(refit, bool) or (refit and not add_to):
         raise MediakinError("add_to must be a job's id, and refit, which needs it, true or false.")
+    sync, unsent = given.pop("sync", False), given.pop("unsent", [])
+    if not isinstance(sync, bool) or (sync and not add_to):
+        raise MediakinError("sync needs add_to, and must be true or false.")
+    if not (isinstance(unsent, list) and all(isinstance(name, str) for name in unsent)):
+        raise MediakinError("unsent must be a list of strings.")
     options = checked_options(given)
     access = allowed_access(gateway.settings)
-    located = tuple(dict.fromkeys(_locate(source, access) for source in sources))
+    located = tuple(dict.fromkeys(locate(source, access) for source in sources))
     if add_to is None:
         return JobSpec(located, options, access)
     gateway.registry.uses.note(checked_job_id(add_to))
     options, addition = plan_addition(gateway.result(add_to).store, given, refit)
-    return JobSpec(located, options, access, msgspec.structs.replace(addition, base_job=add_to))
+    addition = msgspec.structs.replace(addition, base_job=add_to, sync=sync, unsent=tuple(unsent))
+    return JobSpec(located, options, access, addition)
 
 
 def allowed_access(settings: ServiceSettings) -> Access:
@@ -74,7 +83,7 @@ def allowed_access(settings: ServiceSettings) -> Access:
     )
 
 
-def _locate(source: str, access: Access) -> str:
+def locate(source: str, access: Access) -> str:
     if source.startswith(UPLOAD):
         return source
     if is_url(source):

@@ -7,12 +7,11 @@ from typing import Annotated
 import msgspec
 from fastapi import APIRouter, Header, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from python_multipart.multipart import parse_options_header
 
 from mediakin.errors import MediakinError
-from mediakin.pipeline.addition import copy_base
+from mediakin.pipeline.addition import copy_base, plan_sync
 from mediakin.pipeline.job import UPLOAD, JobSpec
-from mediakin.protocol import MEGABYTE, JobStatus
+from mediakin.protocol import JobStatus
 from mediakin.result.revising import revising
 from mediakin_services.gateway.bodies import read_body
 from mediakin_services.gateway.context import Context, Gateway
@@ -23,43 +22,26 @@ from mediakin_services.gateway.job_request import (
     request_schema,
 )
 from mediakin_services.gateway.schema import reply, returns
-from mediakin_services.gateway.upload import Upload
+from mediakin_services.gateway.upload import Upload, form_boundary, json_or_form
 from mediakin_services.jobs.idempotency import KeyUse
 
 router = APIRouter(tags=["jobs"])
 
-_FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
-_BODY = {
-    "required": True,
-    "content": {
-        "application/json": {"schema": request_schema() | {"required": ["sources"]}},
-        "multipart/form-data": {
-            "schema": {
-                "type": "object",
-                "properties": {"job": request_schema() | {"examples": [{}]}, "files": _FILES},
-            },
-            "encoding": {"job": {"contentType": "application/json"}},
-        },
-    },
-}
+_BODY = json_or_form(request_schema(), required=["sources"])
 
 
-@router.post("/api/jobs", openapi_extra={"requestBody": _BODY}, **returns(JobStatus, 202))
+@router.post("/api/jobs", openapi_extra=_BODY, **returns(JobStatus, 202))
 async def submit(
     request: Request,
     gateway: Gateway,
     idempotency_key: Annotated[str, Header(max_length=1000)] = "",
 ) -> Response:
     """Start a job from JSON, or from a form with files."""
-    kind, parameters = parse_options_header(request.headers.get("Content-Type"))
-    if kind == b"multipart/form-data":
-        boundary = parameters.get(b"boundary", b"")
+    if (boundary := form_boundary(request)) is not None:
         status = await _submit_form(request, gateway, boundary, idempotency_key)
-    elif kind == b"application/json":
+    else:
         content = await read_body(request, MAX_REQUEST_MEGABYTES, TOO_LARGE)
         status = await run_in_threadpool(_submit_json, gateway, bytes(content), idempotency_key)
-    else:
-        raise HTTPException(415, "Content-Type must be application/json or multipart/form-data.")
     gateway.backend.wake()
     return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
 
@@ -69,20 +51,11 @@ def _submit_json(gateway: Context, content: bytes, key: str) -> JobStatus:
 
 
 async def _submit_form(request: Request, gateway: Context, boundary: bytes, key: str) -> JobStatus:
-    if excess := gateway.limits.upload_excess(int(request.headers.get("Content-Length", 0)), 0):
-        raise HTTPException(413, excess)
     job_id = await run_in_threadpool(_reserve, gateway, key)
     status = None
     try:
         with closing(Upload(gateway, gateway.registry.job(job_id).uploads, boundary)) as upload:
-            batch = bytearray()
-            async for chunk in request.stream():
-                batch += chunk
-                if len(batch) >= MEGABYTE:
-                    await run_in_threadpool(upload.feed, bytes(batch))
-                    batch.clear()
-            await run_in_threadpool(upload.feed, bytes(batch))
-            spec = await run_in_threadpool(upload.finish)
+            spec = await upload.receive(request)
         status = await run_in_threadpool(_admit, gateway, spec, upload.digests, key, job_id)
         return status
     finally:
@@ -103,6 +76,8 @@ def _admit(
         raise MediakinError("Name at least one source, or upload a file.")
     if not digests and any(source.startswith(UPLOAD) for source in spec.sources):
         raise MediakinError(f"A source starts with `{UPLOAD}`, but the request has no files.")
+    if spec.addition and spec.addition.sync:  # only now are the sources of an upload known
+        spec = plan_sync(gateway.result(spec.addition.base_job).store, spec)
     asked = msgspec.json.encode(
         [spec.sources, spec.options, spec.addition, digests], order="sorted"
     )

@@ -3,11 +3,14 @@
 import hashlib
 import tempfile
 import zipfile
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import BinaryIO, cast
+from functools import partial
+from typing import Any, BinaryIO, cast
 
 import msgspec
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
@@ -23,13 +26,42 @@ from mediakin_services.gateway.job_request import MAX_REQUEST_MEGABYTES, TOO_LAR
 _WRITERS = 8
 
 
+def json_or_form(schema: dict[str, Any], required: Sequence[str] = ()) -> dict[str, Any]:
+    """For a route's `openapi_extra`. The fields that JSON alone needs are `required`."""
+    files = {"type": "array", "items": {"type": "string", "format": "binary"}}
+    form = {"type": "object", "properties": {"job": schema | {"examples": [{}]}, "files": files}}
+    content = {
+        "application/json": {"schema": schema | {"required": list(required)}},
+        "multipart/form-data": {
+            "schema": form,
+            "encoding": {"job": {"contentType": "application/json"}},
+        },
+    }
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def form_boundary(request: Request) -> bytes | None:
+    """None if the request is JSON."""
+    kind, parameters = parse_options_header(request.headers.get("Content-Type"))
+    if kind not in (b"multipart/form-data", b"application/json"):
+        raise HTTPException(415, "Content-Type must be application/json or multipart/form-data.")
+    return None if kind == b"application/json" else parameters.get(b"boundary", b"")
+
+
 class Upload:
     """The form's files have relative paths as their names. Its field `job` is the job's JSON."""
 
-    def __init__(self, gateway: Context, uploads: Store, boundary: bytes) -> None:
+    def __init__(
+        self,
+        gateway: Context,
+        uploads: Store,
+        boundary: bytes,
+        read: Callable[[bytes], JobSpec] | None = None,
+    ) -> None:
         self._gateway = gateway
         self._uploads = uploads
-        self._spec = read_spec(b"{}", gateway)
+        self._read = read or partial(read_spec, gateway=gateway)
+        self._spec = self._read(b"{}")
         self.digests: dict[str, str] = {}
         self._folders = {""}
         self._size = self._unpacked_size = 0
@@ -50,6 +82,19 @@ class Upload:
             )
         except FormParserError as error:
             raise _malformed(error) from error
+
+    async def receive(self, request: Request) -> JobSpec:
+        size = int(request.headers.get("Content-Length", 0))
+        if excess := self._gateway.limits.upload_excess(size, 0):
+            raise HTTPException(413, excess)
+        batch = bytearray()
+        async for chunk in request.stream():
+            batch += chunk
+            if len(batch) >= MEGABYTE:
+                await run_in_threadpool(self.feed, bytes(batch))
+                batch.clear()
+        await run_in_threadpool(self.feed, bytes(batch))
+        return await run_in_threadpool(self.finish)
 
     def feed(self, chunk: bytes) -> None:
         self._size += len(chunk)
@@ -111,7 +156,7 @@ class Upload:
             self._add_file(self._disposition[b"filename"].decode(errors="surrogateescape"))
         elif self._disposition.get(b"name") == b"job":
             with self._content:
-                self._spec = read_spec(self._content.read() or b"{}", self._gateway)
+                self._spec = self._read(self._content.read() or b"{}")
         else:
             field = self._disposition.get(b"name", b"").decode(errors="replace")
             raise MediakinError(

@@ -35,6 +35,8 @@ def build_index(result: Store, seed: int, base: Store | None) -> None:
         for medium, projection in space.projections.items():
             kept = earlier.medium(medium) if earlier else None
             index.write_medium(medium, *_extended(kept, collection, medium, projection))
+    for medium in collection.survey.encoders.keys() - space.projections.keys():
+        (index.store / medium).clear()  # its last object has gone
     index.write(space, ids)
 
 

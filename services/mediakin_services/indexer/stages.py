@@ -9,7 +9,9 @@ from mediakin_services.indexer.words import write_words
 def index(task: Task) -> None:
     job = task.job
     # An addition extends its base's index, not this job's, so that a second attempt is harmless.
-    build_index(job.result, job.spec.options.seed, None if job.spec.fits else job.base)
+    # After a removal the space is learnt again, since some of its averages are of one object.
+    is_afresh = job.spec.fits or (job.spec.addition and job.spec.addition.remove)
+    build_index(job.result, job.spec.options.seed, None if is_afresh else job.base)
 
 
 def index_words(task: Task) -> None:

@@ -165,6 +165,17 @@ class Registry:
         is_final = [self._free(each) for each in reversed(deleted)]
         return all(is_final)
 
+    def prune(self, job_id: str) -> None:
+        """After a removal, keep of a job's inputs only the originals that some result needs."""
+        job = self.job(job_id)
+        needed, _ = self._needed(job_id, self._heirs(job_id))
+        for key in set(job.work.keys()) - needed:
+            job.work.delete(key)
+        remove(job.store / "skipped")
+        for earlier in reversed(self._lineage(job_id)):
+            if not self.states.exists(earlier):
+                self._free(earlier)
+
     def sweep(self, retention: timedelta | None) -> None:
         """Remove what broken uploads and deleted jobs left, and jobs unused for too long."""
         now = datetime.now(UTC)
@@ -196,28 +207,36 @@ class Registry:
 
     def _free(self, job_id: str) -> bool:
         """Remove the files of a deleted job that no heir needs. False while that may change."""
-        job, is_final = self.job(job_id), True
-        others = self.states.ids() if job.store.exists("spec.json") else []
-        heirs = [line for line in map(self._lineage, others) if job_id in line]
-        if not heirs:
+        job = self.job(job_id)
+        if not (heirs := self._heirs(job_id)):
             remove(job.store)
             self._bases.pop(job_id, None)
             return True
-        needed: set[str] = set()
+        needed, is_final = self._needed(job_id, heirs)
+        remove_all_but(job, needed)
+        return is_final
+
+    def _heirs(self, job_id: str) -> list[list[str]]:
+        """The lineage of each job that has this one in it. One that exists is its own heir."""
+        others = self.states.ids() if self.job(job_id).store.exists("spec.json") else []
+        return [line for line in map(self._lineage, others) if job_id in line]
+
+    def _needed(self, job_id: str, heirs: list[list[str]]) -> tuple[set[str], bool]:
+        """The keys in the job's `work` store, and whether that is final."""
+        job, needed, is_final = self.job(job_id), set[str](), True
         for line in heirs:
             nearer = [self.job(each) for each in line[: line.index(job_id)]]
             try:
                 status = self.status(line[0])
                 if status.state == "succeeded":
-                    needed |= needed_keys(job, nearer[0].collection, nearer)
+                    needed |= needed_keys(job, self.job(line[0]).collection, nearer)
                 else:  # its own files do not count, since a retry may clear them
                     needed |= needed_keys(job, Collection(nearer[0].base), nearer[1:])
                     is_final &= not status.active
             except (UnknownJobError, FileNotFoundError, msgspec.DecodeError):
                 needed.update(job.work.keys())  # it has just ended or gone, or is damaged
                 is_final = False
-        remove_all_but(job, needed)
-        return is_final
+        return needed, is_final
 
     def _lineage(self, job_id: str) -> list[str]:
         """The job, then those that it was added to, the nearest first."""

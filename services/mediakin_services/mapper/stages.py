@@ -54,7 +54,8 @@ def placeable_slots(
     job = task.job
     encoded = _union(labels.slots for labels in own_labels.values())
     first_new = Collection(job.base).first_slots[-1] if job.spec.addition else 0
-    if job.spec.sources and not np.any(encoded >= first_new):
+    is_sync = job.spec.addition and job.spec.addition.sync  # which may well add nothing
+    if job.spec.sources and not np.any(encoded >= (0 if is_sync else first_new)):
         last = job.skipped()[-1]
         raise MediakinError(f"Nothing usable is left. For example, {last.source}: {last.reason}.")
     if not job.spec.addition:

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+from msgspec.structs import replace
+
 from mediakin.collection import Collection, Survey
 from mediakin.collection.originals import keep_originals
 from mediakin.collection.whole_texts import keep_whole_texts
@@ -14,16 +16,27 @@ from mediakin.encoders.catalogue import FITTED_DECLARATIONS, check_installed, en
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA
 from mediakin.pipeline.addition import inherit
+from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.deriving import read_derived
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.plan import LIST, separated_shards
+from mediakin.pipeline.plan import COMPARE, LIST, separated_shards
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Divided, Listed, Receipt, Separated, Surveyed, TextsAttached
+from mediakin.pipeline.units import (
+    Compared,
+    Divided,
+    Listed,
+    Receipt,
+    Separated,
+    Surveyed,
+    TextsAttached,
+)
 from mediakin.result.model import Model
+from mediakin.result.replaced import erase_leaving
 from mediakin.sources.dispatch import Sources
 from mediakin.sources.earlier import EarlierObjects
 from mediakin.sources.listing import Listing, listed_records
 from mediakin_services.separator.attaching import attach
+from mediakin_services.separator.comparing import Sync, compare_removal, summary, write_draft
 from mediakin_services.separator.contents import ContentReader
 from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
 
@@ -39,7 +52,10 @@ def list_sources(task: Task) -> Listed:
     listing = Listing(task, earlier)
     Sources(listing).list_all()
     seeds = listing.seeds
-    return Listed(listing.finish(), inherit(task.job), seeds.has_urls, seeds.has_pages)
+    listed = Listed(listing.finish(), inherit(task.job), seeds.has_urls, seeds.has_pages)
+    if addition := task.job.spec.addition:
+        return replace(listed, compares=addition.compares, predicts=addition.predicts)
+    return listed
 
 
 def gather_pages(task: Task) -> Divided:
@@ -76,8 +92,20 @@ def separate(task: Task) -> Separated:
         for item in member.items:
             if item.truncated:
                 task.skip(member.id, item.source, TOO_LONG_TO_SEARCH)
-    task.job.collection.write_shard(listed.inherited_shards + shard, objects)
-    return Separated(len(objects), Counter(item.medium for each in objects for item in each.items))
+    if listed.compares:
+        write_draft(task.job, task.unit.key, objects)
+    else:
+        task.job.collection.write_shard(listed.inherited_shards + shard, objects)
+    return summary(objects)
+
+
+def compare(task: Task) -> Compared:
+    """Find what a sync or a removal keeps of its base."""
+    addition = task.job.spec.addition
+    assert addition
+    if addition.remove:
+        return compare_removal(task.job, addition.remove)
+    return Sync(task, addition.number).compare()
 
 
 def survey(task: Task) -> Surveyed:
@@ -86,10 +114,12 @@ def survey(task: Task) -> Surveyed:
     separated = separated_shards(job.receipts()).values()
     shards = tuple(dict([("objects", each.objects), *each.items.items()]) for each in separated)
     media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
-    if job.spec.sources and not media:
+    if job.spec.sources and not media and COMPARE not in job.receipts():
         raise _nothing_usable(job)
     base = _base_survey(job)
     encoders = _write_survey(job, base.shards + shards).encoders
+    # Only now, so that the content which new objects share with them is known to be needed.
+    erase_leaving(job.collection, read_comparison(job).leaving)
     base_model = Model(Collection(job.base))
     inherited = tuple(medium for medium in base.encoders if base_model.has(medium))
     fitted = [medium for medium in media if encoders[medium] in FITTED_DECLARATIONS]

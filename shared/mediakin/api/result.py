@@ -6,14 +6,16 @@ Each method imports its own machinery, so that opening a result stays quick.
 import shutil
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from mediakin.cores import worker_count
-from mediakin.options import TrainingMethod, several
+from mediakin.options import Options, TrainingMethod, several
 from mediakin.pipeline.executor import ProgressCallback, execute
 from mediakin.pipeline.job import LABELS, Job, JobSpec, TrainingSpec
+from mediakin.pipeline.local import local_spec
 from mediakin.result.edits import (
     Merge,
     Move,
@@ -28,12 +30,14 @@ from mediakin.result.files import ResultFiles
 from mediakin.result.folder import OutputFolder
 from mediakin.result.history import History
 from mediakin.result.paths import UNFINISHED
-from mediakin.result.records import HistoryItem
+from mediakin.result.records import HistoryItem, PredictedCluster
 from mediakin.search.searchable import Searchable
+from mediakin.sources.frames import Given, as_sources
 from mediakin.storage.drafts import whole_folder
-from mediakin.storage.store import Store
+from mediakin.storage.store import Store, scratch_store
 
 if TYPE_CHECKING:
+    from mediakin.api.predicting import PredictionOptions, Predictor
     from mediakin.classification.stored import Classification
     from mediakin.export.folders import Exported
     from mediakin.search.searcher import Searcher
@@ -44,6 +48,7 @@ class Result(ResultFiles, Searchable):
     """Named fuzzy clusters."""
 
     entry: HistoryItem | None = None  # what the call that returned this made, undid or redid
+    _predictor: "Predictor | None" = None
     _searched: "tuple[str | None, Searcher] | None" = None
 
     def __fspath__(self) -> str:
@@ -98,6 +103,28 @@ class Result(ResultFiles, Searchable):
         from mediakin.export import export
 
         return export(self, Path(out).expanduser(), links=links)
+
+    def predict(
+        self,
+        sources: Given,
+        *,
+        workers: int | None = None,
+        allow_hosts: Iterable[str] = (),
+        on_progress: ProgressCallback = lambda _: None,
+        **options: "Unpack[PredictionOptions]",
+    ) -> list[PredictedCluster]:
+        """Where an addition without a refit would place these objects. Nothing is changed.
+
+        Without `workers`, a few objects are encoded in this process, whose models stay loaded.
+        """
+        from mediakin.api.predicting import Predictor, result_version, run_prediction
+
+        if self._predictor is None or self._predictor.version != result_version(self.store):
+            self._predictor = Predictor(self.store)
+        run = partial(run_prediction, workers=workers, on_progress=on_progress)
+        with as_sources(sources) as named, scratch_store() as workspace:
+            spec = local_spec(named, Options(), several(allow_hosts))
+            return self._predictor.predict(workspace, spec.sources, options, spec.access, run)
 
     @property
     def classification(self) -> "Classification":
@@ -161,6 +188,15 @@ class Result(ResultFiles, Searchable):
         ids = several(objects)
         return self.edit(Move(ids, name=to) if isinstance(to, str) else Move(ids, int(to)))
 
+    def remove(
+        self, ids: Iterable[str], *, on_progress: ProgressCallback = lambda _: None
+    ) -> "Result":
+        """Erase objects from every file. Neither this nor an earlier addition can be undone."""
+        from mediakin.editing.removing import remove_objects
+
+        run = partial(execute, workers=1, on_progress=on_progress)
+        return self._after(remove_objects(self.store, several(ids), run))
+
     def undo(self, entry: int | None = None) -> "Result":
         """Take back an entry of `history`, by its id, or else the last one that shows."""
         return self.edit(Undo(entry))
@@ -172,7 +208,10 @@ class Result(ResultFiles, Searchable):
     def edit(self, request: Revision) -> "Result":
         from mediakin.editing.editor import revise
 
+        return self._after(revise(self.store, request))
+
+    def _after(self, entry: HistoryItem | None) -> "Result":
         revised = Result(self.store)
-        revised.entry = revise(self.store, request)
+        revised.entry = entry
         self._forget()
         return revised

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import Location, MethodName, Options, Preset, checked_options, several
-from mediakin.pipeline.addition import plan_addition
+from mediakin.pipeline.addition import plan_addition, plan_sync
 from mediakin.pipeline.executor import ProgressCallback
 from mediakin.pipeline.local import local_spec, run_in
 from mediakin.result.folder import OutputFolder
@@ -89,6 +89,7 @@ def add(
     sources: Given = (),
     *,
     refit: bool = False,
+    sync: bool = False,
     k: int | UnsetType | None = UNSET,
     seed: int | UnsetType = UNSET,
     preset: Preset | UnsetType = UNSET,
@@ -119,6 +120,7 @@ def add(
 
     They are placed by the stored model. With `refit`, everything is clustered again, and clusters
     that persist keep their ids. `info.additions[-1]` tells what happened.
+    With `sync`, unchanged objects stay as they are, and those that have left the sources go.
     An option that is left UNSET stays as the result has it. `stop_words` join the result's.
     """
     given = _given_options(locals())
@@ -127,9 +129,12 @@ def add(
     with as_sources(sources) as named, folder.claimed():
         options, addition = plan_addition(base, given, refit)
         spec = local_spec(named, options, several(allow_hosts))
+        spec = replace(spec, addition=addition)
+        if sync:
+            spec = plan_sync(base, spec)
         if not spec.sources and not refit:
             raise MediakinError("Name a source to add, or refit (--refit).")
-        run_in(folder, replace(spec, addition=addition), workers, on_progress)
+        run_in(folder, spec, workers, on_progress)
     return load(result)
 
 

@@ -6,7 +6,7 @@ report.json       likewise
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 
 import msgspec
@@ -20,7 +20,7 @@ from mediakin.result.history import History, Relabelling, stored_labels
 from mediakin.result.paths import CLASSIFIER, LABEL_TABLE, RUN, TOP_LEVEL, UNFINISHED
 from mediakin.result.records import RunInfo
 from mediakin.result.revising import revising
-from mediakin.storage.spreadsheet import read_csv, write_csv
+from mediakin.storage.spreadsheet import read_columns, read_csv, write_csv
 from mediakin.storage.store import Store
 from mediakin.tables.labels import as_labels
 from mediakin.words.counting import counted
@@ -106,6 +106,23 @@ class Classification:
             with (revised / CLASSIFIER).writing(PREDICTIONS) as file:
                 write_csv(file, header, rows)
             (revised / CLASSIFIER).write_json("report.json", report)
+
+    def forget(self, ids: Set[str]) -> None:
+        """Take these objects out of every file. The caller holds the result's lock."""
+        if ids & (labels := self.labels).keys():
+            write_labels(self._result, labels | dict.fromkeys(ids))
+        if not self.trained:
+            return
+        columns = read_columns(self.store.read(PREDICTIONS))
+        rows = (row for row in zip(*columns.values(), strict=True) if row[0] not in ids)
+        with self.store.writing(PREDICTIONS) as file:
+            write_csv(file, list(columns), rows)
+        report = self.report
+        suspects = [it for it in report.suspects if it.id not in ids]
+        label_next = [name for name in report.label_next if name not in ids]
+        self.store.write_json(
+            "report.json", msgspec.structs.replace(report, suspects=suspects, label_next=label_next)
+        )
 
     def _outcome(self, name: str) -> bytes:
         if not self.trained:

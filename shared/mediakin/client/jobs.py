@@ -4,10 +4,10 @@ import shutil
 import time
 import uuid
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 from urllib.parse import quote
 
 import msgspec
@@ -16,18 +16,22 @@ from mediakin.client.classify import RemoteClassification
 from mediakin.client.connection import Connection
 from mediakin.client.form import Form
 from mediakin.client.search import RemoteSearch
-from mediakin.client.sources import gather
+from mediakin.client.sources import gather, unsent
 from mediakin.errors import MediakinError
-from mediakin.options import Location, checked_options
+from mediakin.options import Location, checked_options, several
 from mediakin.pipeline.plan import StageProgress
-from mediakin.protocol import JobStatus, Limits, Page
+from mediakin.protocol import JobStatus, Limits, Page, Removal
 from mediakin.result.folder import OutputFolder, is_result
+from mediakin.result.paths import RUN
+from mediakin.result.records import HistoryItem, PredictedCluster, RunInfo
 from mediakin.sources.frames import Given, as_sources
 
 if TYPE_CHECKING:
+    from mediakin.api.predicting import PredictionOptions
     from mediakin.api.result import Result
 
 _POLL_SECONDS = 0.2
+_JSON = {"Content-Type": "application/json"}
 
 
 class Client:
@@ -46,6 +50,7 @@ class Client:
         *,
         add_to: str | None = None,
         refit: bool = False,
+        sync: bool = False,
         idempotency_key: str | None = None,
         on_upload: Callable[[int, int], None] = lambda sent, total: None,
         **options: object,
@@ -56,24 +61,32 @@ class Client:
         gateway's input root, are passed on. With `add_to`, the new job's result is that job's
         with the sources added, as by `mediakin.add`.
         """
-        checked = checked_options(options)
-        # This comes first so that a wrong token or address shows before a folder is walked.
-        limits = self._gateway.get("/api/limits", Limits)
-        with as_sources(sources) as named:
-            remote_sources, files = gather(named, checked)
-            given = {name: getattr(checked, name) for name in options}
-            job = msgspec.json.encode(
-                {"sources": remote_sources, "add_to": add_to, "refit": refit, **given}
-            )
-            body = Form(job, files, on_upload) if files else job
-            if excess := limits.upload_excess(len(body), len(files)):
-                raise MediakinError(excess)
-            headers = {
-                "Content-Type": body.content_type if isinstance(body, Form) else "application/json",
-                # With a key, sending again after a lost answer starts no second job.
-                "Idempotency-Key": quote(idempotency_key or uuid.uuid4().hex),
-            }
+        fields = {"add_to": add_to, "refit": refit} | ({"sync": True} if sync else {})
+        with self._request(sources, options, fields, on_upload) as (body, headers):
+            # With a key, sending again after a lost answer starts no second job.
+            headers["Idempotency-Key"] = quote(idempotency_key or uuid.uuid4().hex)
             return self._post("/api/jobs", body, headers)
+
+    def predict(
+        self,
+        job_id: str,
+        sources: Given,
+        **options: "Unpack[PredictionOptions]",
+    ) -> list[PredictedCluster]:
+        """As `Result.predict`, by a finished job. The sources are as in `submit`."""
+        with self._request(sources, options, {}, lambda sent, total: None) as (body, headers):
+            response = self._gateway.send("POST", f"{_path(job_id)}/predict", body, headers)
+        return self._gateway.decode(response, list[PredictedCluster])
+
+    def remove(self, job_id: str, ids: Iterable[str]) -> HistoryItem:
+        """As `Result.remove`. Other jobs keep their copies, also the one that it was added to."""
+        body = msgspec.json.encode(Removal(several(ids)))
+        response = self._gateway.send("POST", f"{_path(job_id)}/remove", body, _JSON)
+        return self._gateway.decode(response, HistoryItem)
+
+    def info(self, job_id: str) -> RunInfo:
+        """A finished job's run.json. The last of its `additions` tells what a sync found."""
+        return self._gateway.get(f"{_path(job_id)}/files/{RUN}", RunInfo)
 
     def status(self, job_id: str) -> JobStatus:
         return self._gateway.get(_path(job_id), JobStatus)
@@ -147,6 +160,32 @@ class Client:
                 with suppress(OSError):  # it may hold an interrupted local run
                     folder.workspace.rmdir()
         return Result.open(folder.path)
+
+    @contextmanager
+    def _request(
+        self,
+        sources: Given,
+        options: Mapping[str, object],
+        fields: Mapping[str, object],
+        on_upload: Callable[[int, int], None],
+    ) -> Iterator[tuple[Form | bytes, dict[str, str]]]:
+        """Its body and headers."""
+        checked = checked_options(options)
+        # This comes first so that a wrong token or address shows before a folder is walked.
+        limits = self._gateway.get("/api/limits", Limits)
+        with as_sources(sources) as named:
+            remote_sources, files = gather(named, checked)
+            given = {name: getattr(checked, name) for name in options}
+            if "sync" in fields:
+                given["unsent"] = list(unsent(named, remote_sources))
+            job = msgspec.json.encode({"sources": remote_sources, **fields, **given})
+            body = Form(job, files, on_upload) if files else job
+            if excess := limits.upload_excess(len(body), len(files)):
+                raise MediakinError(excess)
+            yield (
+                body,
+                {"Content-Type": body.content_type} if isinstance(body, Form) else dict(_JSON),
+            )
 
     def _post(
         self, path: str, body: object = None, headers: dict[str, str] | None = None

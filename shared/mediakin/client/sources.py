@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from mediakin.errors import MediakinError
@@ -12,6 +12,7 @@ from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.local import local_spec
 from mediakin.protocol import is_plain_name
 from mediakin.sources.needed import files_needed
+from mediakin.sources.texts import printable
 from mediakin.storage.store import S3
 from mediakin.web.urls import is_url, without_login
 
@@ -47,6 +48,20 @@ def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[st
             if files.setdefault(name, path) != path and not path.samefile(files[name]):
                 raise MediakinError(f"{path} and {files[name]} would upload as one. Move either.")
     return remote, files
+
+
+def unsent(sources: Sequence[str], remote: Sequence[str]) -> Iterator[str]:
+    """What an upload cannot show: folders that are empty, and whatever cannot be read."""
+    for source, name in zip(sources, remote, strict=True):
+        if not name.startswith(UPLOAD):
+            continue
+        top = Path(source).expanduser()
+        for folder, folders, files in os.walk(top):
+            entries = [Path(folder, entry) for entry in (*folders, *files)]
+            doubtful = [it for it in entries if not os.access(it, os.R_OK)] if entries else [folder]
+            yield from (
+                printable(f"{name}/{Path(it).relative_to(top).as_posix()}") for it in doubtful
+            )
 
 
 def _distinctly_named(folders: Iterable[Path]) -> set[Path]:

@@ -1,8 +1,8 @@
-"""Erasing the content of objects that others have replaced. Their slots stay, and are empty."""
+"""Erasing the content of replaced and removed objects. Their slots stay, and are empty."""
 
 import io
 import zipfile
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Set
 from itertools import groupby
 
 import numpy as np
@@ -17,27 +17,32 @@ from mediakin.storage.store import Store
 def erase_replaced(
     collection: Collection, live: Slots, waiting: Container[str], by_digest: Iterable[Store]
 ) -> None:
-    """Also replacements that were turned down, but not those of the ids `waiting` for a refit.
-
-    In each store of `by_digest`, a file is named after the content that it was made from.
-    """
+    """Also replacements that were turned down, but not those of the ids `waiting` for a refit."""
     if len(live) == collection.first_slots[-1]:
         return
     slots = live.tolist()
     latest = dict(zip((member.id for member in collection.objects(slots)), slots, strict=True))
-    replaced: list[int] = []
+    replaced = {
+        slot
+        for slot, member in enumerate(collection.objects())
+        if slot < (own := latest.get(member.id, slot)) or (slot > own and member.id not in waiting)
+    }
+    erase_slots(collection, replaced, by_digest)
+
+
+def erase_slots(collection: Collection, slots: Set[int], by_digest: Iterable[Store]) -> None:
+    """In each store of `by_digest`, a file is named after the content that it was made from."""
+    if not slots:
+        return
     gone, kept = set[str](), set[str]()
     for slot, member in enumerate(collection.objects()):
-        own = latest.get(member.id, slot)
-        if is_replaced := slot < own or (slot > own and member.id not in waiting):
-            replaced.append(slot)
         for item in member.items:
-            (gone if is_replaced else kept).update((item.digest, item.whole))
+            (gone if slot in slots else kept).update((item.digest, item.whole))
     for store in (*by_digest, collection.whole_texts):
         for key in store.keys():  # noqa: SIM118
             if (digest := key.partition(".")[0]) in gone and digest not in kept:
                 store.delete(key)
-    for shard, group in groupby(replaced, collection.shard_of):
+    for shard, group in groupby(sorted(slots), collection.shard_of):
         _erase(collection, shard, set(group))
 
 

@@ -13,6 +13,7 @@ from mediakin.result.files import ResultFiles
 from mediakin.result.history import Adding, History, Relabelling, stored_labels
 from mediakin.result.model import Model
 from mediakin.result.part_names import name_parts_afresh
+from mediakin.result.paths import COLUMNS
 from mediakin.result.records import HistoryItem
 from mediakin.result.replaced import erase_from, holds_replaced
 from mediakin.result.tables import write_skipped
@@ -28,6 +29,8 @@ def history_items(result: ResultFiles, history: History) -> list[HistoryItem]:
     for at, (entry, level) in enumerate(zip(history.entries, levels, strict=True)):
         edit = entry.edit
         kind: Any = "split" if isinstance(edit, Division) else edit.__struct_config__.tag
+        if isinstance(edit, Adding) and edit.is_removal:
+            kind = "removal"
         description = entry.description + f" on level {level}" * (level != result.info.level)
         reversible = not isinstance(edit, Adding) or edit.number in in_reach
         items.append(
@@ -70,11 +73,16 @@ def _chosen(asked: Undo | Redo, result: ResultFiles, history: History) -> int:
     named = f"Entry {item.id} ({item.description})"
     if item.undone == undoing:
         raise MediakinError(f"{named} is {'undone' if undoing else 'in force'} already.")
+    if item.kind == "removal":
+        raise MediakinError(
+            f"{named} cannot be undone, since the content is erased. Add the objects again. "
+            "Earlier edits can be undone by their ids."
+        )
     if not item.reversible:
         raise MediakinError(
             f"{named} cannot be {verb}ne. Additions are undone from the last one back, up to "
-            f"{MOST_UNDOABLE} of them, and not in a download or past a refit that erased replaced "
-            "objects. Other entries can be named by their ids."
+            f"{MOST_UNDOABLE} of them, and not in a download, past a removal, or past a refit "
+            "that erased replaced objects. Other entries can be named by their ids."
         )
     return item.id - 1
 
@@ -111,6 +119,7 @@ def _exchange_addition(stored: Store, before: ResultFiles, history: History, num
     shown = before.info.level - Model(before.collection).partition().level
     exchange(before.store, stored, number)
     after = ResultFiles(before.store)
+    after.collection.store.delete(COLUMNS)  # a sync may have given the same slots other rows
     level = nearest_level(shown, Model(after.collection).partition())
     next_id = max(before.info.next_cluster_id, after.info.next_cluster_id)
     if holds_replaced(after):

@@ -9,6 +9,7 @@ from mediakin.explorer.payloads import ClusterPayload, Overview, Region
 from mediakin.numeric.blocks import Ints
 from mediakin.result.losses import Loss
 from mediakin.result.model import ABSENT
+from mediakin.result.records import Addition
 from mediakin.words.labels import Locations, collection_title
 
 CARD_OBJECTS = 12
@@ -31,7 +32,7 @@ def overview(explored: Exploration) -> Overview:
         totals={name: len(rows) for name, rows in explored.lists.items()}
         | {"skipped": info.skipped},
         loss=loss and _without_paths(loss, Locations(info.all_sources)),
-        addition={"added": last.added, "replaced": last.replaced} if last else None,
+        addition=_counts(last) if last else None,
         notes=info.notes,
         version=info.mediakin_version,
     )
@@ -87,3 +88,8 @@ def _regions(explored: Exploration, level: int) -> list[Region]:
         for cluster, (x, y) in zip(clusters, centres, strict=False)  # the last may be empty
         if cluster.size
     ]
+
+
+def _counts(addition: Addition) -> dict[str, int]:
+    counts = {"added": addition.added, "replaced": addition.replaced}
+    return counts | ({"gone": addition.removed} if addition.sync else {})

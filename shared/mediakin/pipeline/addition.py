@@ -7,15 +7,19 @@ Unless it refits, those apply the base's model where they would fit one.
 import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from typing import Any
+
+import msgspec
 
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
 from mediakin.options import STAR_METHODS, Options, checked_options, steering
-from mediakin.pipeline.job import AdditionSpec, Job
+from mediakin.pipeline.job import AdditionSpec, Job, JobSpec, last_name
 from mediakin.result.history import History
 from mediakin.result.paths import DATA, HIERARCHY, RUN, USER
 from mediakin.result.records import RunInfo
 from mediakin.storage.store import Store
+from mediakin.web.urls import is_url
 
 # The base's values of these hold for its additions. The others describe the new sources.
 MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
@@ -23,6 +27,17 @@ MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
 COLUMN_OPTIONS = ("id_column", "text_columns", "image_columns", "audio_columns", "video_columns")
 # These hold unless they are given.
 READING_OPTIONS = ("transcribe", "read_scans")
+# These say which objects a source has. They hold for a sync of that source.
+LISTING_OPTIONS = (
+    "subfolder_objects",
+    "max_pages",
+    "depth",
+    "delay",
+    "same_host_only",
+    "include",
+    "exclude",
+)
+PREDICTION_OPTIONS = (*COLUMN_OPTIONS, *READING_OPTIONS, *LISTING_OPTIONS, "cache")
 BASE_FILES = (RUN, HIERARCHY)
 INHERITED_FOLDERS = (DATA, USER)
 
@@ -47,15 +62,55 @@ def plan_addition(
     if changed and not refit:
         raise MediakinError(f"To change {changed[0]}, refit as well (--refit).")
     if not refit and method in STAR_METHODS:
-        raise MediakinError(
-            f"The method {method} cannot place new objects, since each one may change the "
-            "clusters of the others. Refit as well (--refit)."
-        )
+        raise MediakinError(f"{_cannot_place(method)} Refit as well (--refit).")
     own_files = [RUN, *(f"{USER}/{key}" for key in (base / USER).keys())]  # noqa: SIM118
     digest = hashlib.sha256(b"".join(map(base.read, own_files))).hexdigest()
     return options, AdditionSpec(
         History(base).addition_count + 1, refit, digest, inherited_columns=tuple(columns)
     )
+
+
+def plan_prediction(base: Store, given: Mapping[str, object]) -> tuple[Options, AdditionSpec]:
+    """Without the cache unless it is asked for, since writing to it takes longer than a text."""
+    if others := sorted(given.keys() - PREDICTION_OPTIONS):
+        raise MediakinError(
+            f"A prediction takes no option {others[0]!r}, only {', '.join(PREDICTION_OPTIONS)}."
+        )
+    options, addition = plan_addition(base, {"cache": False, **given}, refit=True)
+    if options.method in STAR_METHODS:
+        raise MediakinError(f"{_cannot_place(options.method)} Add them, and refit (--refit).")
+    return options, msgspec.structs.replace(addition, number=0, refit=False, predicts=True)
+
+
+def plan_sync(base: Store, spec: JobSpec) -> JobSpec:
+    """Sources are listed as they were the last time, or objects would seem to have left them."""
+    assert spec.addition
+    info = base.read_json(RUN, RunInfo)
+    if not spec.sources:
+        raise MediakinError(f"Name the sources to sync with, such as {info.sources[0]}.")
+    first = info.listed_with if info.additions else listing_options(info.options)
+    jobs = [(info.sources, first), *((it.sources, it.listed_with) for it in info.additions)]
+    last = {source: used for sources, used in jobs for source in sources}
+    given = listing_options(spec.options)
+    by_name = {_last_name(source): used for source, used in last.items()}  # as it may have moved
+    found = {source: last.get(source, by_name.get(_last_name(source))) for source in spec.sources}
+    wanted = {source: used | given for source, used in found.items() if used is not None}
+    first_source, common = next(iter(wanted.items()), ("", given))
+    for source, used in wanted.items():
+        if msgspec.json.encode(used, order="sorted") != msgspec.json.encode(common, order="sorted"):
+            raise MediakinError(
+                f"{first_source} and {source} were read with different options. "
+                "Sync them one at a time."
+            )
+    options = checked_options(asdict(spec.options) | common)
+    addition = msgspec.structs.replace(spec.addition, sync=True)
+    return msgspec.structs.replace(spec, options=options, addition=addition)
+
+
+def listing_options(options: Options) -> dict[str, Any]:
+    """Those that differ from their defaults."""
+    values = {name: getattr(options, name) for name in LISTING_OPTIONS}
+    return {name: value for name, value in values.items() if value != getattr(Options(), name)}
 
 
 def copy_base(base: Store, job: Job) -> None:
@@ -77,3 +132,14 @@ def _copy_folders(source: Store, target: Store) -> None:
     for name in INHERITED_FOLDERS:
         for key in (source / name).keys():  # noqa: SIM118
             (source / name).copy(key, target / name)
+
+
+def _last_name(source: str) -> str:
+    return source if is_url(source) else last_name(source)
+
+
+def _cannot_place(method: str) -> str:
+    return (
+        f"The method {method} cannot place new objects, since each one may change the "
+        "clusters of the others."
+    )

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property, partial
+from pathlib import PureWindowsPath
 
 import msgspec
 
@@ -39,11 +40,19 @@ class Access(msgspec.Struct, frozen=True):
 class AdditionSpec(msgspec.Struct, frozen=True):
     """Marks a job that adds to an earlier result."""
 
-    number: int  # of this addition, from 1
+    number: int  # of this addition, from 1; 0 for a prediction
     refit: bool
     base_digest: str  # so that a job is not resumed over a result that changed meanwhile
     base_job: str = ""  # at a gateway, the job whose result it is
     inherited_columns: tuple[str, ...] = ()  # the options whose columns a manifest need not have
+    sync: bool = False  # leave what is unchanged, and drop what has left the sources
+    unsent: tuple[str, ...] = ()  # files and folders of a sync that its client could not upload
+    remove: tuple[str, ...] = ()  # ids
+    predicts: bool = False  # the job ends once it has the features, and makes no result
+
+    @property
+    def compares(self) -> bool:
+        return self.sync or bool(self.remove)
 
 
 class TrainingSpec(msgspec.Struct, frozen=True):
@@ -74,6 +83,11 @@ class JobSpec(msgspec.Struct, frozen=True):
     def fits(self) -> bool:
         """Whether the job fits a model, rather than apply the one that it inherits."""
         return self.addition is None or self.addition.refit
+
+
+def last_name(source: str) -> str:
+    """Of a file or folder, whether it was uploaded or not."""
+    return PureWindowsPath(source.removeprefix(UPLOAD)).name  # splits at both kinds of slash
 
 
 class _Version(msgspec.Struct):

@@ -9,6 +9,7 @@ from mediakin.collection import batch_names
 from mediakin.medium import MEDIA, Medium
 from mediakin.pipeline.units import (
     BatchEncoded,
+    Compared,
     Divided,
     Listed,
     MembersChosen,
@@ -22,6 +23,7 @@ from mediakin.pipeline.units import (
 SERVICES = ("crawler", "separator", *MEDIA, "mapper", "combiner", "indexer", "classifier")
 LIST = Unit("separator", "list_sources")
 GATHER = Unit("separator", "gather_pages")
+COMPARE = Unit("separator", "compare")
 SURVEY = Unit("separator", "survey")
 ATTACH = Unit("separator", "attach_texts")
 PREPARE = Unit("classifier", "prepare")
@@ -74,6 +76,8 @@ def _clustering_steps(receipts: Receipts) -> Steps:
             items |= {shard: {"text": count} for shard, count in texts.items()}
     encoding = [*others, *_encode_units(items, ("text",))]
     yield encoding[len(others) :] if surveyed.may_derive_text else encoding
+    if receipts[LIST].outcome_as(Listed).predicts:
+        return
     media = {unit.service for unit in encoding if receipts[unit].outcome_as(BatchEncoded).usable}
     yield [Unit(medium, "cluster") for medium in MEDIA if medium in {*media, *surveyed.inherited}]
     yield [Unit("mapper", "map_media")]
@@ -112,7 +116,9 @@ def ingest_steps(receipts: Receipts) -> Steps:
         yield [GATHER]
         yield _per_shard("read_pages", page_shards(receipts))
         yield [Unit("separator", "find_boilerplate")]
-    yield _per_shard("separate", listed.shards + page_shards(receipts))
+    yield separate_units(receipts)
+    if listed.compares:
+        yield [COMPARE]
     yield [SURVEY]
 
 
@@ -146,11 +152,15 @@ def page_shards(receipts: Receipts) -> int:
 
 def separated_shards(receipts: Receipts) -> dict[int, Separated]:
     """What the job's own shards hold, by their number in the collection."""
-    listed = receipts[LIST].outcome_as(Listed)
-    units = enumerate(_per_shard("separate", listed.shards + page_shards(receipts)))
-    return {
-        listed.inherited_shards + at: receipts[unit].outcome_as(Separated) for at, unit in units
-    }
+    first = receipts[LIST].outcome_as(Listed).inherited_shards
+    if COMPARE in receipts:
+        return dict(enumerate(receipts[COMPARE].outcome_as(Compared).shards, first))
+    units = enumerate(separate_units(receipts), first)
+    return {shard: receipts[unit].outcome_as(Separated) for shard, unit in units}
+
+
+def separate_units(receipts: Receipts) -> list[Unit]:
+    return _per_shard("separate", receipts[LIST].outcome_as(Listed).shards + page_shards(receipts))
 
 
 def _per_shard(stage: str, shards: int) -> list[Unit]:

@@ -1,7 +1,7 @@
 """A resumed crawl asks again for what failed for a transient reason, and keeps the rest."""
 
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.plan import SURVEY, plan, separated_shards
+from mediakin.pipeline.plan import COMPARE, SURVEY, plan, separated_shards
 from mediakin.pipeline.units import Divided, Unit
 from mediakin.web.fetched import Answers
 
@@ -11,7 +11,7 @@ def crawled_in_vain(job: Job) -> bool:
     receipts = job.receipts()
     return (
         bool(_rounds(job))
-        and plan(receipts).ready == [SURVEY]
+        and plan(receipts).ready in ([COMPARE], [SURVEY])
         and not any(shard.objects for shard in separated_shards(receipts).values())
     )
 

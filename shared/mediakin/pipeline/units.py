@@ -27,6 +27,8 @@ class Listed(msgspec.Struct, frozen=True, tag=True):
     inherited_shards: int = 0  # an addition's own come after its base's
     has_urls: bool = False
     has_pages: bool = False
+    compares: bool = False  # as in `AdditionSpec`, like the next
+    predicts: bool = False
 
 
 class Divided(msgspec.Struct, frozen=True, tag=True):
@@ -38,6 +40,12 @@ class Divided(msgspec.Struct, frozen=True, tag=True):
 class Separated(msgspec.Struct, frozen=True, tag=True):
     objects: int
     items: dict[Medium, int]
+
+
+class Compared(msgspec.Struct, frozen=True, tag=True):
+    """The shards that a sync adds, in place of those that were separated."""
+
+    shards: tuple[Separated, ...]
 
 
 class Surveyed(msgspec.Struct, frozen=True, tag=True):
@@ -63,7 +71,16 @@ class MembersChosen(msgspec.Struct, frozen=True, tag=True):
     members: tuple[str, ...]
 
 
-Outcome = Listed | Divided | Separated | Surveyed | BatchEncoded | TextsAttached | MembersChosen
+Outcome = (
+    Listed
+    | Divided
+    | Separated
+    | Compared
+    | Surveyed
+    | BatchEncoded
+    | TextsAttached
+    | MembersChosen
+)
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)
 
 

@@ -84,3 +84,9 @@ class Moving(Move, frozen=True, tag="move", omit_defaults=True):
 
 
 Edit = Renaming | Merging | Division | Moving
+
+
+def anchored_in(edit: Edit) -> tuple[Renaming | SplitPart, ...]:
+    if isinstance(edit, Division):
+        return edit.parts
+    return (edit,) if isinstance(edit, Renaming) else ()

@@ -22,8 +22,9 @@ class Relabelling(msgspec.Struct, frozen=True, tag_field="kind", tag="labels"):
     labels: dict[str, str | None]  # by id; None takes a label away
 
 
-class Adding(msgspec.Struct, frozen=True, tag_field="kind", tag="addition"):
+class Adding(msgspec.Struct, frozen=True, tag_field="kind", tag="addition", omit_defaults=True):
     number: int
+    is_removal: bool = False
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -73,8 +74,13 @@ def stored_labels(result: Store) -> dict[str, str]:
         return {}
 
 
-def describe_addition(addition: Addition) -> str:
+def describe_addition(addition: Addition, is_removal: bool = False) -> str:
     replacing = f", replace {addition.replaced:,}" if addition.replaced else ""
+    if addition.sync:
+        counts = f"{addition.added:,} new, {addition.replaced:,} changed, {addition.removed:,} gone"
+        return f"Sync: {counts}" + ", and refit" * addition.refitted
+    if is_removal:
+        return f"Remove {counted(addition.removed, 'object')}" + ", and refit" * addition.refitted
     if not addition.sources:
         return "Refit"
     return f"Add {counted(addition.added, 'object')}{replacing}" + ", and refit" * addition.refitted

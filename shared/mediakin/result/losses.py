@@ -16,6 +16,7 @@ LARGE_SHARE = 0.1
 # So that one broken logo among a thousand texts does not count as the loss of a medium.
 FEWEST_OF_A_MEDIUM = 5
 
+KEPT_IN_DOUBT = "so the sync kept"
 _COPY = "is the same page as"
 # These end by naming another input, which is no part of the cause.
 _NAMES_ANOTHER = re.compile(rf"^({_COPY}|repeats the id of) .*", re.DOTALL)
@@ -66,9 +67,11 @@ def _loss(skipped: Sequence[Skipped], warnings: Iterator[str]) -> Loss | None:
 def _warnings(info: RunInfo, skipped: Sequence[Skipped]) -> Iterator[str]:
     """Each way in which the loss is large, the most telling first."""
     if info.additions and (last := info.additions[-1]).sources:
-        taken = last.added + last.replaced
+        taken = last.added + last.replaced + (last.sync.unchanged if last.sync else 0)
         # An addition's own rows come last.
         why = f": {_main_cause(skipped[-last.skipped :])[0]}" if last.skipped else ""
+        if last.sync and (held := [row for row in skipped if KEPT_IN_DOUBT in row.reason]):
+            yield f"{held[-1].source} {held[-1].reason}"
         if not taken:
             yield f"The last addition added nothing{why}"
         elif _is_large(last.skipped, taken * len(info.media)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import chain, count
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -13,6 +13,7 @@ from mediakin.storage.store import Store
 
 FORMAT = "mediakin-result"
 FORMAT_VERSION = 2
+MOST_LISTED = 1000  # every reader of a result parses run.json
 # Of assignments.csv.
 COPY_COLUMNS = {medium: (f"{medium}_copy_of", f"{medium}_copy_similarity") for medium in MEDIA}
 
@@ -48,6 +49,15 @@ class Change(msgspec.Struct, frozen=True):
     after: dict[int, str]
 
 
+class SyncReport(msgspec.Struct, frozen=True):
+    """Only the last addition has the ids, and the first MOST_LISTED of each kind."""
+
+    unchanged: int
+    new: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    gone: tuple[str, ...] = ()
+
+
 class Addition(msgspec.Struct, frozen=True):
     sources: tuple[str, ...]
     added: int
@@ -58,6 +68,9 @@ class Addition(msgspec.Struct, frozen=True):
     skipped: int = 0  # of its own inputs
     number: int = 0  # from 1, and not used again after an undo; 0 in format 1
     first_slot: int = 0  # where its objects start; 0 in format 1
+    removed: int = 0  # by a sync, or by a removal, which has no sources
+    sync: SyncReport | None = None
+    listed_with: dict[str, Any] = {}  # the options that chose its sources' objects
 
 
 class MediumSummary(msgspec.Struct, frozen=True):
@@ -80,6 +93,7 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
     sources: tuple[str, ...]
     options: Options
     additions: tuple[Addition, ...] = ()
+    listed_with: dict[str, Any] = {}  # as in `Addition`, once `options` are an addition's
     objects: int = 0
     clusters: int = 0
     level: int = 0  # of the hierarchy: the one that the other files show
@@ -104,10 +118,10 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class HistoryItem(msgspec.Struct, frozen=True):
-    """An edit, a change of labels or an addition."""
+    """An edit, a change of labels, an addition or a removal."""
 
     id: int
-    kind: Literal["rename", "merge", "split", "move", "labels", "addition"]
+    kind: Literal["rename", "merge", "split", "move", "labels", "addition", "removal"]
     description: str
     time: datetime | None
     undone: bool
@@ -136,6 +150,21 @@ class Assignment(msgspec.Struct, frozen=True):
     duplicate_of: str | None = None  # the first of its near-duplicates
     fits_nowhere: bool = False
     copies: tuple[Copy, ...] = ()  # at most one for each medium
+
+
+class PredictedCluster(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a new object belongs. An input that could not be used has no cluster."""
+
+    id: str
+    cluster: int | None = None
+    name: str | None = None
+    confidence: float = 0
+    typicality: float = 0
+    fits_nowhere: bool = True
+    disagreement: float | None = None
+    memberships: dict[int, float] = {}  # by cluster, without those that round to 0
+    source: str
+    skipped: tuple[str, ...] = ()  # each of its inputs that was left out, and why
 
 
 def write_readable(store: Store, key: str, value: object) -> None:

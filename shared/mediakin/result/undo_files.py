@@ -4,7 +4,7 @@ For each addition there is a list of the keys that differ across it, and the ver
 the result does not have. Undoing and redoing are then the same exchange.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from mediakin.collection import Collection
 from mediakin.objects import MediaObject, content_digest
@@ -21,18 +21,21 @@ def has_undo_files(result: Store, number: int) -> bool:
 
 
 def write_undo_files(base: Store, result: Store, number: int) -> None:
-    before, after = _versions(base), _versions(result)
-    # Hard links and copies in a bucket keep a version. Other copies must be compared.
-    keys = [
-        key
-        for key in sorted(before.keys() | after.keys())
-        if before.get(key) != after.get(key)
-        if not (key in before and key in after and _digest(base, key) == _digest(result, key))
-    ]
-    kept = _kept(result, number)
-    for key in before.keys() & keys:
+    keys, kept = differing_keys(base, result, _is_exchanged), _kept(result, number)
+    for key in filter(base.exists, keys):
         base.copy(key, kept)
     kept.write_json(_KEYS, keys)
+
+
+def differing_keys(first: Store, second: Store, wanted: Callable[[str], bool]) -> list[str]:
+    before, after = first.versions(), second.versions()
+    # Hard links and copies in a bucket keep a version. Other copies must be compared.
+    return [
+        key
+        for key in filter(wanted, sorted(before.keys() | after.keys()))
+        if before.get(key) != after.get(key)
+        if not (key in before and key in after and _digest(first, key) == _digest(second, key))
+    ]
 
 
 def exchange(revised: Store, stored: Store, number: int) -> None:
@@ -70,14 +73,12 @@ def _kept(result: Store, number: int) -> Store:
     return result / UNDO / str(number)
 
 
-def _versions(result: Store) -> dict[str, str | None]:
-    """Of the files that are not written again from the model."""
-    return {
-        key: version
-        for key, version in result.versions().items()
-        if key in (RUN, HIERARCHY) or (key.startswith(f"{DATA}/") and is_shared(key))
-        if key not in (OWN_ASSIGNMENTS, f"{DATA}/{COLUMNS}")
-    }
+def _is_exchanged(key: str) -> bool:
+    """The others are written again from the model."""
+    is_data = key.startswith(f"{DATA}/") and is_shared(key)
+    return key in (RUN, HIERARCHY) or (
+        is_data and key not in (OWN_ASSIGNMENTS, f"{DATA}/{COLUMNS}")
+    )
 
 
 def _digest(store: Store, key: str) -> str:

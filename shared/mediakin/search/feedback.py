@@ -5,8 +5,9 @@ Both name objects by id and lie in the result's `user` folder, so they outlast a
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 
@@ -94,6 +95,18 @@ def record_lists(result: Store, lists: Mapping[str, dict[str, Ranked]]) -> None:
     """A list replaces an earlier one for the same query."""
     with _changing(result, "lists.json") as records:
         records.lists.update(lists)
+
+
+def forget_objects(result: Store, ids: Set[str]) -> None:
+    """The caller holds the result's lock."""
+    store = result / FEEDBACK
+    for key in store.keys():  # noqa: SIM118
+        records = store.read_json(key, Records)
+        kept: list[dict[str, Any]] = [*records.chosen.values(), *records.lists.values()]
+        for by_id in kept:
+            for object_id in ids & by_id.keys():
+                del by_id[object_id]
+        store.write_json(key, records)
 
 
 @contextmanager

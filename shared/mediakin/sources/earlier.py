@@ -10,11 +10,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from mediakin.objects import Item, MediaObject
-from mediakin.pipeline.job import UPLOAD
+from mediakin.pipeline.job import UPLOAD, last_name
 from mediakin.pipeline.task import Task
 from mediakin.result.files import ResultFiles
 from mediakin.sources.files import extension, stem
@@ -64,10 +63,10 @@ class EarlierObjects:
             if found := next(filter(None, map(self._by_path.get, paths)), None):
                 ids[new.name] = found
                 continue
-            own_folder = _last_name(_folder_of(new.source, new.name))
+            own_folder = last_name(_folder_of(new.source, new.name))
             for earlier in self._namesakes(new):
                 folder = _folder_of(earlier.source, new.name)
-                if folder and _last_name(folder) == own_folder:
+                if folder and last_name(folder) == own_folder:
                     alike[bisect_right(starts, earlier.slot), folder].append((new, earlier))
         for pairs in alike.values():
             if pairs := [pair for pair in pairs if pair[0].name not in ids]:
@@ -121,7 +120,3 @@ def _folder_of(source: str, name: str) -> str:
     """What leads up to the name in its source. Empty if the source is not a file of that name."""
     found = re.fullmatch(rf"(.*[/:]){re.escape(name)}(\.[^/]*)?", source.replace("\\", "/"), re.S)
     return found[1] if found else ""
-
-
-def _last_name(folder: str) -> str:
-    return PureWindowsPath(folder.removeprefix(UPLOAD)).name  # splits at both kinds of slash

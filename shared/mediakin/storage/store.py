@@ -173,6 +173,13 @@ class Overlay(Store):
         return self._draft._locate(whole) if whole in self.changed else super()._locate(key)
 
 
+@contextmanager
+def scratch_store() -> Iterator[Store]:
+    """A temporary folder. All share one root, since a root's client is kept for good."""
+    with tempfile.TemporaryDirectory(prefix="mediakin-") as folder:
+        yield Store(Path(folder).parent) / Path(folder).name
+
+
 @cache
 def _backend(root: str) -> ObjectStore:
     """One client for all prefixes of a root, so that connections are reused."""

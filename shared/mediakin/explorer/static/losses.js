@@ -19,10 +19,15 @@ function largeLoss({ loss }) {
 
 /** Under those pages' headings. */
 function smallLoss({ loss, addition, notes }) {
-  const counts = addition && `${number(addition.added)} new, ${number(addition.replaced)} replaced`;
   return [
-    counts && el("p.loss", {}, `The last addition: ${counts}.`),
+    addition && el("p.loss", {}, lastAddition(addition)),
     ...notes.map((note) => el("p.loss", {}, note)),
     loss && !loss.warning && lossNote(loss),
   ];
+}
+
+function lastAddition({ added, replaced, gone }) {
+  const counts = `${number(added)} new, ${number(replaced)}`;
+  if (gone === undefined) return `The last addition: ${counts} replaced.`;
+  return `The last sync: ${counts} changed, ${number(gone)} gone.`;
 }
