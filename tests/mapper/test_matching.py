@@ -1,3 +1,4 @@
+import io
 import random
 from contextlib import closing
 
@@ -13,9 +14,10 @@ from mediakin.result.model import ABSENT, MediumCopies
 from mediakin_services.mapper.copies import candidates
 from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.pictures import match_pictures
+from mediakin_services.mapper.copies.signatures import read_signature, signature_similarity
 from mediakin_services.mapper.copies.texts import match_texts, normalised
 from mediakin_services.mapper.copies.vectors import VectorMatcher
-from tests.support.media import scene
+from tests.support.media import moving_ball, scene, video_bytes
 
 
 def originals(matcher, contents):
@@ -56,6 +58,17 @@ def test_one_product_in_another_colour_or_with_another_print_is_no_copy():
         return picture
 
     assert of_pictures(mug("red", "A"), mug("green", "A"), mug("red", "O")) == [0, 1, 2]
+
+
+def test_two_stretches_from_one_fixed_camera_are_no_copies():
+    def signature(path, **options):
+        frames = moving_ball(path, background=scene(2, (320, 240)), radius=6)
+        return read_signature(io.BytesIO(video_bytes(frames, **options)), "video")
+
+    down = signature(lambda time: (0.5, time))
+    again = signature(lambda time: (0.5, time), encoder_options={"crf": "30"})
+    assert signature_similarity(down, again) > 0.98
+    assert signature_similarity(down, signature(lambda time: (time, 0.3))) == 0
 
 
 def test_flat_pictures_are_no_copies():

@@ -32,6 +32,10 @@ AUDIBLE = 0.25  # of the highest level: 24 dB below it
 MOMENTS = 3
 # At each moment. One of them is the same frame in a copy, though the lengths differ a little.
 STILLS, STILLS_PER_SECOND = 5, 25
+# Two stretches from one fixed camera look alike, but change differently between the moments.
+CHANGE_SIDE = 24
+MOST_CHANGE_ERROR = 0.35  # unrelated changes give 1
+CODEC_CHANGE = 0.4  # in squared grey levels: what re-encoding does to a still scene
 
 
 class Signature(msgspec.Struct, frozen=True, array_like=True):
@@ -55,8 +59,7 @@ def signature_similarity(ours: Signature, theirs: Signature) -> float:
     if abs(ours.seconds - theirs.seconds) > SLACK_SECONDS + SLACK_SHARE * ours.seconds:
         return 0
     if ours.stills:
-        # The median, since one moment may fall on a cut.
-        return float(np.median([*map(_moment_similarity, ours.stills, theirs.stills)]))
+        return _video_similarity(ours.stills, theirs.stills)
     return _sound_similarity(ours.levels, theirs.levels)
 
 
@@ -96,6 +99,18 @@ def _of_video(player: Player) -> Signature:
     return Signature(player.seconds, stills=moments)
 
 
-def _moment_similarity(ours: list[bytes], theirs: list[bytes]) -> float:
-    middle, stills = decode(ours[len(ours) // 2]), np.array([*map(decode, theirs)])
-    return float(picture_similarity(np.broadcast_to(middle, stills.shape), stills).max())
+def _video_similarity(ours: list[list[bytes]], theirs: list[list[bytes]]) -> float:
+    pairs = [_same_frame(*moment) for moment in zip(ours, theirs, strict=True)]
+    greys = np.array([[decode(jpeg, "L", CHANGE_SIDE) for jpeg in it] for it in pairs], np.float32)
+    changes = greys - greys.mean(axis=0)
+    error, change = np.square(changes[:, 0] - changes[:, 1]).mean(), 2 * np.square(changes).mean()
+    if error > CODEC_CHANGE + MOST_CHANGE_ERROR * change:
+        return 0
+    frames = (np.array([*map(decode, side)]) for side in zip(*pairs, strict=True))
+    return float(np.median(picture_similarity(*frames)))  # one moment may fall on a cut
+
+
+def _same_frame(ours: list[bytes], theirs: list[bytes]) -> tuple[bytes, bytes]:
+    middle = ours[len(ours) // 2]
+    pixels = decode(middle).astype(int)
+    return middle, min(theirs, key=lambda jpeg: np.abs(decode(jpeg) - pixels).sum())

@@ -41,7 +41,7 @@ def normalised(text: str) -> bytes:
 def match_texts(texts: DistinctContents) -> Matches:
     """`texts` are `normalised`."""
     minima = in_blocks(partial(_min_hashes, texts), len(texts), 128)
-    shingles = lru_cache(256)(lambda number: np.unique(_shingles([texts[number]])[0]))
+    shingles = lru_cache(256)(lambda number: _distinct(_shingles([texts[number]])[0]))
     weights = _weights(texts)
 
     def similarity(later: int, earlier: int) -> float:
@@ -69,6 +69,12 @@ def _shingles(texts: list[bytes]) -> tuple[Hashes, Ints]:
         hashes = (hashes ^ points[offset : offset + len(hashes)]) * _FACTORS[offset]
         hashes ^= hashes >> 15
     return hashes, np.cumsum([0, *map(len, decoded[:-1])])
+
+
+def _distinct(hashes: Hashes) -> Hashes:
+    """Several times faster than `np.unique`, which hashes them again."""
+    hashes.sort()
+    return hashes[np.append(True, hashes[1:] != hashes[:-1])]
 
 
 def _min_hashes(texts: DistinctContents, numbers: slice) -> NDArray[np.uint16]:
