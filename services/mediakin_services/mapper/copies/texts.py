@@ -74,7 +74,7 @@ def _shingles(texts: list[bytes]) -> tuple[Hashes, Ints]:
 def _distinct(hashes: Hashes) -> Hashes:
     """Several times faster than `np.unique`, which hashes them again."""
     hashes.sort()
-    return hashes[np.append(True, hashes[1:] != hashes[:-1])]
+    return np.compress(np.append(True, hashes[1:] != hashes[:-1]), hashes)
 
 
 def _min_hashes(texts: DistinctContents, numbers: slice) -> NDArray[np.uint16]:
