@@ -13,8 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import mediakin
+from mediakin.objects import Item, MediaObject
 from mediakin.result.columns import read_typed_columns, write_typed_columns
 from mediakin.sources.frames import as_sources
+from mediakin.tables.values import with_facts
 from tests.support.camera import taken_exif
 from tests.support.collections import picture, read_rows, topic_rows
 from tests.support.ingest import ingest, write_files
@@ -128,7 +130,10 @@ def test_each_manifest_has_its_own_order_of_day_and_month(columns_of):
 def test_a_files_fact_never_fills_the_users_column(columns_of):
     photo = image_bytes(format="JPEG", exif=taken_exif())
     rows = pd.DataFrame({"image": [photo, photo], "date": ["spring", None]})
-    found = values(columns_of(rows))
+    stored = columns_of(rows)
+    found = values(stored)
+    dated = with_facts(Item("image", "", ""), {"date": dt.date(2019, 7, 14)})
+    assert stored.cells_of(MediaObject("", "", (dated,))) == {"file_date": "2019-07-14"}
     assert found["date"] == ["spring", None]
     assert found["file_date"] == [dt.datetime(2019, 7, 14, 18, 30, 5)] * 2
 

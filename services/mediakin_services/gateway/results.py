@@ -1,6 +1,7 @@
 """A finished job's clusters and objects, in pages."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -10,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from mediakin.medium import Medium
 from mediakin.objects import MediaObject, Skipped
 from mediakin.protocol import Page
-from mediakin.result.columns import cells_of
+from mediakin.result.columns import StoredColumns
 from mediakin.result.records import Assignment, Cluster
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.schema import Paging, reply, returns
@@ -52,7 +53,13 @@ def objects(
         rows = np.flatnonzero(result.labels == cluster).tolist()
     page = paging.of(rows)
     found = result.collection.objects(int(result.slots[row]) for row in page.items)
-    summaries = list(map(_summary, (result.assignments[row] for row in page.items), found))
+    summaries = list(
+        map(
+            partial(_summary, result.stored_columns),
+            (result.assignments[row] for row in page.items),
+            found,
+        )
+    )
     return reply(Page(page.total, page.offset, summaries))
 
 
@@ -62,7 +69,9 @@ def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
     return reply(paging.of(gateway.skipped(job_id)))
 
 
-def _summary(assignment: Assignment, media_object: MediaObject) -> ObjectSummary:
+def _summary(
+    columns: StoredColumns, assignment: Assignment, media_object: MediaObject
+) -> ObjectSummary:
     media = [item.medium for item in media_object.items]
     return ObjectSummary(
         **msgspec.structs.asdict(assignment),
@@ -70,5 +79,5 @@ def _summary(assignment: Assignment, media_object: MediaObject) -> ObjectSummary
         title=media_object.title,
         excerpt=media_object.text[:EXCERPT_CHARACTERS],
         media={medium: media.count(medium) for medium in dict.fromkeys(media)},
-        fields=cells_of(media_object),
+        fields=columns.cells_of(media_object),
     )

@@ -14,7 +14,6 @@ from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.payloads import CopyPayload, ItemPayload, ObjectPayload
 from mediakin.numeric.matrices import dense
 from mediakin.objects import Item, Skipped
-from mediakin.result.columns import cells_of
 from mediakin.result.model import ABSENT
 from mediakin.words.labels import Locations, shortened
 
@@ -71,7 +70,7 @@ def object_payloads(
             item_counts=Counter(item.medium for item in items.values()),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
-                for name, value in cells_of(media_object).items()
+                for name, value in result.stored_columns.cells_of(media_object).items()
                 if shows(name)
             ][:FIELDS],
         )

@@ -55,6 +55,11 @@ class StoredColumns:
     by_name: dict[str, Column]
     index: Column | None  # of the frames that the objects came from
 
+    def cells_of(self, member: MediaObject) -> dict[str, str]:
+        """One object's columns as text, with no array loaded."""
+        carried = {it.name for it in self.summary.headings if not it.is_fact}
+        return member.fields | {fact_name(it.name, carried): it.text for it in member.facts}
+
 
 @dataclass
 class _Cells:
@@ -98,11 +103,6 @@ def fact_name(name: str, taken: Container[str]) -> str:
     while name in taken or name in OWN_TYPES:
         name = f"file_{name}"
     return name
-
-
-def cells_of(member: MediaObject) -> dict[str, str]:
-    """One object's columns as text, with no need to load everyone's."""
-    return member.fields | {fact_name(it.name, member.fields): it.text for it in member.facts}
 
 
 def _stored(collection: Collection, slots: NDArray[np.int64]) -> StoredColumns | None:
