@@ -8,16 +8,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance
 
+from mediakin.collection import Survey
+from mediakin.collection.features import Encoded, write_batch
+from mediakin.encoders.catalogue import PRESETS, describe
 from mediakin.explorer.copies import SHOWN_TOGETHER, near_duplicate_rows, partial_copy_rows
 from mediakin.media.previews import thumbnail
+from mediakin.objects import Item, MediaObject
+from mediakin.options import Options
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Unit
 from mediakin.result.model import ABSENT, MediumCopies
-from mediakin_services.mapper.copies import candidates
+from mediakin.storage.store import Store
+from mediakin_services.mapper.copies import candidates, find_copies
 from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.pictures import match_pictures
 from mediakin_services.mapper.copies.signatures import read_signature, signature_similarity
 from mediakin_services.mapper.copies.texts import match_texts, normalised
 from mediakin_services.mapper.copies.vectors import VectorMatcher
 from tests.support.media import moving_ball, scene, video_bytes
+from tests.support.results import stored_shard
 
 
 def originals(matcher, contents):
@@ -127,3 +137,22 @@ def test_a_partial_copy_is_listed_beside_what_fewest_others_copy():
     no = ABSENT
     copies = {"text": copying(no, no, no, no, 1, no), "image": copying(no, no, 0, 0, 0, 0)}
     assert partial_copy_rows(copies, np.array([0, 1, 2, 3, 4, 0])) == [0, 2, 3, 1, 4]
+
+
+@pytest.mark.parametrize("medium", ["text", "image", "audio"])
+def test_a_medium_that_has_only_vectors_is_compared_by_them(tmp_path, medium):
+    encoder, sources = PRESETS["fast"][medium], [*range(20), 3, 7]
+    rng, width = np.random.default_rng(0), describe(encoder).width
+    vectors = rng.normal(size=(20, width))[sources] + rng.normal(0, 0.05, (22, width))
+    job = Job.create(Store(tmp_path), JobSpec((), Options(), Access()))
+    objects = [MediaObject(str(row), "", (Item(medium, "", str(row)),)) for row in range(22)]
+    shard = stored_shard(job.collection, 0, objects)
+    job.collection.write_survey(Survey((shard,), "en", {medium: encoder}))
+    parts = {(row, 0): Encoded(it[None], np.zeros((1, 2))) for row, it in enumerate(vectors)}
+    write_batch(job.collection, medium, "00000-000", parts)
+
+    task = Task(job, Unit("mapper", "map_media"))
+    found = find_copies(task, np.arange(22), {medium: np.ones(22, bool)})
+
+    assert found.duplicate_of.tolist() == sources
+    assert found.copies[medium].originals.tolist() == [ABSENT] * 20 + [3, 7]
