@@ -2,6 +2,7 @@
 
 python bootstrap.py demo        cluster the demo collection and open its report
 python bootstrap.py test [ARG]  run the tests; further arguments go to pytest
+python bootstrap.py test-torch  run those that need PyTorch, with its build for the CPU
 """
 
 import hashlib
@@ -9,6 +10,8 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -18,6 +21,10 @@ PROGRAMS = VENV / "programs"  # what comes from conda-forge
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # By file, so that the tests of one share its servers and results.
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+# Apart from the rest, so that the other tests show that nothing else needs PyTorch.
+TORCH_VENV = VENV / "torch"
+TORCH = "torch==2.13.0"
+TORCH_FOR_CPU = "https://download.pytorch.org/whl/cpu"
 
 FROM_CONDA_FORGE = """
 import asyncio, sys, rattler
@@ -48,8 +55,29 @@ def install_package(extras: str) -> None:
     done.touch()
 
 
-def pip_install(*arguments: str) -> bool:
-    return succeeds(BIN / "python", "-m", "pip", "install", "--quiet", *arguments)
+def pip_install(*arguments: str, python: Path = BIN / "python") -> bool:
+    return succeeds(python, "-m", "pip", "install", "--quiet", *arguments)
+
+
+def install_torch() -> Path:
+    """Into an environment that sees .venv's packages behind its own. Returns its Python."""
+    python, done = TORCH_VENV / BIN.name / "python", TORCH_VENV / f"installed-{TORCH}"
+    if done.exists():
+        return python
+    print("Installing PyTorch into .venv/torch", flush=True)
+    succeeds(sys.executable, "-m", "venv", TORCH_VENV)
+    own, shared = (
+        Path(sysconfig.get_path("purelib", "venv", {"base": str(it)})) for it in (TORCH_VENV, VENV)
+    )
+    (own / "shared.pth").write_text(f"import site; site.addsitedir({str(shared)!r})\n", "utf-8")
+    # For Linux, PyPI has only the build for CUDA, of several gigabytes.
+    wanted = f"{TORCH}+cpu" if sys.platform == "linux" else TORCH
+    install = partial(pip_install, "--no-compile", python=python)
+    has_torch = install(wanted) or install(wanted, "--index-url", TORCH_FOR_CPU)
+    if not (has_torch and install(wanted, "sentence-transformers==6.3.0", "transformers==5.27.1")):
+        sys.exit("The installation failed: see pip's message above.")
+    done.touch()
+    return python
 
 
 def apt_install(package: str) -> bool:
@@ -106,6 +134,11 @@ def main(command: str = "", *arguments: str) -> bool:
         install_browser()
         install_deployment_checkers()
         return succeeds(BIN / "python", "-m", "pytest", *IN_PARALLEL, *arguments)
+    if command == "test-torch":
+        install_package("[dev]")
+        return succeeds(
+            install_torch(), "-m", "pytest", "tests/encoders/test_pytorch.py", *arguments
+        )
     sys.exit(__doc__)
 
 

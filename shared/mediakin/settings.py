@@ -22,6 +22,7 @@ class CacheSettings(msgspec.Struct, frozen=True):
 
 class UnitSettings(msgspec.Struct, frozen=True):
     unit_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 3600
+    device: str | None = None  # on which PyTorch runs the encoders
 
 
 def from_environment(kind: type[SettingsT]) -> SettingsT:

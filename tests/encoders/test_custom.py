@@ -1,50 +1,31 @@
 import io
-import json
+import shutil
+from importlib.util import find_spec
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 
 import mediakin
 from mediakin.encoders import catalogue
 from mediakin.errors import MediakinError
-from tests.support.media import image_bytes
+from tests.support.exports import (
+    IMAGE_GRAPH,
+    TEXT_GRAPH,
+    export,
+    export_clip,
+    export_image,
+    write_json,
+    write_tokenizer,
+)
+from tests.support.media import image_bytes, video_bytes
 
-HEADER = '<ir_version: 10, opset_import: ["" : 20]> '
-TEXT_GRAPH = """
-    text (int64[1, N] input_ids, int64[1, N] attention_mask) => (float[1, N, 2] last_hidden_state)
-    <int64[1] last = {2}> {
-        ids = Unsqueeze(input_ids, last)
-        mask = Unsqueeze(attention_mask, last)
-        both = Concat<axis = 2>(ids, mask)
-        last_hidden_state = Cast<to = 1>(both)
-    }"""
-IMAGE_GRAPH = """
-    image (float[1, 3, 8, 8] pixel_values)
-    => (float[1, 3, 8, 8] map, float[1, 3, 1, 1] pooler_output) {
-        map = Neg(pixel_values)
-        pooler_output = GlobalAveragePool(pixel_values)
-    }"""
-
-
-def export(folder, graph):
-    folder.mkdir(exist_ok=True)
-    onnx.save(onnx.parser.parse_model(HEADER + graph), folder / "model.onnx")
-
-
-def export_image(folder, mean):
-    export(folder, IMAGE_GRAPH)
-    settings = {"image_mean": mean, "image_std": [0.5] * 3, "size": {"height": 8, "width": 8}}
-    (folder / "preprocessor_config.json").write_text(json.dumps(settings), encoding="utf-8")
-    return str(folder)
+ON_THE_HUB = "hf:Xenova/all-MiniLM-L6-v2"
 
 
 def test_a_text_encoder_gives_the_mean_of_its_tokens(tmp_path):
     export(tmp_path, TEXT_GRAPH)
-    model = {"type": "WordLevel", "vocab": {"?": 0, "one": 1, "two": 2}, "unk_token": "?"}
-    tokenizer = {"version": "1.0", "model": model, "pre_tokenizer": {"type": "Whitespace"}}
-    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer), encoding="utf-8")
+    write_tokenizer(tmp_path, "one", "two")
     info = catalogue.describe(str(tmp_path))
     assert (info.medium, info.width, info.image_columns) == ("text", 2, 0)
     vectors = catalogue.load(info.name).encode(io.BytesIO(b"one two six six")).vectors
@@ -101,3 +82,75 @@ def test_an_incomplete_folder_gets_one_line(tmp_path, graph):
         export(tmp_path, graph)
     with pytest.raises(MediakinError, match=r"^Cannot use the encoder in .* it needs model\.onnx"):
         catalogue.describe(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("pooling", "prompt", "expected"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, None, [1, 1]),
+        ({"pooling_mode": "lasttoken"}, None, [0, 1]),
+        ({"pooling_mode": "cls"}, "topic", [2, 1]),
+    ],
+)
+def test_an_export_is_pooled_and_prompted_as_its_settings_say(tmp_path, pooling, prompt, expected):
+    export(tmp_path / "onnx", TEXT_GRAPH)
+    write_tokenizer(tmp_path, "one", "two")
+    write_json(tmp_path / "1_Pooling/config.json", pooling)
+    prompts = {"prompts": {"topic": "two "}, "default_prompt_name": prompt}
+    write_json(tmp_path / "config_sentence_transformers.json", prompts)
+    vector = catalogue.load(str(tmp_path)).embed("one two six")
+    np.testing.assert_allclose(vector, expected / np.linalg.norm(expected), rtol=1e-6)
+
+
+def test_an_export_that_lacks_a_layer_of_its_model_is_refused(tmp_path):
+    export(tmp_path / "onnx", TEXT_GRAPH)
+    write_tokenizer(tmp_path, "one")
+    write_json(tmp_path / "modules.json", [{"type": "models.Dense", "path": "2_Dense"}])
+    with pytest.raises(MediakinError, match="no file holds the whole model"):
+        catalogue.describe(str(tmp_path))
+
+
+def test_a_model_from_the_hub_is_pinned_and_gives_its_published_vectors():
+    (name,) = catalogue.pinned([ON_THE_HUB]).values()
+    info = catalogue.describe(name)
+    assert (info.name, info.width, len(info.revision)) == (ON_THE_HUB, 384, 40)
+    text = "The harbour froze, and nobody sailed."
+    assert catalogue.load(name).embed(text) @ catalogue.load("minilm").embed(text) > 0.98
+
+
+@pytest.mark.skipif(bool(find_spec("torch")), reason="is about the plain install")
+def test_what_needs_pytorch_says_so_before_any_weights_are_fetched(tmp_path):
+    hint = r"needs PyTorch: pip install .mediakin\[torch\]"
+    with pytest.raises(MediakinError, match=hint):
+        catalogue.pinned(["hf:intfloat/e5-small-v2"])
+    with pytest.raises(MediakinError, match=hint):
+        mediakin.run(tmp_path, tmp_path / "out", device="cuda")
+
+
+def test_wrong_names_are_refused(tmp_path):
+    with pytest.raises(MediakinError, match="is not a repository"):
+        catalogue.pinned(["hf:../../models"])
+    with pytest.raises(MediakinError, match=r"Both dinov2 and .* encode image"):
+        catalogue.pinned(["dinov2", export_image(tmp_path, [0, 0, 0])])
+
+
+def test_a_clip_like_model_finds_pictures_and_video_by_words_until_it_changes(tmp_path):
+    encoder = export_clip(tmp_path / "encoder")
+    (tmp_path / "in").mkdir()
+    for colour in ("red", "darkred", "blue", "navy"):
+        Image.new("RGB", (40, 40), colour).save(tmp_path / "in" / f"{len(colour)}{colour[0]}.png")
+    frame = Image.new("RGB", (64, 48), "lime")
+    frame.paste("green", (0, 0, 30, 48))
+    (tmp_path / "in" / "film.mp4").write_bytes(video_bytes([frame] * 10))
+
+    result = mediakin.run(tmp_path / "in", tmp_path / "out", k=2, encoders=[encoder], workers=1)
+
+    assert result.features("video").shape[1] < 100
+    assert {hit.id for hit in result.search("blue", n=2)} == {"4b", "4n"}
+    assert result.search("green")[0].id == "film"
+    write_json(tmp_path / "encoder" / "config.json", {"text_config": {}})
+    Image.new("RGB", (40, 40), "pink").save(tmp_path / "pink.png")
+    with pytest.raises(MediakinError, match="has changed since"):
+        mediakin.add(tmp_path / "out", tmp_path / "pink.png", workers=1)
+    shutil.rmtree(encoder)
+    assert mediakin.load(tmp_path / "out").search(like=["4b"])[0].id == "4n"

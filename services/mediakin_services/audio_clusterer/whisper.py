@@ -7,11 +7,11 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from mediakin.encoders.audio import HOP, log_mel, mel_power
 from mediakin.encoders.declaration import fingerprint
 from mediakin.encoders.onnx_model import TOKENIZER_FILE, OnnxModel, OnnxSession
+from mediakin.encoders.tokens import Tokenizer
 from mediakin.errors import MediakinError
 from mediakin.media.sound import RATE
 from mediakin_services.audio_clusterer.activity import Samples, levelled
@@ -77,7 +77,7 @@ class Whisper:
         self._decoder = checkpoint.decoder.open()  # first, as it fetches every file
         self._encoder = checkpoint.encoder.open()
         folder = self._decoder.folder
-        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE).compile()
+        self._tokenizer = Tokenizer(folder / TOKENIZER_FILE)
         # Brackets, notes and the like, with which subtitles describe what is not speech.
         symbols = json.loads((folder / CONFIG_FILE).read_bytes())["suppress_tokens"]
         self._never = np.r_[symbols, START:FIRST_TIME]

@@ -7,7 +7,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import machine_options, run_options
+from mediakin_services.cli.run_options import device_option, machine_options, run_options
 from mediakin_services.cli.summary import print_summary
 
 
@@ -15,6 +15,7 @@ from mediakin_services.cli.summary import print_summary
 @click.argument("folder", metavar="DIR", type=Path)
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("--refit", is_flag=True, help="Cluster everything again. SOURCE is then optional.")
+@device_option
 @machine_options
 @run_options
 def command(folder: Path, sources: tuple[str, ...], options: dict[str, Any], **others: Any) -> None:

@@ -7,20 +7,21 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import machine_options, overwrite_option, run_options
+from mediakin_services.cli.run_options import (
+    device_option,
+    encoder_option,
+    machine_options,
+    overwrite_option,
+    run_options,
+)
 from mediakin_services.cli.summary import print_summary
 
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="The folder for the result.")
-@click.option(
-    "--encoder",
-    "encoders",
-    metavar="FOLDER",
-    multiple=True,
-    help="An ONNX text or image encoder of your own. Repeatable.",
-)
+@encoder_option
+@device_option
 @overwrite_option
 @machine_options
 @run_options

@@ -114,6 +114,16 @@ _OPTIONS = [
 workers_option = click.option(
     "--workers", type=int, metavar="N", help="Processes. One per core if not given."
 )
+encoder_option = click.option(
+    "--encoder",
+    "encoders",
+    metavar="MODEL",
+    multiple=True,
+    help="A text or image model of your own: hf:REPOSITORY, or a folder. Repeatable.",
+)
+device_option = click.option(
+    "--device", metavar="NAME", help="Encode with PyTorch on this device, such as cuda or mps."
+)
 overwrite_option = click.option(
     "--overwrite",
     is_flag=True,

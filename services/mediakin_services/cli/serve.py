@@ -12,6 +12,7 @@ from mediakin_services.cli.run_options import port_option, workers_option
 def command(host: str, port: int, workers: int | None) -> None:
     """Take jobs over HTTP. They run here, unless MEDIAKIN_BROKER_URL is set."""
     from mediakin.cores import worker_count
+    from mediakin.encoders.devices import workers_on
     from mediakin.settings import from_environment
     from mediakin_services.gateway.context import Context
     from mediakin_services.gateway.server import open_registry, serve
@@ -33,7 +34,7 @@ def command(host: str, port: int, workers: int | None) -> None:
 
         backend = CeleryBackend(settings, registry)
     else:
-        backend = LocalBackend(registry, worker_count(workers))
+        backend = LocalBackend(registry, worker_count(workers_on(None, workers)))
 
     def announce(url: str) -> None:
         click.echo(f"Gateway: {printed_link(url, token, settings)}")

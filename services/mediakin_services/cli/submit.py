@@ -10,7 +10,7 @@ import click
 from mediakin.errors import MediakinError
 from mediakin.result.paths import SKIPPED
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import overwrite_option, run_options
+from mediakin_services.cli.run_options import encoder_option, overwrite_option, run_options
 from mediakin_services.cli.summary import print_summary, print_warning
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 @click.option("--job", "job_id", metavar="ID", help="Follow this job instead of starting one.")
 @click.option("--add-to", metavar="ID", help="Start from this job's result, and add the sources.")
 @click.option("--refit", is_flag=True, help="With --add-to, cluster everything again.")
+@encoder_option
 @overwrite_option
 @run_options
 def command(
@@ -38,6 +39,7 @@ def command(
     job_id: str | None,
     add_to: str | None,
     refit: bool,
+    encoders: tuple[str, ...],
     overwrite: bool,
     options: dict[str, Any],
 ) -> None:
@@ -51,6 +53,8 @@ def command(
 
     if add_to or refit:
         options |= {"add_to": add_to, "refit": refit}
+    if encoders:
+        options |= {"encoders": encoders}
     if bool(sources or options) == bool(job_id):
         raise click.UsageError("Name either sources, or with --job an earlier job.")
     if out:

@@ -15,6 +15,7 @@ from mediakin_services.cli.run_options import port_option, workers_option
 def command(port: int, flower_port: int, workers: int | None) -> None:
     """Run Redis, every worker, the gateway and Flower on this machine."""
     from mediakin.cores import worker_count
+    from mediakin.encoders.devices import workers_on
     from mediakin.settings import from_environment
     from mediakin_services.gateway.token import gateway_token, printed_link
     from mediakin_services.jobs.settings import ServiceSettings
@@ -27,7 +28,7 @@ def command(port: int, flower_port: int, workers: int | None) -> None:
     token = gateway_token(settings)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    supervisor = Supervisor(port, flower_port, worker_count(workers))
+    supervisor = Supervisor(port, flower_port, worker_count(workers_on(None, workers)))
     with suppress(KeyboardInterrupt), closing(supervisor):
         supervisor.start()
         url = f"http://{LOOPBACK}:{supervisor.gateway_port}"

@@ -7,6 +7,7 @@ import numpy as np
 import mediakin
 from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe, text_tower
+from mediakin.encoders.phrases import SIGLIP_TEXT
 from mediakin.medium import MEDIA, Medium
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import plan
@@ -73,7 +74,7 @@ def _scan_notes(job: Job) -> Iterator[str]:
         yield f"Text was read on {counted(texts, 'page')}."
     if _counts_beside_words(collection, "image"):
         yield "Those count by their words, and the other pictures by their look."
-    if not text_tower(encoder):
+    if text_tower(encoder) != SIGLIP_TEXT:
         yield "With your own image encoder, only pictures with a plain background count as scans."
 
 

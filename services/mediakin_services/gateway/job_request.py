@@ -33,6 +33,7 @@ class JobRequest(Options):
     """
 
     sources: tuple[str, ...] = ()
+    encoders: tuple[str, ...] = ()  # of those in MEDIAKIN_ENCODERS
     add_to: str | None = None
     refit: bool = False
     sync: bool = False
@@ -61,11 +62,14 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
         raise MediakinError("sync needs add_to, and must be true or false.")
     if not (isinstance(unsent, list) and all(isinstance(name, str) for name in unsent)):
         raise MediakinError("unsent must be a list of strings.")
+    encoders = _allowed_encoders(given.pop("encoders", []), gateway.settings)
+    if encoders and add_to:
+        raise MediakinError("An addition keeps the encoders of its result. Leave encoders out.")
     options = checked_options(given)
     access = allowed_access(gateway.settings)
     located = tuple(dict.fromkeys(locate(source, access) for source in sources))
     if add_to is None:
-        return JobSpec(located, options, access)
+        return JobSpec(located, options, access, own_encoders=encoders)
     gateway.registry.uses.note(checked_job_id(add_to))
     options, addition = plan_addition(gateway.result(add_to).store, given, refit)
     addition = msgspec.structs.replace(addition, base_job=add_to, sync=sync, unsent=tuple(unsent))
@@ -119,6 +123,20 @@ def _allowed_location(location: str, access: Access) -> str:
             403, f"{location!r} is outside the gateway's MEDIAKIN_INPUT_BUCKETS."
         ) from None
     return location
+
+
+def _allowed_encoders(given: object, settings: ServiceSettings) -> tuple[str, ...]:
+    """A name is only compared with the operator's list, and never looked up."""
+    if not (isinstance(given, list) and all(isinstance(name, str) for name in given)):
+        raise MediakinError("encoders must be a list of strings.")
+    offered = [name.strip() for name in settings.encoders.split(",") if name.strip()]
+    if refused := [name for name in given if name not in offered]:
+        raise HTTPException(
+            403,
+            f"{refused[0]!r} is not in the gateway's MEDIAKIN_ENCODERS, which lists "
+            f"{', '.join(offered) or 'none'}.",
+        )
+    return tuple(dict.fromkeys(given))
 
 
 def _allowed_url(url: str, access: Access) -> str:

@@ -29,6 +29,8 @@ class ServiceSettings(msgspec.Struct, frozen=True):
     copy_inputs: bool = False
     # Separated by commas, each `name` or `name:port`.
     private_hosts: str = ""
+    # Separated by commas: those that a job may name, each `hf:REPOSITORY` or a folder.
+    encoders: str = ""
     max_upload_megabytes: Positive = 20_000
     max_upload_files: Positive = 1_000_000
     max_unpacked_megabytes: Positive = 100_000

@@ -19,6 +19,7 @@ from mediakin.pipeline.addition import inherit
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.deriving import read_derived
 from mediakin.pipeline.job import Job
+from mediakin.pipeline.own_encoders import own_encoders, pin_own_encoders
 from mediakin.pipeline.plan import COMPARE, LIST, separated_shards
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import (
@@ -48,6 +49,7 @@ TOO_LONG_TO_SEARCH = "is clustered, but too long for search to cover its end: sp
 
 def list_sources(task: Task) -> Listed:
     check_installed(task.job.spec.options.preset)
+    pin_own_encoders(task.job)
     earlier = EarlierObjects(task, ContentReader(task.job).read) if task.job.spec.addition else None
     listing = Listing(task, earlier)
     Sources(listing).list_all()
@@ -151,10 +153,8 @@ def _write_survey(job: Job, shards: tuple[dict[str, int], ...]) -> Survey:
         from mediakin_services.separator.language import choose_language
 
         language, is_english = choose_language(_sampled_texts(job, shards))
-    preset, own = job.spec.options.preset, job.spec.encoders
-    encoders = {
-        medium: own.get(medium) or encoder_name(medium, preset, is_english) for medium in media
-    }
+    preset, own = job.spec.options.preset, own_encoders(job) | base.encoders
+    encoders = {medium: encoder_name(medium, preset, is_english, own) for medium in media}
     job.collection.write_survey(made := Survey(shards, language, encoders | base.encoders))
     return made
 

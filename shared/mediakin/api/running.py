@@ -52,6 +52,7 @@ def run(
     exclude: Sequence[str] = (),
     overwrite: bool = False,
     encoders: Iterable[Location] = (),
+    device: str | None = None,
     workers: int | None = None,
     allow_hosts: Iterable[str] = (),
     on_progress: ProgressCallback = lambda _: None,
@@ -61,7 +62,8 @@ def run(
     With no `out`, the result lies in a temporary folder until Python ends; `Result.save` keeps it.
     The keywords up to `exclude` are the command line's options, the fields of `Options`.
     `allow_hosts` are private hosts, beyond those in `sources`, that may be fetched from.
-    `encoders` are folders with ONNX encoders of your own, each used for its medium.
+    `encoders` are models of your own, `hf:REPOSITORY` or folders, each used for its medium.
+    With a `device`, such as "cuda", PyTorch runs the encoders there.
     `overwrite` allows replacing a result that holds added objects, edits or labels, or that
     is much fuller than the new one because sources failed.
     A call that was interrupted goes on where it stopped when it is repeated.
@@ -76,7 +78,7 @@ def run(
             folder.refuse_to_discard()
         run_in(
             folder,
-            replace(spec, encoders=_by_medium(several(encoders))),
+            replace(spec, own_encoders=_located(several(encoders)), device=device),
             workers,
             on_progress,
             overwrite=overwrite,
@@ -112,6 +114,7 @@ def add(
     same_host_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    device: str | None = None,
     workers: int | None = None,
     allow_hosts: Iterable[str] = (),
     on_progress: ProgressCallback = lambda _: None,
@@ -129,7 +132,7 @@ def add(
     with as_sources(sources) as named, folder.claimed():
         options, addition = plan_addition(base, given, refit)
         spec = local_spec(named, options, several(allow_hosts))
-        spec = replace(spec, addition=addition)
+        spec = replace(spec, addition=addition, device=device)
         if sync:
             spec = plan_sync(base, spec)
         if not spec.sources and not refit:
@@ -156,9 +159,9 @@ def _given_options(arguments: Mapping[str, object]) -> dict[str, object]:
     return {name: arguments[name] for name in names if arguments[name] is not UNSET}
 
 
-def _by_medium(encoders: Sequence[str]) -> dict[Medium, str]:
+def _located(encoders: Sequence[str]) -> tuple[str, ...]:
     if not encoders:
-        return {}
-    from mediakin.encoders.catalogue import describe
+        return ()
+    from mediakin.encoders.catalogue import located
 
-    return {info.medium: info.name for info in map(describe, encoders)}
+    return tuple(map(located, encoders))

@@ -50,6 +50,7 @@ class Client:
         *,
         add_to: str | None = None,
         refit: bool = False,
+        encoders: Iterable[Location] = (),
         sync: bool = False,
         idempotency_key: str | None = None,
         on_upload: Callable[[int, int], None] = lambda sent, total: None,
@@ -61,7 +62,9 @@ class Client:
         gateway's input root, are passed on. With `add_to`, the new job's result is that job's
         with the sources added, as by `mediakin.add`.
         """
-        fields = {"add_to": add_to, "refit": refit} | ({"sync": True} if sync else {})
+        fields: dict[str, object] = {"add_to": add_to, "refit": refit}
+        fields |= {"sync": True} if sync else {}
+        fields |= {"encoders": several(encoders)} if encoders else {}
         with self._request(sources, options, fields, on_upload) as (body, headers):
             # With a key, sending again after a lost answer starts no second job.
             headers["Idempotency-Key"] = quote(idempotency_key or uuid.uuid4().hex)

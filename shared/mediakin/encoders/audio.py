@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.onnx_model import OnnxModel, OnnxSession
+from mediakin.encoders.model_encoder import ModelEncoder, Output, Prepared, one_by_one
+from mediakin.encoders.onnx_model import OnnxModel
 from mediakin.media.sound import RATE, read_stretches
 
 # Raise this with any change here or in media/sound.py that changes the features.
@@ -24,27 +25,25 @@ _MARGIN = RATE // 5
 _LAYERS = slice(1, -1)
 
 
-class AudioEncoder:
-    def __init__(self, session: OnnxSession) -> None:
-        self._session = session
-
-    def encode(self, content: BinaryIO) -> Encoded:
+class AudioEncoder(ModelEncoder):
+    def prepare(self, content: BinaryIO) -> Prepared:
         stretches = read_stretches(content)
-        return Encoded(
-            np.array([self.embed(stretch.samples) for stretch in stretches]),
-            np.array([(stretch.start, stretch.end) for stretch in stretches], np.float32),
+        spans = np.array([(stretch.start, stretch.end) for stretch in stretches], np.float32)
+        powers = [mel_power(_stage(stretch.samples)) for stretch in stretches]
+        return Prepared(
+            [log_mel(power) for power in powers],
+            lambda states: Encoded(np.array(list(map(_pooled, states, powers))), spans),
         )
 
-    def embed(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The unit vector of up to 30 s of mono sound that is not silent."""
-        power = mel_power(_stage(samples))
-        states = self._session(log_mel(power)[np.newaxis])[_LAYERS]  # (layers, frames / 2, width)
-        # A frame counts by its amplitude: pauses and background add little, and silence nothing.
-        weights = np.sqrt(np.add.reduceat(power.sum(axis=0), np.arange(0, power.shape[1], 2)))
-        # Early layers hear timbre and later ones words. Unit lengths give each the same say.
-        vector = (weights @ (states / np.linalg.norm(states, axis=2, keepdims=True))).ravel()
-        unit: NDArray[np.float32] = vector / np.linalg.norm(vector)
-        return unit
+
+def _pooled(states: Output, power: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A stretch's unit vector, from its states of (layers, frames / 2, width)."""
+    # A frame counts by its amplitude: pauses and background add little, and silence nothing.
+    weights = np.sqrt(np.add.reduceat(power.sum(axis=0), np.arange(0, power.shape[1], 2)))
+    # Early layers hear timbre and later ones words. Unit lengths give each the same say.
+    vector = (weights @ (states / np.linalg.norm(states, axis=2, keepdims=True))).ravel()
+    unit: NDArray[np.float32] = vector / np.linalg.norm(vector)
+    return unit
 
 
 def _stage(samples: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -97,7 +96,17 @@ def _declare(name: str, model: OnnxModel, width: int) -> Declaration:
     info = EncoderInfo(
         name, "audio", model.repository, model.revision, width, digest, standardise=True
     )
-    return Declaration(info, lambda: AudioEncoder(model.open()))
+
+    def load() -> AudioEncoder:
+        session = model.open()
+        return AudioEncoder(one_by_one(lambda mel: session(mel[np.newaxis])[_LAYERS]))
+
+    def load_on(device: str) -> AudioEncoder:
+        from mediakin.encoders.pytorch import whisper
+
+        return AudioEncoder(whisper(model.published(), device))
+
+    return Declaration(info, load, load_on=load_on)
 
 
 WHISPER = _declare(

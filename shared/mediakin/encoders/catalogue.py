@@ -2,6 +2,7 @@
 
 import functools
 import pkgutil
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from mediakin.collection import Collection
 from mediakin.encoders.base import Encoder, Sample
 from mediakin.encoders.declaration import Declaration, EncoderInfo, FittedDeclaration, fingerprint
+from mediakin.encoders.devices import check_device
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import Preset
@@ -51,6 +53,8 @@ PRESETS: dict[Preset, dict[Medium, str]] = {
         "video": "classic-video",
     },
 }
+# Before the name of a user's CLIP-like model, for the video encoder that is built on it.
+VIDEO_BY = "video:"
 
 
 def check_installed(preset: Preset) -> None:
@@ -58,10 +62,51 @@ def check_installed(preset: Preset) -> None:
         raise MediakinError("The classic preset needs one more library: pip install pywavelets")
 
 
-def encoder_name(medium: Medium, preset: Preset, english: bool) -> str:
+def encoder_name(
+    medium: Medium, preset: Preset, english: bool, own: Mapping[Medium, str] = {}
+) -> str:
+    """One of those that are chosen already, or else the preset's.
+
+    A user's CLIP-like model sees both pictures and video, so that one phrase finds both.
+    """
+    if medium in own:
+        return own[medium]
+    image, video = own.get("image", ""), own.get("video", "")
+    if medium == "video" and image and image not in DECLARATIONS and text_tower(image):
+        return VIDEO_BY + image
+    if medium == "image" and video.startswith(VIDEO_BY):
+        return video.removeprefix(VIDEO_BY)
     if medium == "text" and not english and preset != "classic":
         return "minilm-multilingual"
     return PRESETS[preset][medium]
+
+
+def located(name: str) -> str:
+    """A name that the user gave, so that it means the same in any working folder."""
+    if name in DECLARATIONS or name in FITTED_DECLARATIONS or name.startswith("hf:"):
+        return name
+    if not name or not Path(name).expanduser().is_dir():
+        raise MediakinError(
+            f"No encoder is called {name!r}: name a folder, hf:REPOSITORY, "
+            f"or one of {', '.join(DECLARATIONS)}"
+        )
+    return str(Path(name).expanduser().resolve())
+
+
+def pinned(names: Iterable[str]) -> dict[Medium, str]:
+    """The user's encoders by their media, each at the revision that it has now."""
+    chosen: dict[Medium, str] = {}
+    for given in map(located, names):
+        name = given
+        if name not in DECLARATIONS and name not in FITTED_DECLARATIONS:
+            from mediakin.encoders.custom import pin
+
+            name = str(pin(given))
+        medium = describe(name).medium
+        if chosen.setdefault(medium, name) != name:
+            first = describe(chosen[medium]).name
+            raise MediakinError(f"Both {first} and {given} encode {medium}. Leave one out.")
+    return chosen
 
 
 def describe(name: str) -> EncoderInfo:
@@ -70,7 +115,10 @@ def describe(name: str) -> EncoderInfo:
 
 def text_tower(name: str) -> "TextTower | None":
     """What puts words into the space of an encoder's pictures, if it has that. Loads no model."""
-    return _declaration(name).text_tower if name in DECLARATIONS else None
+    from mediakin.encoders.custom import is_pinned
+
+    # Earlier results name a bare folder, which had no text tower and need not be there any more.
+    return _declaration(name).text_tower if name in DECLARATIONS or is_pinned(name) else None
 
 
 def see_alike(image_encoder: str, video_encoder: str) -> bool:
@@ -79,16 +127,21 @@ def see_alike(image_encoder: str, video_encoder: str) -> bool:
     return video.image_columns == image.width and video.model == image.model
 
 
-def load(name: str, collection: Collection | None = None) -> Encoder:
+def load(name: str, collection: Collection | None = None, device: str | None = None) -> Encoder:
     """The encoder, ready to run. Its first use on a machine downloads and builds the model.
 
     One of FITTED_DECLARATIONS is read from the collection that it was fitted on.
     """
     if name not in FITTED_DECLARATIONS:
-        return _load_pretrained(name)
+        return _load_pretrained(name, device)
     if collection is None:
         raise MediakinError(f"The encoder {name} is fitted on a collection: pass one.")
     return _load_fitted(name, collection)
+
+
+def usable_device(name: str, device: str | None) -> str | None:
+    """The device, if the encoder has a model to run there."""
+    return None if name in FITTED_DECLARATIONS or not _declaration(name).load_on else device
 
 
 def fit(name: str, sample: Sample) -> Encoder:
@@ -100,17 +153,21 @@ def fitted_key(name: str) -> str:
     return f"encoders/{name}.npz"
 
 
-def features_fingerprint(name: str, collection: Collection) -> str:
+def features_fingerprint(name: str, collection: Collection, device: str | None = None) -> str:
     """Equal for two collections only if the encoder gives them the same features."""
     own = describe(name).fingerprint
     if name not in FITTED_DECLARATIONS:
-        return own
+        return fingerprint(own, "float32", device.partition(":")[0]) if device else own
     return fingerprint(own, collection.store.read(fitted_key(name)))
 
 
 @functools.cache
-def _load_pretrained(name: str) -> Encoder:
-    return _declaration(name).load()
+def _load_pretrained(name: str, device: str | None) -> Encoder:
+    declaration = _declaration(name)
+    if not (device and declaration.load_on):
+        return declaration.load()
+    check_device(device)
+    return declaration.load_on(device)
 
 
 @functools.lru_cache(maxsize=len(FITTED_DECLARATIONS))
@@ -129,10 +186,10 @@ def _declaration(name: str) -> Declaration:
     if name in DECLARATIONS:
         declaration: Declaration = pkgutil.resolve_name(DECLARATIONS[name])
         return declaration
-    if not Path(name).is_dir():
-        raise MediakinError(
-            f"No encoder is called {name!r}: name a folder, or one of {', '.join(DECLARATIONS)}"
-        )
-    from mediakin.encoders.custom import declare
+    if name.startswith(VIDEO_BY):
+        from mediakin.encoders.video import with_motion
 
-    return declare(Path(name).resolve())
+        return with_motion(_declaration(name.removeprefix(VIDEO_BY)))
+    from mediakin.encoders.custom import declare, is_pinned, pin
+
+    return declare(pin(name if is_pinned(name) else located(name)))

@@ -38,6 +38,7 @@ class Declaration:
     info: EncoderInfo
     load: Callable[[], Encoder]
     text_tower: "TextTower | None" = None  # if words can be compared with its pictures
+    load_on: Callable[[str], Encoder] | None = None  # on a device of PyTorch, in batches
 
 
 @dataclass(frozen=True)

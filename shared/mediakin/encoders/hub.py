@@ -1,16 +1,21 @@
 """Published model files, from Hugging Face or from the folder that MEDIAKIN_MODELS names."""
 
 import logging
+import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import huggingface_hub
+import msgspec
 from huggingface_hub.utils.tqdm import tqdm
 
 from mediakin.encoders.published import is_damaged
 from mediakin.errors import MediakinError
 from mediakin.settings import CacheSettings, from_environment
+from mediakin.storage.store import Store
 
 _log = logging.getLogger(__name__)
 
@@ -38,12 +43,46 @@ def fetch(repository: str, revision: str, files: list[str]) -> Path:
             paths = [_download(repository, revision, name) for name in files]
     # The client lets through the errors of whichever HTTP library or helper it uses.
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise MediakinError(
-            f"Cannot download {repository} ({cause}): connect to the internet, or run "
+            f"Cannot download {repository} ({_cause(error)}): connect to the internet, or run "
             f"`{command} FOLDER/{repository}` elsewhere and set MEDIAKIN_MODELS to FOLDER"
         ) from error
-    return paths[0].parent
+    return paths[0].parents[files[0].count("/")]
+
+
+def check_repository(repository: str) -> None:
+    try:
+        huggingface_hub.hf_hub_url(repository, "config.json")  # which only validates and joins
+    except ValueError as error:
+        raise MediakinError(f"{repository!r} is not a repository, such as OWNER/NAME.") from error
+
+
+def list_files(repository: str, revision: str) -> tuple[str, list[str]]:
+    """The commit that a revision names, and its files. With no network, as they were last time."""
+    listings = Store(from_environment(CacheSettings).cache / "models" / "listings") / repository
+    key, known = quote(revision, safe=""), None
+    with suppress(OSError, msgspec.DecodeError):
+        known = listings.read_json(key, tuple[str, list[str]])
+    if known and re.fullmatch("[0-9a-f]{40}", revision):
+        return known
+    try:
+        info = huggingface_hub.model_info(repository, revision=revision, timeout=30)
+    # As in `fetch`.
+    except Exception as error:
+        if known:
+            return known
+        raise MediakinError(
+            f"Cannot find {repository} on Hugging Face ({_cause(error)}). Check its name and the "
+            "network, set HF_TOKEN if it is private, or name a folder that holds it."
+        ) from error
+    found = str(info.sha), sorted(file.rfilename for file in info.siblings or ())
+    for name in {key, found[0]}:
+        listings.write_json(name, found)
+    return found
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def is_at_hand(repository: str, revision: str, files: list[str]) -> bool:

@@ -8,7 +8,8 @@ from PIL import Image
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.onnx_model import OnnxModel, Runner, unit_vector
+from mediakin.encoders.model_encoder import ModelEncoder, Prepared, Runner, one_by_one, unit_vectors
+from mediakin.encoders.onnx_model import OnnxModel
 from mediakin.encoders.phrases import SIGLIP_TEXT, TextTower
 from mediakin.media.images import read_image
 from mediakin.media.previews import thumbnail
@@ -17,20 +18,23 @@ from mediakin.media.previews import thumbnail
 FEATURES_VERSION = 1
 
 
-class ImageEncoder:
+class ImageEncoder(ModelEncoder):
     def __init__(self, run: Runner, side: int) -> None:
-        self._run = run
+        super().__init__(run)
         self.side = side
 
-    def encode(self, content: BinaryIO) -> Encoded:
+    def prepare(self, content: BinaryIO) -> Prepared:
         picture = read_image(content, self.side)
-        return Encoded(self.embed(picture)[None], np.zeros((1, 2), np.float32), thumbnail(picture))
+        spans, small = np.zeros((1, 2), np.float32), thumbnail(picture)
+        return Prepared([self.square(picture)], lambda it: Encoded(unit_vectors(it), spans, small))
+
+    def square(self, picture: Image.Image) -> NDArray[np.uint8]:
+        """The model's input for an RGB picture of any size, such as a frame of a video."""
+        # Squashing keeps the whole picture, and clusters better than padding it.
+        return np.asarray(picture.resize((self.side, self.side), Image.Resampling.BILINEAR))
 
     def embed(self, picture: Image.Image) -> NDArray[np.float32]:
-        """The vector of an RGB picture of any size, such as a frame of a video."""
-        # Squashing keeps the whole picture, and clusters better than padding it.
-        square = picture.resize((self.side, self.side), Image.Resampling.BILINEAR)
-        return unit_vector(self._run(np.asarray(square)))
+        return unit_vectors(self.run([self.square(picture)])).ravel()
 
 
 def _declare(
@@ -41,11 +45,21 @@ def _declare(
     info = EncoderInfo(
         name, "image", model.repository, model.revision, width, digest, image_columns=width
     )
-    return Declaration(info, lambda: ImageEncoder(model.open(), side), text_tower)
+
+    def load() -> ImageEncoder:
+        return ImageEncoder(one_by_one(model.open()), side)
+
+    def load_on(device: str) -> ImageEncoder:
+        from mediakin.encoders import pytorch
+
+        runner = getattr(pytorch, model.architecture.partition(":")[0])
+        return ImageEncoder(runner(model.published(), device, side), side)
+
+    return Declaration(info, load, text_tower, load_on)
 
 
 def _siglip(name: str, side: int) -> Declaration:
-    text = SIGLIP_TEXT.model
+    text = SIGLIP_TEXT
     model = OnnxModel(text.repository, text.revision, "siglip:build_image", arguments=(side,))
     return _declare(name, model, SIGLIP_TEXT.width, SIGLIP_TEXT)
 

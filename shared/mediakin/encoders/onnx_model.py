@@ -5,7 +5,6 @@ import logging
 import os
 import pkgutil
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +20,6 @@ from mediakin.settings import CacheSettings, from_environment
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
-
-Runner = Callable[[NDArray[Any]], NDArray[np.float32]]
 
 GRAPH_FILE = "model.onnx"
 TENSORS_FILE = "weights.bin"
@@ -74,6 +71,13 @@ class OnnxModel:
             raise MediakinError(
                 f"Cannot load {folder} ({cause}): delete that folder, and it will be built again"
             ) from error
+
+    def published(self, *others: str) -> Path:
+        """The folder of its published files, with those that PyTorch needs."""
+        from mediakin.encoders.hub import fetch
+
+        names = [WEIGHTS_FILE, "config.json", *self.files, *others]
+        return fetch(self.repository, self.revision, names)
 
     @property
     def _built_files(self) -> list[str]:
@@ -160,9 +164,3 @@ def open_graph(graph: Path | bytes, optimise: bool) -> "InferenceSession":
     if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-
-def unit_vector(output: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A graph's output of (1, width) as a vector of length 1."""
-    vector: NDArray[np.float32] = output[0] / np.linalg.norm(output)
-    return vector

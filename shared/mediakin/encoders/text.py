@@ -1,16 +1,16 @@
 """Text encoders: a unit vector for each passage."""
 
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import Declaration, EncoderInfo, fingerprint
-from mediakin.encoders.onnx_model import TOKENIZER_FILE, OnnxModel, Runner, unit_vector
+from mediakin.encoders.model_encoder import ModelEncoder, Prepared, one_by_one, unit_vectors
+from mediakin.encoders.onnx_model import TOKENIZER_FILE, OnnxModel
 from mediakin.encoders.passages import read_passages
+from mediakin.encoders.tokens import Tokenizer
 from mediakin.errors import BadItemError
 
 # Raise this with any change here or in passages.py that changes the features.
@@ -18,23 +18,17 @@ FEATURES_VERSION = 1
 PASSAGE_TOKENS = 128
 
 
-class TextEncoder:
-    def __init__(self, run: Runner, tokenizer: Path) -> None:
-        self._run = run
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-
-    def encode(self, content: BinaryIO) -> Encoded:
+class TextEncoder(ModelEncoder):
+    def prepare(self, content: BinaryIO) -> Prepared:
         passages = list(read_passages(content))
         if not passages:
             raise BadItemError("the text is blank")
-        return Encoded(
-            vectors=np.stack([self.embed(passage.text) for passage in passages]),
-            spans=np.array([(passage.start, passage.end) for passage in passages], np.float32),
-        )
+        spans = np.array([(passage.start, passage.end) for passage in passages], np.float32)
+        texts = [passage.text for passage in passages]
+        return Prepared(texts, lambda outputs: Encoded(unit_vectors(outputs), spans))
 
     def embed(self, text: str) -> NDArray[np.float32]:
-        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(PASSAGE_TOKENS))
-        return unit_vector(self._run(np.array([tokens.ids], np.int64)))
+        return unit_vectors(self.run([text])).ravel()
 
 
 def _declare(
@@ -46,9 +40,16 @@ def _declare(
 
     def load() -> TextEncoder:
         session = model.open()
-        return TextEncoder(session, session.folder / TOKENIZER_FILE)
+        tokenizer = Tokenizer(session.folder / TOKENIZER_FILE)
+        return TextEncoder(one_by_one(lambda text: session(tokenizer.encode(text, PASSAGE_TOKENS))))
 
-    return Declaration(info, load)
+    def load_on(device: str) -> TextEncoder:
+        from mediakin.encoders.pytorch import sentences
+
+        folder = model.published("tokenizer_config.json")
+        return TextEncoder(sentences(folder, device, PASSAGE_TOKENS))
+
+    return Declaration(info, load, load_on=load_on)
 
 
 MINILM = _declare(

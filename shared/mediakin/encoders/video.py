@@ -1,17 +1,14 @@
 """Video encoders: for each shot, an image encoder's vector of its key frame, then its motion."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mediakin.encoders import image, motion
-from mediakin.encoders.base import Encoded
+from mediakin.encoders.base import Encoded, Encoder
 from mediakin.encoders.declaration import Declaration, fingerprint
-
-if TYPE_CHECKING:
-    from mediakin.media.shots import Shot
+from mediakin.encoders.model_encoder import ModelEncoder, Output, Prepared, unit_vectors
 
 # Raise this with any change here, in motion.py or in media/shots.py that changes the features.
 FEATURES_VERSION = 1
@@ -20,21 +17,25 @@ FEATURES_VERSION = 1
 MOTION_WEIGHT = 0.6
 
 
-class VideoEncoder:
-    def __init__(self, frames: image.ImageEncoder) -> None:
+class VideoEncoder(ModelEncoder):
+    def __init__(self, frames: Encoder) -> None:
+        assert isinstance(frames, image.ImageEncoder)
+        super().__init__(frames.run)
         self._frames = frames
 
-    def encode(self, content: BinaryIO) -> Encoded:
+    def prepare(self, content: BinaryIO) -> Prepared:
         # Imported here so that a search by words never pays for loading FFmpeg.
         from mediakin.encoders.shots import encoded_shots
         from mediakin.media.shots import read_shots
 
         shots = read_shots(content, self._frames.side)
-        return encoded_shots(shots, np.array([self._embed(shot) for shot in shots]))
+        movements = np.array([motion.describe_motion(shot.greys, shot.times) for shot in shots])
 
-    def _embed(self, shot: "Shot") -> NDArray[np.float32]:
-        movement = MOTION_WEIGHT * motion.describe_motion(shot.greys, shot.times)
-        return np.concatenate([self._frames.embed(shot.key_frame), movement])
+        def finish(outputs: list[Output]) -> Encoded:
+            vectors = np.hstack([unit_vectors(outputs), MOTION_WEIGHT * movements])
+            return encoded_shots(shots, vectors)
+
+        return Prepared([self._frames.square(shot.key_frame) for shot in shots], finish)
 
 
 def with_motion(frames: Declaration) -> Declaration:
@@ -46,13 +47,13 @@ def with_motion(frames: Declaration) -> Declaration:
         width=frames.info.width + motion.WIDTH,
         fingerprint=fingerprint(frames.info.fingerprint, FEATURES_VERSION),
     )
-
-    def load() -> VideoEncoder:
-        encoder = frames.load()
-        assert isinstance(encoder, image.ImageEncoder)
-        return VideoEncoder(encoder)
-
-    return Declaration(info, load, frames.text_tower)
+    load_on = frames.load_on
+    return Declaration(
+        info,
+        lambda: VideoEncoder(frames.load()),
+        frames.text_tower,
+        (lambda device: VideoEncoder(load_on(device))) if load_on else None,
+    )
 
 
 DINOV2_VIDEO = with_motion(image.DINOV2)

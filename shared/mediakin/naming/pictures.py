@@ -1,11 +1,12 @@
-"""Names from the everyday subjects that SigLIP sees in a cluster's pictures."""
+"""Names from the everyday subjects that a CLIP-like model sees in a cluster's pictures."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from mediakin.encoders.phrases import TextTower
 from mediakin.naming.drafts import Draft, covering
-from mediakin.naming.subjects import subjects, vectors
+from mediakin.naming.subjects import TOWER, subjects, vectors
 from mediakin.numeric.blocks import Floats, exact_directions
 from mediakin.words.terms import english_stems
 
@@ -28,18 +29,26 @@ _COMPARED = 500  # clusters at a time, to bound time and memory
 
 
 def from_pictures(
-    clusters: Sequence[Floats], written: Sequence[Draft], stop_words: tuple[str, ...] = ()
+    clusters: Sequence[Floats],
+    written: Sequence[Draft],
+    stop_words: tuple[str, ...] = (),
+    tower: TextTower = TOWER,
 ) -> list[Draft]:
     """A draft for each cluster's sample of vectors, (pictures, width), which may be empty.
 
     Subjects are preferred as far as the cluster's texts, which gave `written`, have their words.
     """
     blocks = (slice(start, start + _COMPARED) for start in range(0, len(clusters), _COMPARED))
-    return [draft for it in blocks for draft in _drafts(clusters[it], written[it], stop_words)]
+    return [
+        draft for it in blocks for draft in _drafts(clusters[it], written[it], stop_words, tower)
+    ]
 
 
 def _drafts(
-    clusters: Sequence[Floats], written: Sequence[Draft], stop_words: tuple[str, ...]
+    clusters: Sequence[Floats],
+    written: Sequence[Draft],
+    stop_words: tuple[str, ...],
+    tower: TextTower,
 ) -> list[Draft]:
     sizes = [len(sample) for sample in clusters]
     if not any(sizes):
@@ -51,7 +60,8 @@ def _drafts(
     worth[_holding(words, english_stems(*stop_words))] = 0
 
     pictures = exact_directions(np.concatenate(clusters))
-    fits = np.split(_fits(pictures - BACKGROUND * pictures.mean(axis=0)), np.cumsum(sizes)[:-1])
+    scores = (pictures - BACKGROUND * pictures.mean(axis=0)) @ vectors(tower).T
+    fits = np.split(_fits(scores), np.cumsum(sizes)[:-1])
     covers = np.array([own.sum(axis=0) / max(1, len(own)) for own in fits])
     elsewhere = (covers.sum(axis=0) - covers) / max(1, np.count_nonzero(sizes) - 1)
     contrast = np.array([[CONTRAST_BESIDE_TEXTS if it.parts else CONTRAST] for it in written])
@@ -76,9 +86,8 @@ def _drafts(
     return drafts
 
 
-def _fits(pictures: Floats) -> Floats:
+def _fits(scores: Floats) -> Floats:
     """(pictures, words): 1 for a picture's best subject, and nearly so for its synonyms."""
-    scores = pictures @ vectors().T
     fits = np.exp2(-np.square((scores.max(axis=1, keepdims=True) - scores) / HALF_FIT).clip(max=30))
     return np.column_stack([fits, *(fits[:, each.rows].max(axis=1) for each in subjects().broad)])
 

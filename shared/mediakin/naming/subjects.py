@@ -3,6 +3,7 @@
 `python -m mediakin.naming.subjects` writes the vectors again.
 """
 
+import logging
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -12,11 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mediakin.encoders.declaration import fingerprint
-from mediakin.encoders.phrases import SIGLIP_TEXT
+from mediakin.encoders.phrases import SIGLIP_TEXT, TextTower
+from mediakin.settings import CacheSettings, from_environment
+from mediakin.storage.arrayfile import read_array, write_array
+from mediakin.storage.store import Store
 
 TOWER = SIGLIP_TEXT
 LIST = Path(__file__).with_suffix(".toml")
 VECTORS = Path(__file__).with_suffix(".npz")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Subjects:
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(TOWER.model.repository, TOWER.model.revision, *self.phrases)
+        return fingerprint(TOWER.repository, TOWER.revision, *self.phrases)
 
 
 @cache
@@ -59,11 +65,23 @@ def subjects() -> Subjects:
 
 
 @cache
-def vectors() -> NDArray[np.float32]:
+def vectors(tower: TextTower = TOWER) -> NDArray[np.float32]:
     """(subjects, width), each of length 1."""
+    if tower != TOWER:
+        return _made_once(tower)
     with np.load(VECTORS) as stored:
         rows: NDArray[np.float32] = stored["mean"] + stored["steps"] * stored["step"]
     return rows
+
+
+def _made_once(tower: TextTower) -> NDArray[np.float32]:
+    """For a user's own model. They are kept beside the built models."""
+    models = Store(from_environment(CacheSettings).cache / "models")
+    key = f"subjects/{fingerprint(tower.fingerprint, subjects().fingerprint)}.npy"
+    if not models.exists(key):
+        _log.info("Preparing %s to name pictures, which may take minutes", tower.repository)
+        write_array(models, key, tower.embed(subjects().phrases))
+    return read_array(models, key)
 
 
 def write_vectors() -> None:

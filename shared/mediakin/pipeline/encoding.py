@@ -1,13 +1,15 @@
 """What all four clusterers do with a batch of items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from mediakin.collection import Collection
 from mediakin.collection.features import write_batch
 from mediakin.encoders import catalogue
-from mediakin.encoders.base import Encoded
+from mediakin.encoders.base import Encoded, Encoder
 from mediakin.encoders.cache import FeatureCache
+from mediakin.encoders.devices import default_device
+from mediakin.encoders.model_encoder import ModelEncoder, Prepared
 from mediakin.errors import BadItemError, ContentGoneError
 from mediakin.medium import as_medium
 from mediakin.objects import Item
@@ -29,9 +31,10 @@ def encode_batch(
     encoder = collection.survey.encoders[medium]
     batch = collection.batch(medium, task.unit.key)
     items = [item for *_, item in batch]
-    cache = _open_cache(encoder, collection) if task.job.spec.options.cache else None
+    device = catalogue.usable_device(encoder, task.job.spec.device or default_device())
+    cache = _open_cache(encoder, collection, device) if task.job.spec.options.cache else None
     cached = cache.get(dict.fromkeys(item.digest for item in items)) if cache else {}
-    fresh, gone = _encode_items(task, encoder, [i for i in items if i.digest not in cached])
+    fresh, gone = _encode_items(task, encoder, device, [i for i in items if i.digest not in cached])
     encoded = {digest: value for digest, value in fresh.items() if isinstance(value, Encoded)}
     if cache and encoded:
         cache.put(encoded)
@@ -48,25 +51,22 @@ def encode_batch(
     return BatchEncoded(len(usable), len(encoded), len(cached))
 
 
-def _open_cache(encoder: str, collection: Collection) -> FeatureCache:
+def _open_cache(encoder: str, collection: Collection, device: str | None) -> FeatureCache:
     settings = from_environment(CacheSettings)
-    fingerprint = catalogue.features_fingerprint(encoder, collection)
+    fingerprint = catalogue.features_fingerprint(encoder, collection, device)
     return FeatureCache(settings.cache, settings.cache_megabytes * 2**20, fingerprint)
 
 
 def _encode_items(
-    task: Task, encoder: str, items: list[Item]
+    task: Task, encoder: str, device: str | None, items: list[Item]
 ) -> tuple[dict[str, Encoding], dict[Item, ContentGoneError]]:
     """Each content's encoding, from one of the items that still has it, and those that do not."""
-    collection = task.job.collection
-    if items:
-        # Here, so that a model that fails is not blamed on an item.
-        catalogue.load(encoder, collection)
-    encode = partial(_encode_item, encoder, collection, task.job.work)
     by_digest: dict[str, Encoding] = {}
     gone: dict[Item, ContentGoneError] = {}
     while distinct := {item.digest: item for item in items}.values():
-        for item, found in zip(distinct, task.each(encode, distinct), strict=True):
+        for item, found in zip(
+            distinct, _encode(task, encoder, device, list(distinct)), strict=True
+        ):
             if isinstance(found, ContentGoneError):
                 gone[item] = found
             else:
@@ -75,6 +75,21 @@ def _encode_items(
     return by_digest, gone
 
 
-def _encode_item(encoder: str, collection: Collection, work: Store, item: Item) -> Encoded:
+def _encode(task: Task, name: str, device: str | None, items: list[Item]) -> Iterable[Encoding]:
+    load = partial(catalogue.load, name, task.job.collection, device)
+    encoder = load()  # here, so that a model that fails is not blamed on an item
+    if not (device and isinstance(encoder, ModelEncoder)) or task.isolate_items:
+        return task.each(partial(_encode_item, load, task.job.work), items)
+    outcomes = list(task.each(partial(_prepare_item, encoder, task.job.work), items))
+    encoded = iter(encoder.encode_prepared([it for it in outcomes if isinstance(it, Prepared)]))
+    return [next(encoded) if isinstance(it, Prepared) else it for it in outcomes]
+
+
+def _encode_item(load: Callable[[], Encoder], work: Store, item: Item) -> Encoded:
     with open_as_listed(item, work) as content:
-        return catalogue.load(encoder, collection).encode(content)
+        return load().encode(content)
+
+
+def _prepare_item(encoder: ModelEncoder, work: Store, item: Item) -> Prepared:
+    with open_as_listed(item, work) as content:
+        return encoder.prepare(content)

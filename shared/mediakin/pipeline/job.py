@@ -8,7 +8,6 @@ import msgspec
 
 from mediakin.collection import Collection
 from mediakin.collection.originals import Originals
-from mediakin.medium import Medium
 from mediakin.objects import Skipped
 from mediakin.options import Options, TrainingOptions, from_format_1
 from mediakin.pipeline.units import Receipt, StoredReceipt, Unit
@@ -70,8 +69,9 @@ class JobSpec(msgspec.Struct, frozen=True):
     access: Access = Access()
     addition: AdditionSpec | None = msgspec.field(default=None, name="growth")
     training: TrainingSpec | None = None
-    # Folders with a user's own ONNX encoders. Not an option, since no client may name one.
-    encoders: dict[Medium, str] = {}
+    # As the user named them. Not an option, since a gateway's operator decides which may be.
+    own_encoders: tuple[str, ...] = ()
+    device: str | None = None  # for this machine's job; a worker has its own
     version: int = 2
 
     def as_of(self, version: int) -> "JobSpec":

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from mediakin.cores import worker_count
+from mediakin.encoders.devices import workers_on
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.addition import copy_base
@@ -40,7 +41,7 @@ def run_in(
     overwrite: bool = False,
 ) -> None:
     """Run or resume the job in a folder that is claimed, and publish its result there."""
-    processes = worker_count(workers)
+    processes = worker_count(workers_on(spec.device, workers))
     job = Job(Store(folder.workspace))
     if _can_resume(job, spec):
         reopen_crawl(job)

@@ -100,7 +100,7 @@ class Namer:
     ) -> list[Draft]:
         encoders = self.collection.survey.encoders
         media = [each for each in VISUAL if each in placement.has and text_tower(encoders[each])]
-        if not media:
+        if not (media and (tower := text_tower(encoders[media[0]]))):
             return [Draft()] * len(members)
         from mediakin.naming.pictures import from_pictures  # loads ONNX Runtime
 
@@ -115,7 +115,7 @@ class Namer:
             has = placement.has[medium][wanted]
             vectors[has] = features[has, : vectors.shape[1]]
         pictures = [vectors[np.searchsorted(wanted, rows)] for rows in samples]
-        drafts = _of_all(from_pictures(pictures, written, self.stop_words), shows, members)
+        drafts = _of_all(from_pictures(pictures, written, self.stop_words, tower), shows, members)
         if self.collection.survey.language == "en":
             return drafts
         # Subjects are English, and a name in two languages reads badly.

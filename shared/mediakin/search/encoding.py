@@ -23,7 +23,7 @@ class QueryEncoding:
 
     collection: Collection
     encoders: dict[Medium, str]  # only those that the query can use
-    phrases: bool  # whether texts are also wanted in the space of the pictures
+    phrases: str  # the encoder of pictures in whose space texts are also wanted, if any
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,8 @@ def _encode(encoding: QueryEncoding, example: str | QueryFile) -> list[EncodedQu
 
 def _encode_text(encoding: QueryEncoding, text: bytes) -> EncodedQuery:
     phrase = None
-    if encoding.phrases:
-        from mediakin.encoders.phrases import embed_phrases
-
-        (phrase,) = embed_phrases([text.decode()])
+    if encoding.phrases and (tower := catalogue.text_tower(encoding.phrases)):
+        (phrase,) = tower.embed([text.decode()])
     features = _features(encoding, "text", io.BytesIO(text))
     if features is not None and not features.any():
         raise BadItemError(

@@ -53,7 +53,8 @@ class QueryVectors:
         if with_files and seen and self._see_alike():
             useful.update(VISIBLE)
         encoders = {medium: self._encoder(medium) for medium in useful}
-        return QueryEncoding(self._collection, encoders, any(map(self._reads_phrases, seen)))
+        readers = map(self._encoder, filter(self._reads_phrases, seen))
+        return QueryEncoding(self._collection, encoders, next(readers, ""))
 
     def example(self, encoded: EncodedQuery) -> Example:
         if encoded.features is None:
@@ -117,8 +118,7 @@ class QueryVectors:
         )
 
     def _encoder(self, medium: Medium) -> str:
-        own = self._collection.survey.encoders.get(medium)
-        return own or encoder_name(medium, self._preset, english=True)
+        return encoder_name(medium, self._preset, True, self._collection.survey.encoders)
 
     def _reads_phrases(self, medium: Medium) -> bool:
         return medium in VISIBLE and text_tower(self._encoder(medium)) is not None

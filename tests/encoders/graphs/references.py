@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Padding, Tokenizer
 
 from mediakin.encoders import audio, catalogue, phrases
+from mediakin.encoders.tokens import Tokenizer
 from tests import support
 from tests.support.drawings import SUBJECTS, drawing
 from tests.support.media import knocks, noise, tone
@@ -73,8 +73,9 @@ def _published(python, kind, name, given):
 
 
 def main(python):
-    tokenizer = Tokenizer.from_file(phrases.SIGLIP_TEXT.model.folder() / "tokenizer.json").compile()
-    ids = [tokenizer.encode(text, padding=Padding(pad_id=1, length=64)).ids for text in SUBJECTS]
+    file = phrases.SIGLIP_MODEL.folder() / "tokenizer.json"
+    tokenizer = Tokenizer(file)
+    ids = [tokenizer.encode(text, phrases.TOKENS, phrases.END_MARK)[0] for text in SUBJECTS]
     inputs = {
         **{("sentences", name): TEXTS for name in TEXT_MODELS},
         **{

@@ -21,7 +21,7 @@ def build_image(weights: Weights, side: int) -> Graph:
     graph = Graph(np.uint8, [side, side, 3])
     projection = weights.affine("embeddings.patch_embedding")
     tokens = embed_patches(graph, projection, side // PATCH, mean=0.5, deviation=0.5)
-    tokens = graph.add_positions(tokens, _pick(weights[POSITIONS], side // PATCH))
+    tokens = graph.add_positions(tokens, pick_positions(weights[POSITIONS], side // PATCH))
     tokens = _encode(graph, tokens, weights)
     tokens = graph.norm(tokens, weights.affine("post_layernorm"), EPSILON)
     head = _pooling_layer(weights)
@@ -42,7 +42,7 @@ def build_text(weights: Weights) -> Graph:
     return graph.finish(graph.linear(last, weights.affine("head")))
 
 
-def _pick(positions: Array, grid: int) -> Array:
+def pick_positions(positions: Array, grid: int) -> Array:
     """The position embeddings of evenly spread rows and columns, for a square of grid × grid.
 
     Interpolated ones, which the model has never seen, give far worse features.
