@@ -8,7 +8,9 @@ import pytest
 from PIL import Image
 
 from mediakin.collection.whole_texts import WholeText
-from mediakin.errors import BadItemError
+from mediakin.errors import BadItemError, MediakinError
+from mediakin.options import Options
+from mediakin.sources.needed import files_needed
 from mediakin_services.separator.documents import packages
 from mediakin_services.separator.documents.formats import read_document
 from mediakin_services.separator.sampling import MOST_PICTURES
@@ -50,8 +52,9 @@ def test_what_libreoffice_saves_gives_the_same_words_in_every_format(run):
     assert sorted(result.objects) == sorted(kinds.split())
     assert not result.skipped
     for kind, member in result.objects.items():
-        assert member.text.split()[-11:] == " ".join(WORDS).split(), kind
+        assert member.text.split() == " ".join(WORDS).split(), kind
         assert result.media[kind] == (["text"] if kind == "xls" else ["text", "image"]), kind
+        assert member.title == ""
     authors = {kind: facts(member).get("author") for kind, member in result.objects.items()}
     assert authors == dict.fromkeys(authors, "Ann Lee") | {"rtf": None}
 
@@ -84,7 +87,7 @@ def test_a_long_book_is_searchable_in_the_order_of_its_chapters(run, tmp_path):
     result = run(write_files(tmp_path, {"book.epub": epub("Kites", chapters)}))
     book = result.objects["book"]
     whole = result.job.collection.whole_texts.read_json(book.items[0].whole, WholeText)
-    assert whole.text.split() == " ".join(["Kites", *chapters]).split()
+    assert whole.text.split() == " ".join(chapters).split()
     assert book.title == "Kites"
 
 
@@ -139,6 +142,16 @@ def workbook(*rows):
 def test_a_workbook_in_a_folder_is_one_object(run, tmp_path):
     files = {"budget.xlsx": workbook(["Cost", "May"], ["Kites", 12]), "a.docx": LETTER}
     assert run(write_files(tmp_path, files)).texts["budget"] == "Cost\tMay\nKites\t12"
+
+
+def test_a_named_workbook_is_a_document_only_among_documents_and_if_it_lists_nothing(run, tmp_path):
+    files = {"budget.xlsx": workbook(["Cost", "May"], ["Kites", 12]), "a.docx": LETTER, "b": LETTER}
+    write_files(tmp_path, files | {"list.xlsx": workbook(["id", "text"], ["row", "Tea"])})
+    assert sorted(run(*tmp_path.iterdir()).objects) == ["a", "b", "budget", "row"]
+    budget = tmp_path / "budget.xlsx"
+    assert files_needed(str(budget), Options()).relative == [budget]
+    with pytest.raises(MediakinError, match="--text-column"):
+        run(budget, tmp_path / "list.xlsx")
 
 
 LOCKED = (

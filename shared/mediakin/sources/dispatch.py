@@ -14,8 +14,8 @@ from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.job import UPLOAD
 from mediakin.sources.bucket_tree import BucketTree
-from mediakin.sources.columns import Columns
-from mediakin.sources.files import TABLES, WORKBOOKS, extension, is_tar, open_listed
+from mediakin.sources.columns import CONTENT_ROLES, Columns
+from mediakin.sources.files import DOCUMENTS, TABLES, WORKBOOKS, extension, is_tar, open_listed
 from mediakin.sources.folder_manifests import ManifestFolder
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
@@ -35,6 +35,8 @@ MANIFEST = "objects.jsonl"
 _PLAIN = {"", "txt", "lst", "list", "urls"}
 _DATA = TABLES - WORKBOOKS  # a workbook in a folder may as well be a document
 _TAR_MAGIC = (b"ustar\0", b"ustar  \0")
+# An office document or a book is a zip too, which its first file's name gives away.
+_PACKAGE = re.compile(rb".{30}(?:mimetype|\[Content_Types\]|_rels/|docProps/)", re.DOTALL)
 _SITEMAP = re.compile(rb"<(\w+:)?(urlset|sitemapindex)[\s>]")
 
 
@@ -111,13 +113,13 @@ class Sources:
                 self._listing.seeds.warcs.append(file)
             elif kind == "xml" and (name.lower().endswith(".gz") or _SITEMAP.search(head)):
                 self._listing.seeds.sitemaps.append(file)
-            elif kind == "zip" or (head.startswith(ZIP) and not kind):
+            elif kind == "zip" or (head.startswith(ZIP) and not (kind or _PACKAGE.match(head))):
                 self._list_zip(content, file.source)
             elif is_tar(name) or (head.startswith(_TAR_MAGIC, 257) and not kind):
                 self._list_tar(content, file.source)
             elif kind in _PLAIN | TABLES and _is_url_list(content):
                 self._list_urls(content)
-            elif kind in TABLES or (kind in _PLAIN and self._is_table(content, file.source)):
+            elif self._is_manifest(kind, content, file.source):
                 Manifest(self._listing, tree, name).list_rows(content)
             else:
                 self._loose[tree, posixpath.dirname(name)].append(posixpath.basename(name))
@@ -146,6 +148,17 @@ class Sources:
     def _list_urls(self, content: BinaryIO) -> None:
         with open_text(content, errors="replace") as text:
             self._listing.seeds.pages.extend(PageSeed(without_login(url)) for url in _entries(text))
+
+    def _is_manifest(self, kind: str, content: BinaryIO, source: str) -> bool:
+        """Among documents, as after `mediakin run *`, a workbook may be one more of them."""
+        spec = self._task.job.spec
+        if kind not in WORKBOOKS or DOCUMENTS.isdisjoint(map(extension, spec.sources)):
+            return kind in TABLES or (kind in _PLAIN and self._is_table(content, source))
+        columns = Columns(spec.options)
+        with suppress(MediakinError):
+            for row in read_table(content, source, columns.is_known):
+                return any(columns.roles(header) & CONTENT_ROLES for header in row.cells)
+        return False
 
     def _is_table(self, content: BinaryIO, source: str) -> bool:
         """Excel saves tab-separated tables as `.txt`."""

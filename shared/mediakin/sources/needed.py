@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
 
+from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
 from mediakin.sources.dispatch import Sources
-from mediakin.sources.files import extension, is_tar
+from mediakin.sources.files import WORKBOOKS, extension, is_tar
 from mediakin.sources.frames import recorded
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.trees import ANCHOR, DiskTree
@@ -64,7 +65,12 @@ def files_needed(source: str, options: Options) -> Needed:
     with tempfile.TemporaryDirectory() as scratch:
         task = Task(Job.create(Store(scratch), JobSpec((source,), options)), LIST)
         listing, disk = _PathListing(task), _NotingTree(task)
-        Sources(listing).list_all(disk)
+        try:
+            Sources(listing).list_all(disk)
+        except MediakinError:
+            # Beside the other sources it may be a document. If not, the job says what is wrong.
+            if extension(source) not in WORKBOOKS:
+                raise
         listing.finish()
     found = chain(
         task.input_versions,  # manifests, lists, sitemaps and archives

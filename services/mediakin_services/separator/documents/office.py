@@ -62,6 +62,8 @@ def read_package(content: BinaryIO) -> Document:
             raise BadItemError("is a presentation with no slides")
         document = _converted(copy, kind, package)
         document.properties = package.properties(is_book=kind == "epub")
+        if kind == "epub":  # anydoc puts the title first, even a placeholder for one
+            document.text = document.text.removeprefix(f"{package.stated_title}\n")
         for name in package.recordings():
             if recording := _part(package, name, document):
                 document.enclosures.append(Enclosure(posixpath.basename(name), recording))

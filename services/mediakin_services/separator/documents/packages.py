@@ -30,6 +30,8 @@ NO_DOCUMENT = (
 _MAIN_PARTS = {"[Content_Types].xml", "content.xml", "META-INF/container.xml"}
 _NO_TEXT = {"emf", "wmf", "svm", "wdp", "ttf", "otf", "odttf", "fntdata", "woff", "woff2"}
 _PROPERTIES = re.compile(r"docProps/(?:core|app)\.xml|meta\.xml|.*\.opf")
+# What LibreOffice, Calibre and Pandoc write when they are given no title or author.
+_PLACEHOLDER = re.compile(r"unknown(?: title| author)?|untitled", re.IGNORECASE)
 _PICTURE_FOLDERS = ("xl/media/", "Pictures/")
 _FONT_OBFUSCATION = re.compile(rb"idpf\.org/2008/embedding|ns\.adobe\.com/pdf/enc")
 
@@ -105,8 +107,12 @@ class Package:
         count = self._values.get("Pages") or self._values.get("page-count", "")
         return int(count) if count.isdecimal() else 0
 
+    @property
+    def stated_title(self) -> str:
+        return self._values.get("title", "")
+
     def properties(self, *, is_book: bool) -> Properties:
-        values = self._values
+        values = {key: it for key, it in self._values.items() if not _PLACEHOLDER.fullmatch(it)}
         # An office document's title is seldom shown, so it is often that of its template.
         found = Properties(title=values.get("title", "") if is_book else "")
         found.author = values.get("initial-creator") or values.get("creator", "")
