@@ -91,6 +91,13 @@ def test_a_long_book_is_searchable_in_the_order_of_its_chapters(run, tmp_path):
     assert book.title == "Kites"
 
 
+def test_a_footnote_follows_its_paragraph_and_a_link_is_its_words():
+    note = "<text:note><text:note-body><text:p>Assam</text:p></text:note-body></text:note>"
+    link = '<text:a xlink:href="https://example.org/">milk</text:a>'
+    body = f"<text:p>Tea{note} with {link}</text:p><text:p>Cups</text:p>"
+    assert read(opendocument("text", body)).text == "Tea with milk\nAssam\nCups"
+
+
 def test_what_a_reader_does_not_see_is_left_out():
     deleted = "<w:p><w:del><w:r><w:delText>Gone</w:delText></w:r></w:del></w:p>"
     assert read(docx(deleted + paragraph("Tea"))).text == "Tea"
