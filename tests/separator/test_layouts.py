@@ -104,6 +104,12 @@ def test_coco_captions_give_an_object_for_each_picture(run, read, tmp_path, inde
     assert run(tmp_path).objects == result.objects
 
 
+def test_coco_captions_may_have_gaps_and_come_from_a_frame(read):
+    gaps = [{"image_id": 4.0, "caption": it} for it in (None, float("nan"), "A lamp")]
+    table = f"// exported\n{json.dumps(coco(CAPTIONS + gaps))}"
+    assert read(table, name="captions.json").texts == {"9": "A mug\nTea", "4": "A lamp"}
+
+
 def test_coco_boxes_are_no_manifest(read):
     with pytest.raises(MediakinError, match="no captions; name the folder of its pictures"):
         read(json.dumps(coco([{"image_id": 9, "bbox": [0, 0, 1, 1]}])), name="instances.json")

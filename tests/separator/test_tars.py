@@ -81,6 +81,13 @@ def test_what_is_not_unpacked_says_why(untar, content, access, message):
         untar(content, access=access)
 
 
+def test_the_tars_of_an_upload_share_one_limit(run):
+    tars = {f"{name}.tgz": tar_bytes({f"{name}.txt": "tea " * 5000}, "gz") for name in "ab"}
+    result = run("upload:", uploads=tars, access=Access(max_zip_bytes=35_000))
+    assert list(result.objects) == ["a"]
+    assert "above its limit of 15,000" in result.reasons["upload:b.tgz"]
+
+
 PACKED = tar_bytes(TEXTS, "xz")
 
 

@@ -93,6 +93,11 @@ of clay
 """
 
 
+def test_a_nul_does_not_end_subtitles(run, tmp_path):
+    write_files(tmp_path, {"a.srt": SUBTITLES["srt"].replace("lait", "lait\0")})
+    assert run(tmp_path).texts == {"a": "Café au lait\nTwo lines"}
+
+
 def test_rolling_subtitles_give_each_line_once(run, tmp_path):
     texts = run(write_files(tmp_path, {"a.vtt": ROLLING})).texts
     assert texts == {"a": "today we brew\ngreen tea\nin a pot\nin a pot of clay"}

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from typing import TYPE_CHECKING, TextIO
 
 from mediakin.errors import BadItemError
@@ -30,8 +31,10 @@ def spoken_cues(text: TextIO, demuxer: str) -> tuple["Cue", ...]:
     from mediakin.media.recording import Recording
     from mediakin.media.subtitles import read_subtitles
 
+    # FFmpeg takes a NUL for the end of the file, and repeated lines are found by their spelling.
+    content = unicodedata.normalize("NFC", text.read(MAX_CHARACTERS).replace("\0", ""))
     try:
-        with av.open(io.BytesIO(text.read(MAX_CHARACTERS).encode()), "r", demuxer) as container:
+        with av.open(io.BytesIO(content.encode()), "r", demuxer) as container:
             return read_subtitles(Recording(container))
     except av.FFmpegError as error:
         raise BadItemError(f"holds damaged subtitles: {error.strerror}") from error

@@ -22,6 +22,7 @@ from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.parquet_folders import ParquetPart, parquet_parts
 from mediakin.sources.trees import DiskTree, StoredTree, Tree
+from mediakin.sources.unpacking import Unpacked
 from mediakin.sources.webdataset import WebDataset, sample_parts, shard_files
 from mediakin.storage.store import S3
 from mediakin.tables import ZIP, read_table
@@ -44,6 +45,7 @@ class Sources:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         self._task = listing.task
+        self._uploaded_tars = Unpacked()
         # Files that were named one by one, by folder, so that `a.jpg a.txt` is one object too.
         self._loose: defaultdict[tuple[Tree, str], list[str]] = defaultdict(list)
 
@@ -132,7 +134,7 @@ class Sources:
     def _list_tar(self, content: BinaryIO, source: str) -> None:
         from mediakin.sources.tars import unpack_tar
 
-        tree = unpack_tar(self._task, content, source)
+        tree = unpack_tar(self._task, content, source, self._uploaded_tars)
         if parts := sample_parts(tree):
             WebDataset(self._listing, tree, _top_folder(tree), parts).list_all()
         else:

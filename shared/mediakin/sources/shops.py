@@ -20,7 +20,7 @@ class Shop(NamedTuple):
 def shop_of(headers: Collection[str]) -> Shop | None:
     named = {header_key(header): header for header in headers}
     handle = next(filter(None, map(named.get, _SHOPIFY_HANDLES)), None)
-    if handle and "title" in named and any(key.startswith(_SHOPIFY_SIGNS) for key in named):
+    if handle and any(key.startswith(_SHOPIFY_SIGNS) for key in named):
         pictures = tuple(header for key, header in named.items() if key in _SHOPIFY_PICTURES)
         return Shop(handle, pictures, lambda rows: _by_handle(rows, handle, pictures))
     if named.keys() >= _WOOCOMMERCE_SIGNS:

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any, BinaryIO, cast
 
 from mediakin.errors import BadItemError
+from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.sources.trees import StoredTree
-from mediakin.sources.unpacking import Unpacker, decoded_names
+from mediakin.sources.unpacking import Unpacked, Unpacker, decoded_names
 from mediakin.storage.confined import NOT_ORDINARY
 from mediakin.web.seeds import FileRef
 
@@ -64,9 +65,11 @@ class _Stream:
         return self.last
 
 
-def unpack_tar(task: Task, content: BinaryIO, source: str) -> StoredTree:
+def unpack_tar(task: Task, content: BinaryIO, source: str, uploaded: Unpacked) -> StoredTree:
+    """The tars of an upload share one limit. Unlike a zip's, their sizes are not known before."""
+    total = uploaded if source.startswith(UPLOAD) else None
     members: list[tuple[bytes, FileRef | BadItemError | bytes]] = []
-    with Unpacker(task, source, "tar", content.seek(0, io.SEEK_END)) as unpacker:
+    with Unpacker(task, source, "tar", content.seek(0, io.SEEK_END), total) as unpacker:
         try:
             for member in _members(_Stream(content, unpacker), unpacker):
                 members.append(member)

@@ -1,10 +1,12 @@
 """An archive's members as a tree of files. No member's name ever becomes a path on the disk."""
 
+import os
 import posixpath
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import IO, BinaryIO, cast
 
 import chardet
@@ -13,6 +15,7 @@ from msgspec.structs import replace
 from mediakin.errors import BadItemError
 from mediakin.pipeline.task import Task
 from mediakin.sources.trees import ANCHOR, MISSING, StoredTree
+from mediakin.storage.store import Store
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import FileRef
 
@@ -28,20 +31,45 @@ CODE_PAGES = (
 )
 
 
-class Unpacker(ExitStack):
-    """The files can be read once the `with` block has ended."""
+class Packs(ExitStack):
+    """Any number of files, which can be read once the `with` block has ended."""
 
-    def __init__(self, task: Task, source: str, kind: str, packed_bytes: int) -> None:
+    def __init__(self, work: Store) -> None:
         super().__init__()
+        self._work = work
+        self._pack: Pack | None = None
+        self._bytes = 0
+
+    def packed(self, content: BinaryIO, source: str) -> FileRef:
+        if self._pack is None or self._bytes >= PACK_BYTES:
+            self.close()
+            self._pack, self._bytes = self.enter_context(Pack(self._work)), 0
+        self._bytes += content.seek(0, os.SEEK_END)
+        return self._pack.add(content).as_file(source)
+
+
+@dataclass
+class Unpacked:
+    """What the archives that share one limit have unpacked to so far."""
+
+    size: int = 0
+
+
+class Unpacker(Packs):
+    def __init__(
+        self, task: Task, source: str, kind: str, packed_bytes: int, total: Unpacked | None = None
+    ) -> None:
+        super().__init__(task.job.work)
+        self._total = total or Unpacked()
         self._task = task
         self._source = source
         self._kind = kind
         self._access = task.job.spec.access
         self.max_bytes = min(
-            self._access.max_zip_bytes, max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packed_bytes)
+            max(self._access.max_zip_bytes - self._total.size, 0),
+            max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * packed_bytes),
         )
         self._files: dict[str, FileRef] = {}
-        self._pack, self._packed = self.enter_context(Pack(task.job.work)), 0
 
     def refuse_bomb(self, files: int, size: int) -> None:
         if files > (most := self._access.max_zip_files):
@@ -54,13 +82,10 @@ class Unpacker(ExitStack):
 
     def stored(self, member: IO[bytes]) -> FileRef:
         """Stores the content, which `place` then gives a name."""
-        if self._packed >= PACK_BYTES:
-            self.close()
-            self._pack, self._packed = self.enter_context(Pack(self._task.job.work)), 0
         with tempfile.SpooledTemporaryFile(8 << 20) as copy:
             shutil.copyfileobj(member, copy)
-            self._packed += copy.tell()
-            return self._pack.add(cast(BinaryIO, copy)).as_file("")
+            self._total.size += copy.tell()
+            return self.packed(cast(BinaryIO, copy), "")
 
     def place(self, name: str, content: FileRef | BadItemError) -> None:
         name = _normal(name)

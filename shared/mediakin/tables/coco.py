@@ -2,47 +2,45 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, TextIO
-
-import msgspec
+from collections.abc import Callable
+from typing import TextIO
 
 from mediakin.errors import BadItemError
 
-# The file is one JSON object, which is read whole. COCO's largest one of captions has 92 million.
-MAX_CHARACTERS = 1_000_000_000
+# The file is one JSON object, which is read whole. COCO's largest one of captions is under half.
+MAX_CHARACTERS = 250_000_000
 
-_START = re.compile(r'\s*\{\s*"(?:info|licenses|images|annotations|categories|type)"\s*:')
+_START = re.compile(r'\{\s*"(?:info|licenses|images|annotations|categories|type)"\s*:')
 _LISTED = re.compile(r'"(?:images|annotations)"\s*:\s*\[\s*\{')
 _NEXT_OBJECT = re.compile(r"\}\s*\n\{")
 
 
-class _Annotation(msgspec.Struct):
-    image_id: int | str
-    caption: str = ""
-
-
-class _Coco(msgspec.Struct):
-    images: list[dict[str, Any]]
-    annotations: list[_Annotation]
-
-
 def may_be_coco(head: str) -> bool:
+    """`head` starts at the file's first value."""
     return bool(_START.match(head) and _LISTED.search(head) and not _NEXT_OBJECT.search(head))
 
 
-def coco_pictures(text: TextIO) -> Iterator[dict[str, Any]] | None:
+def coco_pictures(text: TextIO, decode: Callable[[str], object]) -> list[object] | None:
     """Each picture's entry with its captions. None if the file is other JSON after all."""
-    if len(content := text.read(MAX_CHARACTERS + 1)) > MAX_CHARACTERS:
-        raise BadItemError(f"is one JSON object of more than {MAX_CHARACTERS:,} characters")
-    try:
-        coco = msgspec.json.decode(content, type=_Coco)
-    except (msgspec.DecodeError, RecursionError):
+    content = text.read(MAX_CHARACTERS + 1)
+    if '"image_id"' not in content:
         return None
-    captions = defaultdict(list)
-    for annotation in coco.annotations:
-        if annotation.caption:
-            captions[str(annotation.image_id)].append(annotation.caption)
-    if not captions:
+    if '"caption"' not in content:
         raise BadItemError("has COCO annotations but no captions; name the folder of its pictures")
-    return (it | {"captions": captions.get(str(it.get("id")))} for it in coco.images)
+    if len(content) > MAX_CHARACTERS:
+        raise BadItemError(f"is one JSON object of more than {MAX_CHARACTERS:,} characters")
+    match decode(content):
+        case {"images": list(pictures), "annotations": list(annotations)}:
+            captions = defaultdict(list)
+            for it in annotations:
+                if isinstance(it, dict):
+                    captions[_id(it.get("image_id"))].append(it.get("caption"))
+            return [
+                it | {"captions": captions[_id(it.get("id"))]} if isinstance(it, dict) else it
+                for it in pictures
+            ]
+    return None
+
+
+def _id(value: object) -> str:
+    return str(value).removesuffix(".0")  # as it comes out of a frame with gaps

@@ -16,9 +16,9 @@ BLOCK_CHARACTERS = 1 << 16
 _DECODER = json.JSONDecoder(
     parse_int=Number, parse_float=Number, parse_constant=lambda _: None, strict=False
 )
-_NUMBERS = (Number, int, float)
 _REMARK = r"(?:#|//|```)[^\n]*"  # a comment, or the fence of a block that was pasted
-_SPANS_LINES = re.compile(rf"(?:\s|{_REMARK})*+(\[|\{{\s*?\n)")
+_LEAD = rf"(?:\s|{_REMARK})*+"
+_SPANS_LINES = re.compile(rf"{_LEAD}(\[|\{{\s*?\n)")
 _BETWEEN_OBJECTS = re.compile(rf"(?:[\s,\[\]]|{_REMARK}\n|```)*+")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a program cut an emoji in two
 
@@ -26,10 +26,24 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a program cut an
 def json_rows(text: TextIO) -> Iterator[Row]:
     head = text.read(BLOCK_CHARACTERS)
     text.seek(0)
-    if may_be_coco(head) and (pictures := coco_pictures(text)):
+    if may_be_coco(head[_start(head) :]) and (pictures := coco_pictures(text, _whole)):
         return starmap(_row, enumerate(pictures, 1))
     text.seek(0)
     return _array_rows(text) if _SPANS_LINES.match(head) else _line_rows(text)
+
+
+def _start(content: str) -> int:
+    lead = re.match(_LEAD, content)
+    return lead.end() if lead else 0
+
+
+def _whole(content: str) -> object:
+    """None unless the content is one value."""
+    try:
+        value, end = _DECODER.raw_decode(content, _start(content))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise BadItemError(_fault(error)) from error
+    return value if re.fullmatch(_LEAD, content[end:]) else None
 
 
 def _line_rows(text: TextIO) -> Iterator[Row]:
@@ -71,7 +85,7 @@ def _fault(error: json.JSONDecodeError | RecursionError) -> str:
 def _row(number: int, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(number, {}, 'is not a JSON object, such as {"id": "a", "text": "..."}')
-    numbers = frozenset(_cell(header) for header, cell in value.items() if type(cell) in _NUMBERS)
+    numbers = frozenset(_cell(header) for header, cell in value.items() if type(cell) is Number)
     return Row(number, {_cell(header): _cell(cell) for header, cell in value.items()}, "", numbers)
 
 

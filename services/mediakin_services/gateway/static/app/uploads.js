@@ -93,7 +93,8 @@ class UploadField {
     if (manifests.length) return manifests.map((path) => `upload:${path}`);
     const tops = this.#tops();
     // Loose files count as one folder, so that those with one stem become one object.
-    const standsAlone = (top) => !this.files.has(top) || tops.length === 1 || /\.zip$/i.test(top);
+    const isArchive = (top) => /\.(zip|tar(\.\w+)?|tgz|tbz2?|txz)$/i.test(top);
+    const standsAlone = (top) => !this.files.has(top) || tops.length === 1 || isArchive(top);
     return tops.every(standsAlone) ? tops.map((top) => `upload:${top}`) : ["upload:"];
   }
 
