@@ -101,6 +101,8 @@ def test_a_footnote_follows_its_paragraph_and_a_link_is_its_words():
 def test_what_a_reader_does_not_see_is_left_out():
     deleted = "<w:p><w:del><w:r><w:delText>Gone</w:delText></w:r></w:del></w:p>"
     assert read(docx(deleted + paragraph("Tea"))).text == "Tea"
+    unseen = paragraph("Secret", before="<w:rPr><w:vanish/></w:rPr>")
+    assert read(docx(unseen + paragraph("Tea"))).text == "Tea"
     comment = "<office:annotation><text:p>Is it?</text:p></office:annotation>"
     assert read(opendocument("text", f"<text:p>Black t{comment}ea</text:p>")).text == "Black tea"
     sheet = (

@@ -50,6 +50,9 @@ _DRAWN_PAGE_START = re.compile(rb"(<draw:page\s[^<>]*?)(/?)>")
 # With these, a few bytes become millions of cells, and none has a new word.
 _REPEATS = re.compile(rb' table:number-(?:rows|columns)-(?:repeated|spanned)="\d++"')
 _PAGE_NUMBER = re.compile(rb"<text:page-number>[^<]*+</text:page-number>")
+_RUN_START = re.compile(rb"(?=<w:r\b[^<>]*+><w:rPr>)")  # of one that is formatted
+_RUN_TEXT = re.compile(rb"<w:t\b[^<>]*+>[^<]*+</w:t>")
+_HIDDEN = b"<w:vanish/>"
 _HIDDEN_STYLE = re.compile(
     rb'<style:style (?>[^<>]*?style:name="([^"<>]*+)")[^<>]*+>\s*+'
     rb'<style:table-properties[^<>]*?table:display="false"'
@@ -153,11 +156,18 @@ def _marked(name: str, xml: bytes) -> bytes:
     if name.startswith("ppt/slides/"):
         return _SLIDE_START.sub(_SLIDE_MARK, xml, count=1)
     if name.startswith("word/document"):
+        xml = b"".join(map(_unless_hidden, _RUN_START.split(xml))) if _HIDDEN in xml else xml
         return xml.replace(b"<w:lastRenderedPageBreak/>", b"<w:t>%s</w:t>" % _MARK)
     if name == "content.xml":
         xml = _DRAWN_PAGE_START.sub(_drawn_page_start, _as_shown(_REPEATS.sub(b"", xml)))
         return xml.replace(b"<text:soft-page-break/>", b"<text:span>%s</text:span>" % _MARK)
     return xml
+
+
+def _unless_hidden(run: bytes) -> bytes:
+    is_hidden = _RUN_START.match(run) and _HIDDEN in run.partition(b"</w:rPr>")[0]
+    own, end, rest = run.partition(b"</w:r>")
+    return _RUN_TEXT.sub(b"", own) + end + rest if is_hidden else run
 
 
 def _drawn_page_start(start: re.Match[bytes]) -> bytes:
