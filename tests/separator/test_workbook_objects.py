@@ -36,7 +36,7 @@ def picture(name, **options):
     return {"image_data": io.BytesIO(PICTURES[name]), **options}
 
 
-@pytest.mark.parametrize("header", ["Photo", "Vorschau"])
+@pytest.mark.parametrize("header", ["Photo", "Vorschau", "Link"])
 def test_a_link_gives_the_picture_that_it_points_to(read, header):
     def fill(sheet):
         sheet.write_url("C4", "external:my pictures/a.png", string="View")

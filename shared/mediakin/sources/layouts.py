@@ -72,7 +72,8 @@ def _with_objects(row: Row, columns: Columns) -> Row:
     cells = dict(row.cells)
     has_files = any(columns.roles(header) & FILE_ROLES.keys() for header in cells)
     for header, target in row.links.items():
-        if columns.roles(header) & {"url", *FILE_ROLES}:
+        roles = columns.roles(header)
+        if roles & FILE_ROLES.keys() or ("url" in roles and is_url(target)):
             # Typing over a cell leaves its link as it was.
             cells[header] = cells[header] if _is_whole_url(cells[header]) else target
         elif not has_files and (medium := _named_medium(target)):
