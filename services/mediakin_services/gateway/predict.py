@@ -1,8 +1,8 @@
 """Placing new objects by a finished job's model. No job is made, and nothing is kept."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -13,10 +13,13 @@ from mediakin.api.predicting import Predictor, Version, result_version
 from mediakin.errors import MediakinError
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.isolation.pool import TimeLimitError
-from mediakin.pipeline.job import UPLOAD, Access, Job, JobSpec
+from mediakin.pipeline.job import UPLOAD, Job, JobSpec
 from mediakin.pipeline.plan import SURVEY, plan, separated_shards
 from mediakin.pipeline.task import run_unit
+from mediakin.pipeline.units import Receipt, Unit
+from mediakin.protocol import MEGABYTE
 from mediakin.result.records import PredictedCluster
+from mediakin.sources.files import named_medium
 from mediakin.storage.store import Store, scratch_store
 from mediakin_services.gateway.bodies import decoded, read_body
 from mediakin_services.gateway.context import Context, Gateway, JobId
@@ -34,6 +37,7 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 # The answer is waited for, and others wait behind it.
 MOST_OBJECTS = 10_000
 _KEPT = 4
+_SMALL = 8 * MEGABYTE  # a listing with a phone's photo
 _MANIFEST = "objects.jsonl"
 
 
@@ -56,20 +60,47 @@ _BODY = json_or_form(
 @router.post("/predict", openapi_extra=_BODY, **returns(list[PredictedCluster]))
 async def predict(request: Request, gateway: Gateway, job_id: JobId) -> Response:
     """Place new objects in its clusters, and change nothing."""
-    with scratch_store() as workspace:
+    boundary = form_boundary(request)
+    is_small = boundary is None or int(request.headers.get("Content-Length", _SMALL)) < _SMALL
+    with scratch_store(in_memory=is_small) as workspace:
         asked = _Prediction(gateway, job_id, workspace)
-        if (boundary := form_boundary(request)) is None:
+        if boundary is None:
             content = await read_body(request, MAX_REQUEST_MEGABYTES, TOO_LARGE)
             return await run_in_threadpool(lambda: asked.answer(asked.read(bytes(content))))
-        await run_in_threadpool(gateway.result, job_id)  # before a long upload
-        with closing(Upload(gateway, Job(workspace).uploads, boundary, asked.read)) as upload:
+        if not is_small:
+            await run_in_threadpool(gateway.result, job_id)  # refuses before a long upload
+        with closing(Upload(gateway, asked.uploads, boundary, asked.read)) as upload:
             spec = await upload.receive(request)
         return await run_in_threadpool(asked.answer, spec)
 
 
+@dataclass(frozen=True)
+class _Work:
+    """What is sent to a child process, which keeps the models."""
+
+    result: Store
+    spec: JobSpec
+    given: dict[str, Any]
+    workspace: Store | None  # with the uploads, unless they are in `files`
+    files: dict[str, bytes]
+    may_grow: bool  # by what is unpacked or fetched
+
+    def __call__(self) -> list[PredictedCluster]:
+        predictor = _predictor(self.result.location, result_version(self.result))
+        # A job makes some sixty reads and writes, which on a disk take longer than all else.
+        scratch = scratch_store(in_memory=not self.may_grow)
+        with nullcontext(self.workspace) if self.workspace else scratch as workspace:
+            for name, content in self.files.items():
+                Job(workspace).uploads.write(name, content)
+            spec = self.spec
+            return predictor.predict(workspace, spec.sources, self.given, spec.access, _run)
+
+
 class _Prediction:
     def __init__(self, gateway: Context, job_id: str, workspace: Store) -> None:
-        self._gateway, self._job_id, self._workspace = gateway, job_id, workspace
+        self._gateway, self._job_id = gateway, job_id
+        self._on_disk = workspace if workspace.folder else None
+        self.uploads = Job(workspace).uploads
         self._asked = PredictionRequest()
         self._given: dict[str, Any] = {}
 
@@ -82,19 +113,8 @@ class _Prediction:
         return JobSpec(tuple(locate(it, access) for it in self._asked.sources), access=access)
 
     def answer(self, spec: JobSpec) -> Response:
-        result, sources = self._gateway.result(self._job_id).store, spec.sources
-        if objects := self._asked.objects:
-            uploads = Job(self._workspace).uploads
-            if uploads.exists(_MANIFEST):
-                raise MediakinError(f"Send either `objects` or a file {_MANIFEST}, not both.")
-            uploads.write(_MANIFEST, msgspec.json.Encoder().encode_lines(objects))
-            # Files that no source names are the objects' own.
-            sources = (UPLOAD + _MANIFEST, *sources[: len(self._asked.sources)])
-        work = partial(
-            _predict, result.location, self._workspace, sources, self._given, spec.access
-        )
         try:
-            return reply(self._gateway.predictors.call(work))
+            return reply(self._gateway.predictors.call(self._work(spec)))
         except TimeLimitError as error:
             raise HTTPException(413, "The prediction took too long. Send less at once.") from error
         except ProcessDiedError as error:
@@ -103,13 +123,27 @@ class _Prediction:
                 "find it, or add them to the job, which skips it."
             ) from error
 
+    def _work(self, spec: JobSpec) -> _Work:
+        result, uploads = self._gateway.result(self._job_id).store, self.uploads
+        names = [] if self._on_disk else uploads.keys()
+        files = {name: uploads.read(name) for name in names}
+        rows = msgspec.json.Encoder().encode_lines(self._asked.objects)
+        if rows:
+            if uploads.exists(_MANIFEST):
+                raise MediakinError(f"Send either `objects` or a file {_MANIFEST}, not both.")
+            files[_MANIFEST] = rows
+            # Files that no source names are the objects' own.
+            named = spec.sources[: len(self._asked.sources)]
+            spec = msgspec.structs.replace(spec, sources=(UPLOAD + _MANIFEST, *named))
+        may_grow = (
+            len(spec.sources) > bool(rows) or b"://" in rows or not all(map(_is_plain, names))
+        )
+        return _Work(result, spec, self._given, self._on_disk, files, may_grow)
 
-def _predict(
-    location: str, workspace: Store, sources: tuple[str, ...], given: dict[str, Any], access: Access
-) -> list[PredictedCluster]:
-    """In a child process, which keeps the models."""
-    predictor = _predictor(location, result_version(Store(location)))
-    return predictor.predict(workspace, sources, given, access, _run)
+
+def _is_plain(name: str) -> bool:
+    """Not a document, which may unpack to many pictures."""
+    return named_medium(name) in ("image", "audio", "video")
 
 
 @lru_cache(_KEPT)
@@ -118,7 +152,7 @@ def _predictor(location: str, _version: Version) -> Predictor:
 
 
 def _run(job: Job) -> None:
-    receipts = job.receipts()
+    receipts: dict[Unit, Receipt] = {}
     while ready := plan(receipts).ready:
         if ready == [SURVEY]:
             count = sum(shard.objects for shard in separated_shards(receipts).values())

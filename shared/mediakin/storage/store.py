@@ -1,10 +1,12 @@
 """A folder or an S3 prefix in which every write is atomic."""
 
+import io
 import shutil
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from obstore import PutMode
 
 S3 = "s3://"
+_MEMORY = "memory://"
+_NO_FOLDER = (S3, _MEMORY)
 T = TypeVar("T")
 
 
@@ -27,11 +31,15 @@ class Store:
     """
 
     def __init__(self, root: str | Path, prefix: str = "") -> None:
-        in_bucket = str(root).startswith(S3)
-        self._root = str(root).rstrip("/") if in_bucket else str(Path(root).absolute())
-        self._prefix = prefix
-        self.folder = None if in_bucket else Path(self._root, prefix)
+        # A prediction makes a hundred stores, and a `Path` for each was a quarter of its time.
+        if not prefix:  # with one, the root is another store's or `scratch_store`'s
+            root = str(root).rstrip("/") if str(root).startswith(S3) else Path(root).absolute()
+        self._root, self._prefix = str(root), prefix
         self.location = f"{self._root}/{prefix}"
+
+    @cached_property
+    def folder(self) -> Path | None:
+        return None if self._root.startswith(_NO_FOLDER) else Path(self._root, self._prefix)
 
     def __truediv__(self, name: str) -> "Store":
         return Store(self._root, f"{self._prefix}{name}/")
@@ -79,6 +87,8 @@ class Store:
         """A local file. S3 is copied first, so that an outage cannot pass for a corrupt item."""
         if self.folder:
             return self._path(key).open("rb")
+        if self._root == _MEMORY:
+            return io.BytesIO(self.read(key))
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         copy.writelines(obstore.get(*self._locate(key)).stream())
         copy.seek(0)
@@ -174,13 +184,23 @@ class Overlay(Store):
 
 
 @contextmanager
-def scratch_store() -> Iterator[Store]:
-    """A temporary folder. All share one root, since a root's client is kept for good."""
-    with tempfile.TemporaryDirectory(prefix="mediakin-") as folder:
-        yield Store(Path(folder).parent) / Path(folder).name
+def scratch_store(*, in_memory: bool = False) -> Iterator[Store]:
+    """A temporary folder, or memory that no other process sees.
+
+    All of a kind share one root, since a root's client is kept for good.
+    """
+    if not in_memory:
+        with tempfile.TemporaryDirectory(prefix="mediakin-") as folder:
+            yield Store(Path(folder).parent) / Path(folder).name
+        return
+    store = Store(_MEMORY, f"{uuid.uuid4().hex}/")
+    try:
+        yield store
+    finally:
+        store.clear()
 
 
 @cache
 def _backend(root: str) -> ObjectStore:
     """One client for all prefixes of a root, so that connections are reused."""
-    return from_url(root) if root.startswith(S3) else LocalStore(root, mkdir=True)
+    return from_url(root) if root.startswith(_NO_FOLDER) else LocalStore(root, mkdir=True)
