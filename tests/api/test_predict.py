@@ -5,6 +5,7 @@ import random
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mediakin
@@ -72,6 +73,15 @@ def test_by_other_features_and_methods_and_the_columns_of_the_run(tmp_path, opti
     columns = {"id_column": "key", "text_columns": ["story"]}
     result = mediakin.run(table, tmp_path / "out", k=3, **columns, **options)
     assert_as_added(result, write_manifest(tmp_path / "b.jsonl", rows[1::2]), tmp_path / "added")
+
+
+def test_texts_and_frames_are_placed_in_their_order(listings):
+    result = mediakin.load(listings[0])
+    football, cooking = (result.assignments[result.ids.index(it)].cluster for it in ("009", "001"))
+    texts = ["The striker scored a goal.", "Bake the bread with butter."]
+    assert [it.cluster for it in result.predict(texts)] == [football, cooking]
+    frame = pd.DataFrame({"text": [texts[0], None, texts[1]], "price": [1, 2, 3]})
+    assert [it.cluster for it in result.predict(frame)] == [football, None, cooking]
 
 
 def test_what_cannot_be_used_keeps_its_place_and_says_why(listings, tmp_path):

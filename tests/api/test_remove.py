@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mediakin
@@ -85,6 +86,13 @@ def test_a_split_outlasts_the_objects_that_marked_it(tmp_path, monkeypatch):
     result = result.remove(name for part in parts for name in part.anchors)
 
     assert {row.id: row.cluster for row in result.assignments}.items() < before.items()
+
+
+def test_a_category_that_only_it_had_goes_too(tmp_path):
+    frame = pd.DataFrame([*ROWS, {"id": "x", "text": "Goal", "topic": "zorbulon"}])
+    result = mediakin.run(frame.astype({"topic": "category"}), tmp_path / "out").remove("x")
+    assert holding(b"zorbulon", files(tmp_path / "out")) == []
+    assert len(result.to_pandas().topic.cat.categories) == 3
 
 
 def test_a_star_method_clusters_the_rest_again(tmp_path):

@@ -3,11 +3,12 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mediakin
 from mediakin_services.demo.server import serving
-from tests.support.collections import topic_rows, write_manifest
+from tests.support.collections import mediakin_command, topic_rows, write_manifest
 from tests.support.in_use import files, holding, in_process, write_texts
 
 pytestmark = pytest.mark.usefixtures(in_process.__name__)
@@ -43,6 +44,17 @@ def test_only_what_differs_is_touched_and_all_of_it_can_be_undone(tmp_path):
     assert {name[:10] for name in holding(ROWS[3]["text"].encode(), files(out))} == {"data/undo/"}
     assert result.history[-1].description == "Sync: 1 new, 1 changed, 1 gone"
     assert result.undo().ids == ids
+
+
+def test_the_commands_say_what_they_did(tmp_path):
+    notes, out = write_texts(tmp_path / "notes", ROWS), tmp_path / "out"
+    mediakin.run(notes, out)
+    (notes / "003.txt").unlink()
+    printed = mediakin_command("add", out, notes, "--sync", "--workers", 1).stdout
+    assert "0 new, 0 changed, 1 gone, 11 unchanged; 0 that fit nowhere\n  gone: 003\n" in printed
+    printed = mediakin_command("remove", out, "004", "005").stdout
+    assert printed.startswith("9 objects in")
+    assert printed.endswith("Removed 2 objects.\n")
 
 
 def test_a_disk_that_is_not_mounted_takes_nothing_away(tmp_path):
@@ -111,6 +123,17 @@ def test_rows_without_ids_are_known_by_their_content(tmp_path):
 
     assert synced(out, table) == (["a+1:1", "a+1:2"], [], ["a:1"], 4)
     assert mediakin.load(out).info.media["image"].objects == 5
+
+
+def test_a_frame_is_synced_and_another_frames_rows_stay(tmp_path):
+    frame, out = pd.DataFrame({"text": [row["text"] for row in ROWS]}), tmp_path / "out"
+    mediakin.run(frame, out)
+    later = frame[1:].reset_index(drop=True)
+    assert synced(out, later) == ([], [], ["0"], 11)
+    assert list(mediakin.load(out).to_pandas().index) == list(later.index)
+
+    mediakin.add(out, pd.DataFrame({"id": ["x"], "text": ["A comet."]}))
+    assert synced(out, later) == ([], [], [], 11)
 
 
 def test_a_site_loses_deleted_pages_but_none_to_a_limit_or_a_notice(tmp_path):

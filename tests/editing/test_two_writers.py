@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 import mediakin
+from mediakin.editing.removing import remove_objects
 from mediakin.pipeline.addition import copy_base, plan_addition
 from mediakin.pipeline.job import Job, JobSpec
-from mediakin.pipeline.plan import plan
-from mediakin.pipeline.task import run_unit
 from mediakin.result.history import History
 from mediakin.result.placement import place
 from mediakin.result.writing import edits_at, start_replay
 from mediakin.storage.store import Store
 from tests.support.collections import topic_rows, write_manifest
+from tests.support.in_use import run_here
 from tests.support.services import s3_server
 
 ROWS = topic_rows(per_topic=16)
@@ -103,7 +103,7 @@ class TwoWriters(RuleBasedStateMachine):
     def label(self, writer, changes):
         stored = self.open().classification
         stored.update_labels(changes)
-        self.labels[self.acknowledge(writer, stored.entry)] = changes
+        self.labels[self.acknowledge(writer, stored.entry)] = dict(changes)
 
     @rule(which=picks)
     def take_level(self, which):
@@ -119,14 +119,23 @@ class TwoWriters(RuleBasedStateMachine):
     def refit(self, writer, k, seed):
         self.run_job(writer, (), {"k": k, "seed": seed})
 
+    @rule(writer=writers, which=picks)
+    def remove(self, writer, which):
+        name = pick(self.open().ids, which)
+        entry = remove_objects(self.store, [name], run_here).id
+        self.texts[self.acknowledge(writer, entry)] = {name: None}
+        for changes in self.labels.values():
+            changes.pop(name, None)
+        for _, objects in self.typed.values():
+            objects.discard(name)
+
     def run_job(self, writer, sources, given):
         options, addition = plan_addition(self.store, given, refit=bool(given))
         job = Job.create(
             self.root / f"job-{next(NUMBERS)}", JobSpec(sources, options, addition=addition)
         )
         copy_base(self.store, job)
-        while ready := plan(job.receipts()).ready:
-            run_unit(job.store, ready[0])
+        run_here(job)
         self.store = job.result
         return self.acknowledge(writer, self.open().history[-1].id)
 
@@ -146,7 +155,7 @@ class TwoWriters(RuleBasedStateMachine):
             assert getattr(self.open(), verb)(item.id).entry.id == item.id
             self.undone ^= {item.id}
         else:
-            assert item.kind == "addition"
+            assert item.kind in ("addition", "removal")
             with pytest.raises(mediakin.MediakinError, match="cannot be"):
                 getattr(self.open(), verb)(item.id)
 
@@ -172,7 +181,8 @@ class TwoWriters(RuleBasedStateMachine):
         labels = {name: label for name, label in self.folded(self.labels).items() if label}
         assert result.classification.labels == labels
         texts = {it.id: it.text for it in result.collection.objects(result.slots.tolist())}
-        assert texts == {row["id"]: row["text"] for row in FITTED} | self.folded(self.texts)
+        expected = {row["id"]: row["text"] for row in FITTED} | self.folded(self.texts)
+        assert texts == {name: text for name, text in expected.items() if text}
 
         shown, history = set(), History(self.store)
         for level, clusters in enumerate(result.hierarchy):

@@ -30,7 +30,8 @@ def test_a_prediction_is_the_downloaded_results_and_makes_no_job(gateway, finish
         (sent,) = gateway.post(f"{finished}/predict", files=form).json()
     assert (sent["cluster"], sent["confidence"]) == (local.cluster, local.confidence)
     (plain,) = gateway.post(f"{finished}/predict", json={"objects": [{"text": "A star"}]}).json()
-    assert plain["name"] == local.name
+    assert (plain["id"], plain["name"]) == ("objects:1", local.name)
+    assert client.predict(job, [{"id": "b", "text": "A star"}])[0].name == local.name
     assert len(client.jobs()) == jobs
 
 

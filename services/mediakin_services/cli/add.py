@@ -16,6 +16,11 @@ from mediakin_services.cli.summary import print_summary
 @click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("--refit", is_flag=True, help="Cluster everything again. SOURCE is then optional.")
 @device_option
+@click.option(
+    "--sync",
+    is_flag=True,
+    help="Leave unchanged objects as they are, and remove those that have left these sources.",
+)
 @machine_options
 @run_options
 def command(folder: Path, sources: tuple[str, ...], options: dict[str, Any], **others: Any) -> None:

@@ -11,7 +11,7 @@ from mediakin.errors import MediakinError
 from mediakin.result.paths import SKIPPED
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import encoder_option, overwrite_option, run_options
-from mediakin_services.cli.summary import print_summary, print_warning
+from mediakin_services.cli.summary import print_addition, print_summary, print_warning
 
 if TYPE_CHECKING:
     from mediakin.client import Client
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--add-to", metavar="ID", help="Start from this job's result, and add the sources.")
 @click.option("--refit", is_flag=True, help="With --add-to, cluster everything again.")
 @encoder_option
+@click.option("--sync", is_flag=True, help="With --add-to, as in `mediakin add`.")
 @overwrite_option
 @run_options
 def command(
@@ -39,6 +40,7 @@ def command(
     job_id: str | None,
     add_to: str | None,
     refit: bool,
+    sync: bool,
     encoders: tuple[str, ...],
     overwrite: bool,
     options: dict[str, Any],
@@ -51,8 +53,8 @@ def command(
     from mediakin.client import Client
     from mediakin.result.folder import OutputFolder
 
-    if add_to or refit:
-        options |= {"add_to": add_to, "refit": refit}
+    if add_to or refit or sync:
+        options |= {"add_to": add_to, "refit": refit, "sync": sync}
     if encoders:
         options |= {"encoders": encoders}
     if bool(sources or options) == bool(job_id):
@@ -68,6 +70,8 @@ def command(
         if out:
             print_summary(client.download(job_id, out, overwrite=overwrite), out)
         else:
+            if sync:
+                print_addition(client.info(job_id).additions[-1])
             if loss := client.status(job_id).loss:
                 print_warning(loss)
                 click.echo(f"{loss.summary}\nThe list is in the result's {SKIPPED}.")

@@ -132,8 +132,8 @@ class Sync:
 
 def _has_no_own_id(member: MediaObject) -> bool:
     """Such a row is numbered by its position, which any inserted row changes."""
-    label = member.table_row.label if member.table_row else ""
-    return bool(re.search(r":\d+\Z", member.id)) or member.id.partition("+")[0] == label
+    is_of_a_frame = member.table_row and member.table_row.label
+    return bool(re.search(r"(\A|[:+])\d+\Z" if is_of_a_frame else r":\d+\Z", member.id))
 
 
 def _at(earlier: MediaObject, found: MediaObject) -> MediaObject:

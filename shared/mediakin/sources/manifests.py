@@ -42,7 +42,7 @@ class Manifest:
         self._folder, file_name = posixpath.split(name)
         # Rows with no id must not replace those of an earlier manifest of the same name.
         addition = listing.task.job.spec.addition
-        self._suffix = f"+{addition.number}" if addition else ""
+        self._suffix = f"+{addition.number}" if addition and addition.number else ""
         self._name = stem(file_name)
         self._stem = printable(self._name) + self._suffix
         self._options = listing.task.job.spec.options
