@@ -16,6 +16,7 @@ from mediakin.sources.cell_text import plain_text
         ("<table><tr><td>Size</td><td>Large</td></tr></table>", "Size Large"),
         ("<b>T</b>ea<o:p></o:p> by <ann@example.org>", "Tea by <ann@example.org>"),
         ('<meta charset="utf-8"><p>Tea', "Tea"),
+        ("Load the <script> first<br>then the page", "Load the <script> first\nthen the page"),
         ('<img src="tea.png">', ""),
         ("Caf&eacute; &amp; t&#233;", "Café & té"),
         ("&lt;p&gt;Salt &amp;amp; pepper&lt;/p&gt;", "Salt & pepper"),
@@ -28,7 +29,7 @@ def test_markup_gives_its_words(cell, words):
 
 @pytest.mark.parametrize(
     "cell",
-    ["a <b and c> d", "How to centre a <div>?", "vector<int> x", "R&D;  ?a=1&region;", r"C:\new"],
+    ["a <b and c> d", 'Centre a <div id="a">?', "vector<int> x", "R&D;  ?a=1&region;", r"C:\new"],
 )
 def test_prose_stays_as_it_is(cell):
     assert plain_text(cell) == cell

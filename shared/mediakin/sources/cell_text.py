@@ -11,11 +11,14 @@ _TAGS = "|".join(
     (
         *(*_BLOCKS, "td", "th", "tbody", "thead", "tfoot", "col", "colgroup", "html", "body"),
         *("a", "b", "i", "u", "em", "strong", "span", "font", "sup", "sub", "code", "center"),
-        *("img", "meta", "link", "style", "script", "iframe", "source", "input", "wbr"),
+        *("img", "meta", "link", "source", "input", "wbr"),
     )
 )
-# Prose may mention a `<div>`, but hardly ends one, gives one an attribute or starts with a `<p>`.
-_MARKUP = re.compile(rf"""</(?:{_TAGS})>|<br ?/?>|<(?:{_TAGS})\s+[\w-]+=["']|^<p>""", re.I)
+# Prose may mention a `<div>`, but hardly ends one, or starts with one that has an attribute.
+_MARKUP = re.compile(
+    rf"""</(?:{_TAGS}|style|script|iframe)>|<br ?/?>|^<p>|(?:^<(?:{_TAGS})|<img)\s+[\w-]+=["']""",
+    re.IGNORECASE,
+)
 _END_TAG = re.compile(r"</([\w:-]+)\s*>")
 _OTHER_TAG = re.compile(rf"<(?!(?:{_TAGS})[\s/>])([a-z][\w:-]*)", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z\d]{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
@@ -40,7 +43,7 @@ def _words(markup: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     ended = {name.lower() for name in _END_TAG.findall(markup)}
-    # `<ann@example.org>` and `List<int>` are text.
+    # `<ann@example.org>` and `List<int>` are text, and so is a `<script>` that never ends.
     markup = _OTHER_TAG.sub(lambda it: it[0] if it[1].lower() in ended else f"&lt;{it[1]}", markup)
     # Exports spell a line break as `\n`.
     page = LexborHTMLParser(_PREFORMATTED_OR_BREAK.sub(lambda it: it[1] or " ", markup))
