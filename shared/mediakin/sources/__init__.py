@@ -1,1 +1,1 @@
-"""Listing what folders, manifests and zips hold: for the separator, and for uploading."""
+"""Listing what folders, manifests, archives and buckets hold, for the separator and for uploads."""
