@@ -37,6 +37,7 @@ class Options:
     transcribe: bool = True
     read_scans: bool = True
     stop_words: tuple[str, ...] = ()  # kept out of names, in all of their forms
+    report_columns: tuple[str, ...] = ()  # the only ones whose values report.html holds
 
     # Manifest columns, for headers that are not recognised by name.
     id_column: str | None = None

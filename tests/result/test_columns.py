@@ -175,7 +175,10 @@ def frame():
 
 @pytest.fixture(scope="module")
 def result(frame):
-    return mediakin.run(frame, id_column="listing", preset="classic", k=3, workers=1)
+    asked = ["Grade", "colour"]
+    return mediakin.run(
+        frame, id_column="listing", report_columns=asked, preset="classic", k=3, workers=1
+    )
 
 
 def test_a_frame_comes_back_with_its_types_and_its_index(frame, result):
@@ -201,10 +204,12 @@ def test_exports_hold_types_facts_and_sources(result, tmp_path):
     assert [row[name].lower() for name in wanted] == [str(it).lower() for it in last]
 
 
-def test_no_value_reaches_the_report_or_a_notebook(result):
+def test_only_values_that_were_asked_for_reach_the_report(result):
     previews = b"".join(it.read_bytes() for it in result.store.folder.glob("data/thumbnails/*/*"))
     shown = result.store.read("report.html") + result._repr_html_().encode() + previews
     assert previews
+    assert b'"fields":[["grade","low"]]' in shown
+    assert "There is no column 'colour' for the report to show." in result.info.notes
     for value in ("Quoll", "4242.4", "01234", "Lyon", "NIKON", "Quill", "33.85678", "2019-07"):
         assert value.encode() not in shown
 
@@ -213,5 +218,6 @@ def test_columns_follow_an_addition_and_its_undoing(frame, result, tmp_path):
     more = pd.DataFrame({"text": ["Bake the bread."], "price": [7], "shelf": ["top"]})
     added = mediakin.add(result.save(tmp_path / "copy"), more, workers=1)
     assert added.ids[-1] == "0+1"
+    assert added.info.options.report_columns == result.info.options.report_columns
     assert (added.columns["price"].values[-1], added.columns["shelf"].present.sum()) == (7, 1)
     assert list(added.undo().columns) == list(result.columns)

@@ -88,6 +88,13 @@ _OPTIONS = [
         multiple=True,
         help="A word to keep out of the clusters' names. Repeatable.",
     ),
+    click.option(
+        "--report-column",
+        "report_columns",
+        metavar="NAME",
+        multiple=True,
+        help="A column whose values report.html may hold. Repeatable.",
+    ),
     click.option("--id-column", metavar="NAME", help="The manifest column that holds the ids."),
     *map(_columns, MEDIA),
     click.option("--subfolder-objects", is_flag=True, help="Make each subfolder one object."),

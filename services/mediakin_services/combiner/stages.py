@@ -63,7 +63,8 @@ def combine(task: Task) -> None:
         if renames or has_stale_parts(job, history):
             name_parts_afresh(namer, hierarchy, history)
     columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
-    info = replace(info, notes=(*info.notes, *columns.notes, *namer.notes(hierarchy[info.level])))
+    notes = (*columns.notes, *columns.absent(options.report_columns))
+    info = replace(info, notes=(*info.notes, *notes, *namer.notes(hierarchy[info.level])))
     write_readable(job.result, HIERARCHY, hierarchy)
     write_skipped(job.result, skipped)
     write_level(job.result, hierarchy, info, history)

@@ -13,6 +13,7 @@ from mediakin.explorer.payloads import Snapshot
 from mediakin.explorer.sample import ReportSample
 from mediakin.objects import Item
 from mediakin.result.files import ResultFiles
+from mediakin.tables import header_key
 from mediakin.words.labels import shortened
 
 SKIPPED_INPUTS = 500
@@ -24,13 +25,16 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
     explored = Exploration(result)
     sample = ReportSample(explored)
     playable = set(chain(*sample.playable.values()))
-    payloads = object_payloads(explored, sample.rows, _InlinedClips(result).url)
+    # A report gets passed on, and a column may hold anything, such as where a photo was taken.
+    asked = set(map(header_key, result.info.options.report_columns))
+    payloads = object_payloads(
+        explored, sample.rows, _InlinedClips(result).url, lambda name: header_key(name) in asked
+    )
     mapped = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
     return Snapshot(
         overview=overview(explored),
         map=map_records(explored, np.union1d(mapped, sample.rows)),
-        # A report gets passed on, and a manifest's other columns may be anything.
-        objects=[replace(payload, id=shortened(payload.id), fields=[]) for payload in payloads],
+        objects=[replace(payload, id=shortened(payload.id)) for payload in payloads],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
         previews={

@@ -49,7 +49,7 @@ def plan_addition(
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
     columns = {name: getattr(info.options, name) for name in COLUMN_OPTIONS if name not in given}
-    reading = {name: getattr(info.options, name) for name in READING_OPTIONS}
+    reading = {name: getattr(info.options, name) for name in (*READING_OPTIONS, "report_columns")}
     options = checked_options(kept | columns | reading | {steering(method)[1]: None} | dict(given))
     stop_words = dict.fromkeys((*info.options.stop_words, *options.stop_words))
     options = replace(options, stop_words=tuple(stop_words))

@@ -18,6 +18,7 @@ from mediakin.medium import MEDIA
 from mediakin.objects import MediaObject
 from mediakin.result.paths import COLUMNS
 from mediakin.result.records import COPY_COLUMNS
+from mediakin.tables import header_key
 from mediakin.tables.column import MISSING, Column, Heading, coded, make_column
 from mediakin.tables.inference import Typed, inferred
 from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
@@ -47,6 +48,12 @@ class Summary(msgspec.Struct, frozen=True):
     id_column: str
     id_type: str
     index_name: str | None
+
+    def absent(self, asked: Iterable[str]) -> list[str]:
+        """A note for each column that the report was asked to show, and no object has."""
+        known = {header_key(it.name.removeprefix("input_")) for it in self.headings}
+        missing = (name for name in asked if header_key(name) not in known)
+        return [f"There is no column {name!r} for the report to show." for name in missing]
 
 
 @dataclass(frozen=True)
