@@ -89,6 +89,14 @@ def test_a_file_that_cannot_be_used_keeps_its_object(tmp_path):
     assert mediakin.load(out).skipped == []
 
 
+def test_a_folder_takes_nothing_from_the_sources_in_it_that_it_does_not_list(tmp_path):
+    top, out = write_texts(tmp_path / "top", ROWS[:4]), tmp_path / "out"
+    inner = [write_texts(top / ".hidden", ROWS[4:8]), write_manifest(top / "a.jsonl", ROWS[8:])]
+    mediakin.run([top, *inner], out)
+    (top / "000.txt").unlink()
+    assert synced(out, top) == ([], [], ["000"], 3)
+
+
 def test_a_folder_that_has_moved_is_followed_with_the_options_that_it_had(tmp_path):
     notes, out = tmp_path / "notes", tmp_path / "out"
     for row in ROWS[::2]:
@@ -110,7 +118,7 @@ def test_rows_are_known_by_their_ids_and_a_damaged_row_may_be_any(tmp_path):
     whole = table.read_text()
     table.write_text(whole + '{"id": "000", "te')
     assert synced(out, table) == ([], ["001"], [], 10)
-    table.write_text(whole)
+    table.write_text('{"id": "blank", "text": ""}\n' + whole)  # in the place that 000 had
     assert synced(out, table) == ([], [], ["000"], 11)
 
 

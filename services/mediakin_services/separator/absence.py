@@ -35,8 +35,12 @@ class Absence:
         skipped = task.job.skipped()
         self._failures = [row for row in skipped if not _LEFT_ITS_SITE.match(row.reason)]
         self._missing = {row.id for row in skipped}.difference(row.id for row in self._failures)
-        # A row that could not be parsed may be any of its table's.
-        self._unread = {_ROW.sub("", row.source) for row in self._failures if not row.id}
+        # A row that could not be parsed may be any of its table's. One that could is known by id.
+        self._unread = {
+            _ROW.sub("", row.source)
+            for row in self._failures
+            if not (row.id and _ROW.search(row.source))
+        }
         self._unread |= {*lost_sources(task.job.spec.sources, skipped)}
         self._unread |= {*(task.job.spec.addition.unsent if task.job.spec.addition else ())}
         self._doubted: set[str] = set()  # the sources of which something was kept in doubt
@@ -53,12 +57,12 @@ class Absence:
         self, earlier: Iterable[Earlier], seen: Set[str], new_contents: Container[bytes]
     ) -> list[Earlier]:
         """Those that may only seem to be are kept, and reported."""
-        failed_ids, failed_files = {row.id for row in self._failures}, self.failed_files()
+        failed_ids = {row.id for row in self._failures}
         gone = []
         for source, members in self._origins.by_source(earlier, seen).items():
             absent = [it for it in members if it.id not in seen]
             # These have their own rows among the skipped.
-            absent = [it for it in absent if not (it.id in failed_ids or it.source in failed_files)]
+            absent = [it for it in absent if not (it.id in failed_ids or it.source in self._unread)]
             doubts = dict(self._doubts(source, members, absent, seen, new_contents))
             for (place, cause), count in Counter(doubts.values()).items():
                 self._doubted.add(source)

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cache
 from typing import NamedTuple
 
 from mediakin.pipeline.job import UPLOAD, last_name
@@ -76,11 +77,15 @@ class Origins:
     def by_source(self, earlier: Iterable[Earlier], seen: Set[str]) -> dict[str, list[Earlier]]:
         """A source has moved if one of its name now holds most of its objects."""
         members, elsewhere = defaultdict(list), defaultdict(list)
+        exists = cache(os.path.exists)
         names = {last_name(path): named for path, named in self._synced.items() if not is_url(path)}
         for it in earlier:
+            former = next(filter(self._earlier.__contains__, containers(it.source)), "")
             if source := self.source_of(it.source, it.slot):
-                members[source].append(it)
-            elif former := next(filter(self._earlier.__contains__, containers(it.source)), None):
+                # A folder's listing passes over some things that can be named on their own.
+                is_inner = len(former) > len(source) and exists(former)
+                members[former if is_inner else source].append(it)
+            elif former:
                 elsewhere[former].append(it)
         for former, own in elsewhere.items():
             if last_name(former) in names and 2 * sum(it.id in seen for it in own) > len(own):

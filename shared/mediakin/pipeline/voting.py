@@ -32,7 +32,9 @@ def cluster(task: Task) -> None:
     collection, options = task.job.collection, task.job.spec.options
     medium = as_medium(task.unit.service)
     slots = slots_with(collection, medium)
-    if not len(slots):  # every object that had this medium has been replaced
+    if not len(slots):  # every object that had this medium has been replaced or removed
+        if task.job.spec.fits:
+            Model(collection).delete(medium)
         write_model(task.job.work, f"ballots/{medium}.npz", MediumLabels(slots, slots))
         return
     (channel,) = channels(collection, (medium,), slots, options)

@@ -74,6 +74,9 @@ class Model:
     def write(self, name: str, part: Voter | Mapping[Any] | Findings | Partition) -> None:
         write_model(self._store, f"{name}.npz", part)
 
+    def delete(self, name: str) -> None:
+        self._store.delete(f"{name}.npz")
+
     def has(self, name: str) -> bool:
         return self._store.exists(f"{name}.npz")
 
