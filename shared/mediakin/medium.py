@@ -1,9 +1,13 @@
-"""The four media."""
+"""The four media, and those that stand for the user's own vectors."""
 
 from typing import Literal, get_args
 
-Medium = Literal["text", "image", "audio", "video"]
-MEDIA: tuple[Medium, ...] = get_args(Medium)
+# Each column of the user's own vectors counts as a medium, and so is weighed and has a vote.
+Embedding = Literal["embedding", "embedding2", "embedding3", "embedding4"]
+Medium = Literal["text", "image", "audio", "video", Embedding]
+ALL_MEDIA: tuple[Medium, ...] = get_args(Medium)
+EMBEDDINGS: tuple[Medium, ...] = get_args(Embedding)
+MEDIA = tuple(medium for medium in ALL_MEDIA if medium not in EMBEDDINGS)  # each has a service
 
 _EXTENSIONS: dict[Medium, str] = {
     "text": "txt md rst description srt vtt ass ssa",
@@ -17,4 +21,4 @@ MEDIUM_BY_EXTENSION = {
 
 
 def as_medium(name: str) -> Medium:
-    return MEDIA[MEDIA.index(name)]
+    return ALL_MEDIA[ALL_MEDIA.index(name)]

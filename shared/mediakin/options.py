@@ -45,6 +45,7 @@ class Options:
     image_columns: tuple[str, ...] = ()
     audio_columns: tuple[str, ...] = ()
     video_columns: tuple[str, ...] = ()
+    embedding_columns: tuple[str, ...] = ()  # the user's own vectors
     # Each subfolder of a source is one object, with every file beneath it.
     subfolder_objects: bool = False
 

@@ -11,6 +11,7 @@ from mediakin.encoders import catalogue
 from mediakin.errors import MediakinError
 from tests.encoders.graphs import references
 from tests.support.collections import topic_rows, write_manifest
+from tests.support.embeddings import same_partition
 from tests.support.exports import write_json, write_preprocessor, write_tokenizer
 from tests.support.media import (
     image_bytes,
@@ -72,7 +73,7 @@ def test_a_run_on_a_device_keeps_its_features_apart_and_skips_only_the_bad_item(
     )
     assert device.info.items_from_cache == 0
     assert device.skipped == int8.skipped != []
-    assert list(device.labels) == list(int8.labels)
+    assert same_partition(device.labels, int8.labels)
     for medium in ("text", "image"):
         cosines = (device.features(medium) * int8.features(medium)).sum(axis=1)
         assert 0.85 < cosines.min() <= cosines.max() < 0.9999

@@ -19,3 +19,14 @@ def without(features, rows):
     lacking = features.copy()
     lacking[rows] = np.nan
     return lacking
+
+
+def grouped_vectors(groups, width):
+    """A noisy copy of its group's centre for each of `groups`."""
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(max(groups) + 1, width))
+    return np.float32(centres[groups] + 0.3 * rng.normal(size=(len(groups), width)))
+
+
+def same_partition(one, other):
+    return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))

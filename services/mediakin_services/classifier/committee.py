@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, one_hot, serial_blas, softmax
 from mediakin.options import TrainingOptions
 from mediakin_services.classifier.examples import FOLDS, NEVER_HELD_OUT, Examples
@@ -130,4 +130,4 @@ def _accuracies(wrong: Mask) -> Floats:
 def _speakers(members: Sequence[str], accuracies: Floats) -> dict[Medium, str]:
     ranked = [members[member] for member in np.argsort(-accuracies, kind="stable")]
     best = {view_of(member): member for member in reversed(ranked)}
-    return {medium: best[medium] for medium in MEDIA if medium in best}
+    return {medium: best[medium] for medium in ALL_MEDIA if medium in best}

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import click
 
-from mediakin.medium import MEDIA
+from mediakin.medium import ALL_MEDIA, MEDIA
 from mediakin.options import METHODS, Options, Preset
 
 
@@ -15,8 +15,9 @@ def _weights(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
     weights: dict[str, float] = {}
     for pair in pairs:
         medium, _separator, number = pair.partition("=")
-        if medium not in MEDIA or not number:
-            raise click.BadParameter(f"{pair!r} is not MEDIUM=W, with one of {', '.join(MEDIA)}.")
+        if medium not in ALL_MEDIA or not number:
+            names = ", ".join(ALL_MEDIA)
+            raise click.BadParameter(f"{pair!r} is not MEDIUM=W, with one of {names}.")
         weights[medium] = click.FLOAT(number)
     return weights
 
@@ -97,6 +98,13 @@ _OPTIONS = [
     ),
     click.option("--id-column", metavar="NAME", help="The manifest column that holds the ids."),
     *map(_columns, MEDIA),
+    click.option(
+        "--embedding-column",
+        "embedding_columns",
+        metavar="NAME",
+        multiple=True,
+        help="A manifest column that holds vectors of your own. Repeatable.",
+    ),
     click.option("--subfolder-objects", is_flag=True, help="Make each subfolder one object."),
     click.option("--max-pages", type=int, metavar="N", help="Crawl at most this many pages."),
     click.option("--depth", type=int, metavar="N", help="Follow links at most this deep."),

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 import mediakin
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, EMBEDDINGS, Medium
 from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Granularity, Hit
 
 SHOWN_CHARACTERS = 70
@@ -35,7 +35,12 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("folder", metavar="DIR", type=Path)
 @query_options
-@click.option("--only", type=click.Choice(MEDIA), help="Rank by this medium's items alone.")
+@click.option(
+    "--only",
+    type=click.Choice(ALL_MEDIA),
+    metavar="MEDIUM",
+    help="Rank by this medium's items alone.",
+)
 @click.option("-n", type=int, default=DEFAULT_HITS, show_default=True, help="How many hits.")
 @click.option(
     "--level",
@@ -78,6 +83,8 @@ def _matched(hit: Hit) -> str:
     passage = hit.excerpt[max(hit.excerpt.find(hit.matched), 0) :]
     if len(hit.excerpt) - len(passage) + len(hit.matched) <= SHOWN_CHARACTERS:
         passage = hit.excerpt
+    if hit.medium in EMBEDDINGS and passage:
+        return f"{hit.medium}: {passage[:SHOWN_CHARACTERS]}"
     if hit.medium == "text":
         return f"text{where}: {passage[:SHOWN_CHARACTERS]}"
     said = (

@@ -8,7 +8,7 @@ import mediakin
 from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe, text_tower
 from mediakin.encoders.phrases import SIGLIP_TEXT
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import plan
 from mediakin.pipeline.units import BatchEncoded
@@ -39,7 +39,7 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
         level=partition.level,
         next_cluster_id=sum(partition.level_sizes),
         skipped=skipped,
-        notes=(*crawl_notes, *_speech_notes(job), *_scan_notes(job)),
+        notes=(*crawl_notes, *_speech_notes(job), *_scan_notes(job), *_text_notes(job)),
         language=job.collection.survey.language,
         media=_summaries(job),
         quality={name: _rounded(value) for name, value in model.method.indices(partition).items()},
@@ -47,6 +47,11 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
         items_from_cache=sum(batch.cached for batch in batches),
         seconds={stage: _rounded(value) for stage, value in seconds.items()},
     )
+
+
+def _text_notes(job: Job) -> Iterator[str]:
+    if job.collection.survey.has_unencoded_text:
+        yield "Beside your vectors, texts only name the clusters. With --weight text=1 they count."
 
 
 def _speech_notes(job: Job) -> Iterator[str]:
@@ -102,7 +107,7 @@ def _summaries(job: Job) -> dict[Medium, MediumSummary]:
                 if other != medium and np.isfinite(value)
             },
         )
-    return {medium: summaries[medium] for medium in MEDIA if medium in summaries}
+    return {medium: summaries[medium] for medium in ALL_MEDIA if medium in summaries}
 
 
 def _rounded(value: float | np.floating) -> float:

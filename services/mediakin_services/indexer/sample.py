@@ -7,7 +7,7 @@ import numpy as np
 
 from mediakin.collection import Collection
 from mediakin.collection.features import Slots, part_slots, read_parts
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.methods.consensus.family import find_families
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.objects import MediaObject
@@ -38,7 +38,7 @@ class NodeSample:
 
 def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int) -> NodeSample:
     """Of the objects in `slots`. The `favoured` ones come first, up to half of the sample."""
-    counts = {m: c for m in MEDIA if (c := _part_counts(collection, m, slots)).any()}
+    counts = {m: c for m in ALL_MEDIA if (c := _part_counts(collection, m, slots)).any()}
     table = np.minimum(np.column_stack(list(counts.values())), PARTS_PER_MEDIUM)
     budget = np.clip(len(slots), FEWEST_NODES, MOST_NODES)
 

@@ -9,6 +9,7 @@ from itertools import chain
 
 from mediakin.collection import Collection
 from mediakin.collection.originals import open_unchanged
+from mediakin.medium import EMBEDDINGS
 from mediakin.pipeline.job import Job
 from mediakin.result.undo_files import objects_to_restore
 from mediakin_services.jobs.storage import remove
@@ -21,7 +22,7 @@ def needed_keys(job: Job, inherited: Collection, nearer: Sequence[Job]) -> set[s
         item
         for member in chain(inherited.objects(), objects_to_restore(inherited))
         for item in member.items
-        if item.key in stored and item.digest not in in_result
+        if item.key in stored and item.digest not in in_result and item.medium not in EMBEDDINGS
     }
     for other in nearer:
         same_names = stored.intersection(other.work.keys())

@@ -1,4 +1,4 @@
-"""The mapper's stage."""
+"""The mapper's stages."""
 
 from collections.abc import Iterable
 
@@ -10,12 +10,14 @@ from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.voting import MediumLabels, read_medium_labels
+from mediakin.pipeline.voting import MediumLabels, cluster, read_medium_labels
 from mediakin.result.model import ABSENT, PRECEDENCE, Findings, Mapping, Model
 from mediakin.result.paths import POINTS, SLOTS
 from mediakin.result.space_inputs import space_inputs
 from mediakin.storage.arrayfile import write_array, write_matrix
 from mediakin_services.mapper.copies import find_copies
+
+__all__ = ["cluster", "map_media"]
 
 WOULD_LOSE = "did not replace the earlier object, which has media that could not be had this time"
 

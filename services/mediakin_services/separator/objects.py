@@ -34,7 +34,7 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
                 title = title or outcome.title
                 for source, reason in outcome.left_out:
                     task.skip(record.id, source, reason)
-        if items:
+        if items := [*items, *record.embeddings]:
             yield MediaObject(
                 record.id,
                 record.source,

@@ -4,7 +4,7 @@ The readers of pages are imported where they are used, so that other jobs do not
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 from msgspec.structs import replace
@@ -14,13 +14,13 @@ from mediakin.collection.originals import keep_originals
 from mediakin.collection.whole_texts import keep_whole_texts
 from mediakin.encoders.catalogue import FITTED_DECLARATIONS, check_installed, encoder_name
 from mediakin.errors import MediakinError
-from mediakin.medium import MEDIA
+from mediakin.medium import ALL_MEDIA, EMBEDDINGS, Medium
 from mediakin.pipeline.addition import inherit
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.deriving import read_derived
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.own_encoders import own_encoders, pin_own_encoders
-from mediakin.pipeline.plan import COMPARE, LIST, separated_shards
+from mediakin.pipeline.plan import COMPARE, LIST, SURVEY, separated_shards
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import (
     Compared,
@@ -35,10 +35,12 @@ from mediakin.result.model import Model
 from mediakin.result.replaced import erase_leaving
 from mediakin.sources.dispatch import Sources
 from mediakin.sources.earlier import EarlierObjects
+from mediakin.sources.embeddings import listed_columns
 from mediakin.sources.listing import Listing, listed_records
 from mediakin_services.separator.attaching import attach
 from mediakin_services.separator.comparing import Sync, compare_removal, summary, write_draft
 from mediakin_services.separator.contents import ContentReader
+from mediakin_services.separator.embeddings import encodes_text, store_embeddings
 from mediakin_services.separator.objects import NOTHING_USABLE, read_objects
 
 # The language is judged on about this many texts, from this many shards across the collection.
@@ -113,20 +115,26 @@ def compare(task: Task) -> Compared:
 def survey(task: Task) -> Surveyed:
     """An addition keeps its base's encoders."""
     job = task.job
-    separated = separated_shards(job.receipts()).values()
-    shards = tuple(dict([("objects", each.objects), *each.items.items()]) for each in separated)
-    media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
+    shards = {
+        shard: dict([("objects", each.objects), *each.items.items()])
+        for shard, each in separated_shards(job.receipts()).items()
+    }
+    media = _media_in(shards.values())
     if job.spec.sources and not media and COMPARE not in job.receipts():
         raise _nothing_usable(job)
     base = _base_survey(job)
-    encoders = _write_survey(job, base.shards + shards).encoders
+    with_text = encodes_text(task, base, shards)
+    encoders = _write_survey(job, (*base.shards, *shards.values()), with_text).encoders
+    store_embeddings(task, list(shards))
     # Only now, so that the content which new objects share with them is known to be needed.
     erase_leaving(job.collection, read_comparison(job).leaving)
     base_model = Model(Collection(job.base))
     inherited = tuple(medium for medium in base.encoders if base_model.has(medium))
-    fitted = [medium for medium in media if encoders[medium] in FITTED_DECLARATIONS]
+    fitted = [medium for medium in media if encoders.get(medium) in FITTED_DECLARATIONS]
     to_fit = tuple(medium for medium in fitted if medium not in inherited)
-    return Surveyed(inherited, to_fit, any(map(job.spec.options.derives_text_from, media)))
+    may_derive_text = any(map(job.spec.options.derives_text_from, media))
+    embeddings = tuple(medium for medium in media if medium in EMBEDDINGS)
+    return Surveyed(inherited, to_fit, may_derive_text, embeddings, with_text)
 
 
 def attach_texts(task: Task) -> TextsAttached:
@@ -137,7 +145,8 @@ def attach_texts(task: Task) -> TextsAttached:
     for shard, count in texts.items():
         if count:
             shards[shard] = shards[shard] | {"text": count}
-    _write_survey(task.job, tuple(shards))
+    surveyed = cast(Receipt, task.job.receipt(SURVEY)).outcome_as(Surveyed)
+    _write_survey(task.job, tuple(shards), surveyed.encodes_text)
     return TextsAttached(texts)
 
 
@@ -145,17 +154,26 @@ def _base_survey(job: Job) -> Survey:
     return Collection(job.base).survey if job.spec.addition else Survey((), "en", {})
 
 
-def _write_survey(job: Job, shards: tuple[dict[str, int], ...]) -> Survey:
-    base = _base_survey(job)
-    media = [medium for medium in MEDIA if any(medium in counts for counts in shards)]
+def _media_in(shards: Iterable[Mapping[str, int]]) -> list[Medium]:
+    found = {medium for counts in shards for medium in counts}
+    return [medium for medium in ALL_MEDIA if medium in found]
+
+
+def _write_survey(job: Job, shards: tuple[dict[str, int], ...], with_text: bool) -> Survey:
+    """Unless `with_text`, texts only tell the language."""
+    base, has_text = _base_survey(job), "text" in _media_in(shards)
     language, is_english = base.language, True
-    if "text" in media and "text" not in base.encoders:
+    if has_text and "text" not in base.encoders and not base.has_unencoded_text:
         from mediakin_services.separator.language import choose_language
 
         language, is_english = choose_language(_sampled_texts(job, shards))
-    preset, own = job.spec.options.preset, own_encoders(job) | base.encoders
-    encoders = {medium: encoder_name(medium, preset, is_english, own) for medium in media}
-    job.collection.write_survey(made := Survey(shards, language, encoders | base.encoders))
+    if not with_text:
+        shards = tuple({name: it[name] for name in it if name != "text"} for it in shards)
+    preset, own = job.spec.options.preset, own_encoders(job) | listed_columns(job) | base.encoders
+    encoders = {it: encoder_name(it, preset, is_english, own) for it in _media_in(shards)}
+    is_unencoded = base.has_unencoded_text or (has_text and not with_text)
+    made = Survey(shards, language, encoders | base.encoders, is_unencoded)
+    job.collection.write_survey(made)
     return made
 
 

@@ -43,6 +43,7 @@ class PredictionOptions(TypedDict, total=False):
     image_columns: Sequence[str]
     audio_columns: Sequence[str]
     video_columns: Sequence[str]
+    embedding_columns: Sequence[str]
     transcribe: bool
     read_scans: bool
     subfolder_objects: bool

@@ -32,7 +32,7 @@ from mediakin.result.history import History
 from mediakin.result.paths import UNFINISHED
 from mediakin.result.records import HistoryItem, PredictedCluster
 from mediakin.search.searchable import Searchable
-from mediakin.sources.frames import Given, as_sources
+from mediakin.sources.frames import Given, Vectors, as_sources
 from mediakin.storage.drafts import whole_folder
 from mediakin.storage.store import Store, scratch_store
 
@@ -108,6 +108,7 @@ class Result(ResultFiles, Searchable):
         self,
         sources: Given,
         *,
+        embeddings: Vectors = None,
         workers: int | None = None,
         allow_hosts: Iterable[str] = (),
         on_progress: ProgressCallback = lambda _: None,
@@ -122,7 +123,7 @@ class Result(ResultFiles, Searchable):
         if self._predictor is None or self._predictor.version != result_version(self.store):
             self._predictor = Predictor(self.store)
         run = partial(run_prediction, workers=workers, on_progress=on_progress)
-        with as_sources(sources) as named, scratch_store() as workspace:
+        with as_sources(sources, embeddings) as named, scratch_store() as workspace:
             spec = local_spec(named, Options(), several(allow_hosts))
             return self._predictor.predict(workspace, spec.sources, options, spec.access, run)
 

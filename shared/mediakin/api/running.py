@@ -18,7 +18,7 @@ from mediakin.pipeline.addition import plan_addition, plan_sync
 from mediakin.pipeline.executor import ProgressCallback
 from mediakin.pipeline.local import local_spec, run_in
 from mediakin.result.folder import OutputFolder
-from mediakin.sources.frames import Given, as_sources
+from mediakin.sources.frames import Given, Vectors, as_sources
 
 if TYPE_CHECKING:
     from mediakin.api.result import Result
@@ -44,6 +44,7 @@ def run(
     image_columns: Sequence[str] = (),
     audio_columns: Sequence[str] = (),
     video_columns: Sequence[str] = (),
+    embedding_columns: Sequence[str] = (),
     subfolder_objects: bool = False,
     max_pages: int | None = None,
     depth: int | None = None,
@@ -52,6 +53,7 @@ def run(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
     overwrite: bool = False,
+    embeddings: Vectors = None,
     encoders: Iterable[Location] = (),
     device: str | None = None,
     workers: int | None = None,
@@ -63,6 +65,7 @@ def run(
     With no `out`, the result lies in a temporary folder until Python ends; `Result.save` keeps it.
     The keywords up to `exclude` are the command line's options, the fields of `Options`.
     `allow_hosts` are private hosts, beyond those in `sources`, that may be fetched from.
+    `embeddings` are your own vectors: an array with a row for each row of the frame or list.
     `encoders` are models of your own, `hf:REPOSITORY` or folders, each used for its medium.
     With a `device`, such as "cuda", PyTorch runs the encoders there.
     `overwrite` allows replacing a result that holds added objects, edits or labels, or that
@@ -71,7 +74,7 @@ def run(
     """
     options = checked_options(_given_options(locals()))
     folder = OutputFolder(_temporary_folder() if out is None else Path(out).expanduser().absolute())
-    with as_sources(sources) as named, folder.claimed():
+    with as_sources(sources, embeddings) as named, folder.claimed():
         spec = local_spec(named, options, several(allow_hosts))
         if not spec.sources:
             raise MediakinError("Name at least one folder, manifest or URL.")
@@ -91,6 +94,7 @@ def add(
     result: Location,
     sources: Given = (),
     *,
+    embeddings: Vectors = None,
     refit: bool = False,
     sync: bool = False,
     k: int | UnsetType | None = UNSET,
@@ -109,6 +113,7 @@ def add(
     image_columns: Sequence[str] | UnsetType = UNSET,
     audio_columns: Sequence[str] | UnsetType = UNSET,
     video_columns: Sequence[str] | UnsetType = UNSET,
+    embedding_columns: Sequence[str] | UnsetType = UNSET,
     subfolder_objects: bool = False,
     max_pages: int | None = None,
     depth: int | None = None,
@@ -131,7 +136,7 @@ def add(
     given = _given_options(locals())
     base = load(result).store
     folder = OutputFolder(Path(result).expanduser().absolute())
-    with as_sources(sources) as named, folder.claimed():
+    with as_sources(sources, embeddings) as named, folder.claimed():
         options, addition = plan_addition(base, given, refit)
         spec = local_spec(named, options, several(allow_hosts))
         spec = replace(spec, addition=addition, device=device)

@@ -13,7 +13,7 @@ import msgspec
 
 from mediakin.classification.records import Prediction, Report
 from mediakin.errors import MediakinError
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.options import TrainingOptions
 from mediakin.result.folder import is_result
 from mediakin.result.history import History, Relabelling, stored_labels
@@ -136,7 +136,7 @@ def read_predictions(content: bytes) -> list[Prediction]:
             row["id"],
             row["label"] or None,
             float(row["confidence"]),
-            {medium: vote for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
+            {medium: vote for medium in ALL_MEDIA if (vote := row.get(f"{medium}_vote"))},
         )
         for row in read_csv(content)
     ]

@@ -24,7 +24,7 @@ from mediakin.protocol import JobStatus, Limits, Page, Removal
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.paths import RUN
 from mediakin.result.records import HistoryItem, PredictedCluster, RunInfo
-from mediakin.sources.frames import Given, as_sources
+from mediakin.sources.frames import Given, Vectors, as_sources
 
 if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions
@@ -48,6 +48,7 @@ class Client:
         self,
         sources: Given,
         *,
+        embeddings: Vectors = None,
         add_to: str | None = None,
         refit: bool = False,
         encoders: Iterable[Location] = (),
@@ -65,7 +66,7 @@ class Client:
         fields: dict[str, object] = {"add_to": add_to, "refit": refit}
         fields |= {"sync": True} if sync else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
-        with self._request(sources, options, fields, on_upload) as (body, headers):
+        with self._request(sources, embeddings, options, fields, on_upload) as (body, headers):
             # With a key, sending again after a lost answer starts no second job.
             headers["Idempotency-Key"] = quote(idempotency_key or uuid.uuid4().hex)
             return self._post("/api/jobs", body, headers)
@@ -74,10 +75,15 @@ class Client:
         self,
         job_id: str,
         sources: Given,
+        *,
+        embeddings: Vectors = None,
         **options: "Unpack[PredictionOptions]",
     ) -> list[PredictedCluster]:
         """As `Result.predict`, by a finished job. The sources are as in `submit`."""
-        with self._request(sources, options, {}, lambda sent, total: None) as (body, headers):
+        with self._request(sources, embeddings, options, {}, lambda sent, total: None) as (
+            body,
+            headers,
+        ):
             response = self._gateway.send("POST", f"{_path(job_id)}/predict", body, headers)
         return self._gateway.decode(response, list[PredictedCluster])
 
@@ -168,6 +174,7 @@ class Client:
     def _request(
         self,
         sources: Given,
+        embeddings: Vectors,
         options: Mapping[str, object],
         fields: Mapping[str, object],
         on_upload: Callable[[int, int], None],
@@ -176,7 +183,7 @@ class Client:
         checked = checked_options(options)
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
-        with as_sources(sources) as named:
+        with as_sources(sources, embeddings) as named:
             remote_sources, files = gather(named, checked)
             given = {name: getattr(checked, name) for name in options}
             if "sync" in fields:

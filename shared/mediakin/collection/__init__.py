@@ -11,7 +11,7 @@ from itertools import accumulate, groupby
 
 import msgspec
 
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import Item, MediaObject
 from mediakin.storage.store import Store
 
@@ -19,6 +19,7 @@ DATA = "data"  # the collection's folder in its result
 SHARD_OBJECTS = 512
 # About a second of work each: long enough to hide a unit's overhead, short enough to spread evenly.
 BATCH_ITEMS: dict[Medium, int] = {"text": 128, "image": 64, "audio": 32, "video": 8}
+BATCH_ITEMS |= dict.fromkeys(EMBEDDINGS, SHARD_OBJECTS)
 _OBJECT = msgspec.json.Decoder(MediaObject)
 
 
@@ -29,6 +30,8 @@ class Survey(msgspec.Struct, frozen=True):
     shards: tuple[dict[str, int], ...]
     language: str  # the main language, as an ISO 639-1 code
     encoders: dict[Medium, str]  # for the media that occur
+    # Beside the user's own vectors. Such texts are in no shard's count, as they have no features.
+    has_unencoded_text: bool = False
 
 
 def batch_names(shard: int, medium: Medium, item_count: int) -> list[str]:

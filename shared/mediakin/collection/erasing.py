@@ -9,7 +9,7 @@ import numpy as np
 
 from mediakin.collection import Collection, batch_names
 from mediakin.collection.features import Slots
-from mediakin.medium import MEDIA
+from mediakin.medium import ALL_MEDIA
 from mediakin.objects import Item, MediaObject
 from mediakin.storage.store import Store
 
@@ -48,7 +48,7 @@ def erase_slots(collection: Collection, slots: Set[int], by_digest: Iterable[Sto
 
 def _erase(collection: Collection, shard: int, slots: set[int]) -> None:
     """The objects go last, so that a second attempt finds what the first one left."""
-    for medium in MEDIA:
+    for medium in ALL_MEDIA:
         for batch in batch_names(shard, medium, collection.survey.shards[shard].get(medium, 0)):
             _erase_features(collection.store, f"features/{medium}/{batch}.npz", slots)
             _erase_thumbnails(collection.store, f"thumbnails/{medium}/{batch}.zip", slots)

@@ -11,6 +11,7 @@ from obstore.exceptions import BaseError as StoreError
 
 from mediakin.collection import Collection
 from mediakin.errors import BadItemError
+from mediakin.medium import EMBEDDINGS
 from mediakin.objects import Item, MediaObject, content_digest
 from mediakin.storage.items import open_item
 from mediakin.storage.store import S3, Store
@@ -30,7 +31,7 @@ def keep_originals(objects: Iterable[MediaObject], work: Store, collection: Coll
 
 def _has_no_file(item: Item) -> bool:
     is_copy = item.key.startswith("uploads/") or item.key == f"copies/{item.digest}"
-    return bool(item.key) and not is_copy
+    return bool(item.key) and not is_copy and item.medium not in EMBEDDINGS  # those are features
 
 
 def open_unchanged(item: Item, store: Store) -> BinaryIO | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mediakin.collection import Collection
+from mediakin.encoders import embeddings
 from mediakin.encoders.base import Encoder, Sample
 from mediakin.encoders.declaration import Declaration, EncoderInfo, FittedDeclaration, fingerprint
 from mediakin.encoders.devices import check_device
@@ -186,6 +187,8 @@ def _declaration(name: str) -> Declaration:
     if name in DECLARATIONS:
         declaration: Declaration = pkgutil.resolve_name(DECLARATIONS[name])
         return declaration
+    if name.startswith(embeddings.PREFIX):
+        return embeddings.declare(embeddings.EmbeddingColumn.parse(name))
     if name.startswith(VIDEO_BY):
         from mediakin.encoders.video import with_motion
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mediakin.explorer.copies import near_duplicate_rows, partial_copy_rows
 from mediakin.explorer.layout import narrowed, read_layout
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense
 from mediakin.result.files import ResultFiles
@@ -35,7 +35,7 @@ class Exploration:
         self.typicality = np.array(table["typicality"], float)
         self.votes: dict[Medium, Ints] = {
             medium: np.array([vote or ABSENT for vote in table[f"{medium}_vote"]], np.int64)
-            for medium in MEDIA
+            for medium in ALL_MEDIA
             if f"{medium}_vote" in table
         }
         self.disagreement = np.array([score or "nan" for score in table["disagreement"]], float)

@@ -14,7 +14,7 @@ from pathvalidate import sanitize_filename
 from mediakin.collection.originals import Originals
 from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
-from mediakin.medium import MEDIUM_BY_EXTENSION
+from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
 from mediakin.objects import Item, MediaObject
 from mediakin.result.files import ResultFiles
 from mediakin.storage.drafts import whole_folder
@@ -81,7 +81,7 @@ def _files(
         yield ClusterFile(".txt", io.BytesIO(member.text.encode()))
     seen = set()
     for position, item in enumerate(member.items):
-        if item.medium == "text" or item.digest in seen:
+        if item.medium in ("text", *EMBEDDINGS) or item.digest in seen:
             continue
         seen.add(item.digest)  # a video and its sound are one file
         if original := originals.open(item):

@@ -13,6 +13,7 @@ import msgspec
 
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
+from mediakin.medium import EMBEDDINGS
 from mediakin.options import STAR_METHODS, Options, checked_options, steering
 from mediakin.pipeline.job import AdditionSpec, Job, JobSpec, last_name
 from mediakin.result.history import History
@@ -24,7 +25,14 @@ from mediakin.web.urls import is_url
 # The base's values of these hold for its additions. The others describe the new sources.
 MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
 # These hold too, for the manifests that have such columns.
-COLUMN_OPTIONS = ("id_column", "text_columns", "image_columns", "audio_columns", "video_columns")
+COLUMN_OPTIONS = (
+    "id_column",
+    "text_columns",
+    "image_columns",
+    "audio_columns",
+    "video_columns",
+    "embedding_columns",
+)
 # These hold unless they are given.
 READING_OPTIONS = ("transcribe", "read_scans")
 # These say which objects a source has. They hold for a sync of that source.
@@ -49,6 +57,9 @@ def plan_addition(
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
     columns = {name: getattr(info.options, name) for name in COLUMN_OPTIONS if name not in given}
+    if "embedding_columns" in columns:  # also those that came as an array, and so were never named
+        used = (it.encoder for medium, it in info.media.items() if medium in EMBEDDINGS)
+        columns["embedding_columns"] = tuple(dict.fromkeys((*columns["embedding_columns"], *used)))
     reading = {name: getattr(info.options, name) for name in (*READING_OPTIONS, "report_columns")}
     options = checked_options(kept | columns | reading | {steering(method)[1]: None} | dict(given))
     stop_words = dict.fromkeys((*info.options.stop_words, *options.stop_words))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from mediakin.collection import batch_names
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, MEDIA, Medium
 from mediakin.pipeline.units import (
     BatchEncoded,
     Compared,
@@ -74,17 +74,23 @@ def _clustering_steps(receipts: Receipts) -> Steps:
             yield [ATTACH]
             texts = receipts[ATTACH].outcome_as(TextsAttached).texts
             items |= {shard: {"text": count} for shard, count in texts.items()}
-    encoding = [*others, *_encode_units(items, ("text",))]
+    encoding = [*others, *_encode_units(items, ["text"] if surveyed.encodes_text else [])]
     yield encoding[len(others) :] if surveyed.may_derive_text else encoding
     if receipts[LIST].outcome_as(Listed).predicts:
         return
     media = {unit.service for unit in encoding if receipts[unit].outcome_as(BatchEncoded).usable}
-    yield [Unit(medium, "cluster") for medium in MEDIA if medium in {*media, *surveyed.inherited}]
+    media.update(surveyed.inherited, surveyed.embeddings)
+    yield [cluster_unit(medium) for medium in ALL_MEDIA if medium in media]
     yield [Unit("mapper", "map_media")]
     yield [Unit("combiner", "combine")]
     yield [Unit("combiner", "report"), Unit("indexer", "index"), Unit("indexer", "index_words")]
     if receipts[LIST].outcome_as(Listed).inherited_shards:
         yield [Unit("combiner", "keep_for_undo")]
+
+
+def cluster_unit(medium: Medium) -> Unit:
+    """The user's own vectors have no service of their own."""
+    return Unit(medium, "cluster") if medium in MEDIA else Unit("mapper", "cluster", medium)
 
 
 def _encode_units(items: Mapping[int, Mapping[Medium, int]], media: Iterable[Medium]) -> list[Unit]:

@@ -52,6 +52,8 @@ class Surveyed(msgspec.Struct, frozen=True, tag=True):
     inherited: tuple[Medium, ...] = ()  # the media that an addition's base has clustered
     to_fit: tuple[Medium, ...] = ()  # those whose encoder must first learn from the collection
     may_derive_text: bool = False  # if so, texts are encoded after the other media
+    embeddings: tuple[Medium, ...] = ()  # the media of which it has stored the user's own vectors
+    encodes_text: bool = True  # beside such vectors, texts may only name the clusters
 
 
 class BatchEncoded(msgspec.Struct, frozen=True, tag=True):

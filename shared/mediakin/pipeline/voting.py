@@ -1,15 +1,15 @@
-"""The stage that all four clusterers end with: one medium's own clustering."""
+"""One medium's own clustering: each clusterer's last stage, and the mapper's for vectors."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from mediakin.collection.features import Slots, slots_with
-from mediakin.medium import MEDIA, Medium, as_medium
+from mediakin.medium import ALL_MEDIA, Medium, as_medium
 from mediakin.numeric.blocks import Ints
 from mediakin.pipeline.job import Job
+from mediakin.pipeline.plan import cluster_unit
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Unit
 from mediakin.result.model import ABSENT, Model, channels
 from mediakin.storage.arrayfile import read_model, write_model
 
@@ -30,7 +30,7 @@ class MediumLabels:
 
 def cluster(task: Task) -> None:
     collection, options = task.job.collection, task.job.spec.options
-    medium = as_medium(task.unit.service)
+    medium = as_medium(task.unit.key if task.unit.service == "mapper" else task.unit.service)
     slots = slots_with(collection, medium)
     if not len(slots):  # every object that had this medium has been replaced or removed
         if task.job.spec.fits:
@@ -50,6 +50,6 @@ def read_medium_labels(job: Job) -> dict[Medium, MediumLabels]:
     """For each medium of which some item could be used."""
     return {
         medium: read_model(job.work, f"ballots/{medium}.npz", MediumLabels)
-        for medium in MEDIA
-        if job.receipt(Unit(medium, "cluster"))
+        for medium in ALL_MEDIA
+        if job.receipt(cluster_unit(medium))
     }

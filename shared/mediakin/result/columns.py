@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mediakin.collection import Collection
-from mediakin.medium import MEDIA
+from mediakin.medium import ALL_MEDIA
 from mediakin.objects import MediaObject
 from mediakin.result.paths import COLUMNS
 from mediakin.result.records import COPY_COLUMNS
@@ -28,7 +28,7 @@ ID_COLUMNS = ("id", "duplicate_of", *(copy_of for copy_of, _ in COPY_COLUMNS.val
 # The columns of assignments.csv that are mediakin's own, with their types.
 OWN_TYPES = {
     **dict.fromkeys([*ID_COLUMNS, "name"], "string"),
-    **dict.fromkeys(["cluster", *(f"{medium}_vote" for medium in MEDIA)], "int64"),
+    **dict.fromkeys(["cluster", *(f"{medium}_vote" for medium in ALL_MEDIA)], "int64"),
     **dict.fromkeys(["confidence", "typicality", "disagreement"], "float64"),
     **{similarity: "float64" for _, similarity in COPY_COLUMNS.values()},
     "fits_nowhere": "bool",

@@ -8,7 +8,7 @@ import numpy as np
 
 from mediakin.collection import Collection
 from mediakin.encoders.catalogue import describe, text_tower
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.naming.drafts import Draft
 from mediakin.naming.files import File, from_files
 from mediakin.naming.names import Naming, combined, distinct_names
@@ -36,6 +36,7 @@ NOUNS: dict[Medium, str] = {
     "image": "Pictures",
     "audio": "Sounds",
     "video": "Videos",
+    **dict.fromkeys(EMBEDDINGS, "Objects"),
 }
 VISUAL: tuple[Medium, ...] = ("image", "video")
 HOW_TO_GET_NAMES = (
@@ -59,7 +60,8 @@ class Namer:
     def names(self, placement: Placement, level: int) -> list[Naming]:
         """From texts and pictures, else from tags, else from file names, else by a number."""
         members = placement.members()
-        has_text = placement.has.get("text", np.zeros(len(placement.slots), bool))
+        unencoded = np.full(len(placement.slots), not placement.has.keys().isdisjoint(EMBEDDINGS))
+        has_text = placement.has.get("text", unencoded)
         written = self._from_texts(placement, members, has_text)
         drafts = list(map(combined, written, self._from_pictures(placement, members, written)))
         wordless = [
@@ -201,7 +203,9 @@ def _candidates(rows: Ints, placement: Placement) -> list[int]:
 
 def _shown(media_object: MediaObject) -> Item:
     """The item by which a reader would recognise the object."""
-    return min(media_object.items, key=lambda item: item.medium == "text")
+    return min(
+        media_object.items, key=lambda item: (item.medium in EMBEDDINGS, item.medium == "text")
+    )
 
 
 def _look(media_object: MediaObject) -> tuple[str, str]:

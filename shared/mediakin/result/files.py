@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.matrices import Matrix
 from mediakin.objects import Skipped
 from mediakin.result import paths
@@ -81,7 +81,7 @@ class ResultFiles:
                 row["name"],
                 float(row["confidence"]),
                 float(row["typicality"]),
-                {medium: int(vote) for medium in MEDIA if (vote := row.get(f"{medium}_vote"))},
+                {medium: int(vote) for medium in ALL_MEDIA if (vote := row.get(f"{medium}_vote"))},
                 float(row["disagreement"]) if row["disagreement"] else None,
                 row["duplicate_of"] or None,
                 row["fits_nowhere"] == "1",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from mediakin.medium import MEDIUM_BY_EXTENSION
+from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
 from mediakin.objects import Skipped
 from mediakin.result.records import RunInfo
 from mediakin.web.urls import is_url, normalise
@@ -24,6 +24,7 @@ _OTHER_URLS = re.compile(r"^redirects to \S+: | \(linked from \S+\)$")
 # Said of a start page although the crawl went on from it.
 _CRAWLED_ON = (_COPY, "has further links", "asks not to be indexed")
 PLURALS = {"text": "texts", "image": "pictures", "audio": "recordings", "video": "videos"}
+PLURALS |= {medium: f"vectors of {medium}" for medium in EMBEDDINGS}
 
 
 @dataclass(frozen=True)

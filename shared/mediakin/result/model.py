@@ -10,7 +10,7 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.collection.features import Features, Slots, pooled
 from mediakin.encoders.catalogue import describe, see_alike
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.methods.base import AnyMethod, Channel, Partition, S, Voter
 from mediakin.methods.catalogue import load_method
 from mediakin.numeric.blocks import Floats, Ints
@@ -21,7 +21,7 @@ from mediakin.storage.arrayfile import read_model, write_model
 
 ABSENT = -1
 # Of two media that have nothing to do with each other, the earlier one is followed.
-PRECEDENCE = ("text", "image", "video", "audio")
+PRECEDENCE = (*EMBEDDINGS, "text", "image", "video", "audio")
 
 
 class LeadRule(msgspec.Struct, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.options import Options, from_format_1
 from mediakin.storage.store import Store
 
@@ -15,7 +15,7 @@ FORMAT = "mediakin-result"
 FORMAT_VERSION = 2
 MOST_LISTED = 1000  # every reader of a result parses run.json
 # Of assignments.csv.
-COPY_COLUMNS = {medium: (f"{medium}_copy_of", f"{medium}_copy_similarity") for medium in MEDIA}
+COPY_COLUMNS = {medium: (f"{medium}_copy_of", f"{medium}_copy_similarity") for medium in ALL_MEDIA}
 
 
 class Cluster(msgspec.Struct, frozen=True):

@@ -15,7 +15,7 @@ from mediakin.storage.store import Store
 _CHOSEN = re.compile(r"\(--(max-pages|depth|include|exclude|same-host-only)\)$")
 _SELECTIONS = (
     *("include", "exclude", "same_host_only", "subfolder_objects"),
-    *("text_columns", "image_columns", "audio_columns", "video_columns"),
+    *("text_columns", "image_columns", "audio_columns", "video_columns", "embedding_columns"),
 )
 
 

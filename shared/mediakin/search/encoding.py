@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import BinaryIO
 
 from mediakin.collection import Collection
@@ -10,9 +11,10 @@ from mediakin.collection.features import pool_by_length
 from mediakin.encoders import catalogue
 from mediakin.errors import BadItemError, MediakinError, SilenceError
 from mediakin.isolation.pool import try_item
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.numeric.blocks import Floats
 from mediakin.search.query import QueryFile
+from mediakin.tables.rows import NPY
 
 NAMED_CHARACTERS = 60  # of a text, in a message
 
@@ -50,6 +52,9 @@ def _encode(encoding: QueryEncoding, example: str | QueryFile) -> list[EncodedQu
     from mediakin.media.detect import detect
 
     with example.path.open("rb") as file:
+        if file.read(len(NPY)) == NPY:
+            return [_encode_vector(encoding, file)]
+        file.seek(0)
         media = detect(file).media
         if not media:
             raise BadItemError("it is no picture, sound or video; give text as text")
@@ -61,6 +66,20 @@ def _encode(encoding: QueryEncoding, example: str | QueryFile) -> list[EncodedQu
                 if medium == media[0]:
                     raise
         return encoded
+
+
+def _encode_vector(encoding: QueryEncoding, file: BinaryIO) -> EncodedQuery:
+    """It stands for the first of the user's columns that is as wide."""
+    from mediakin.tables.vectors import HEADER, npy_rows, read_vector
+
+    row, *others = islice(npy_rows(file), 2)
+    if others:
+        raise BadItemError("it holds several vectors; give each in a file of its own")
+    vector = read_vector(row.cells[HEADER])
+    for medium in filter(encoding.encoders.__contains__, EMBEDDINGS):
+        if catalogue.describe(encoding.encoders[medium]).width == len(vector):
+            return EncodedQuery(medium, vector)
+    raise BadItemError(f"this result has no vectors of yours with {len(vector):,} numbers")
 
 
 def _encode_text(encoding: QueryEncoding, text: bytes) -> EncodedQuery:

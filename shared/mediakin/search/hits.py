@@ -7,7 +7,7 @@ from math import fsum
 from msgspec.structs import replace
 
 from mediakin.collection.whole_texts import WholeText
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import MediaObject
 from mediakin.search.exact import Asked, Exact
 from mediakin.search.index import Index, Owners
@@ -102,7 +102,7 @@ class Showing:
         member, item = self._member, self._member.items[position]
         return Hit(
             *(member.id, round(self._match.score, 4), item.medium, position),
-            span=None if item.medium == "image" else span,
+            span=None if item.medium in ("image", *EMBEDDINGS) else span,
             source=item.source,
             title=member.title,
             excerpt=excerpt[:EXCERPT_CHARACTERS],

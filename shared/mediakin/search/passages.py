@@ -11,7 +11,7 @@ import msgspec
 
 from mediakin.collection import Collection
 from mediakin.collection.whole_texts import WholeText
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import Item, MediaObject
 
 # A phrase as long as the overlap lies whole in some passage. A longer one matches by its parts.
@@ -94,7 +94,7 @@ def names(member: MediaObject) -> dict[Medium | None, list[tuple[str, str]]]:
         own.append(("title", member.title))
     found: dict[Medium | None, list[tuple[str, str]]] = {None: own}
     for medium, source in dict.fromkeys((item.medium, item.source) for item in member.items):
-        if name := _file_name(source):
+        if medium not in EMBEDDINGS and (name := _file_name(source)):
             found.setdefault(medium, []).append(("file name", name))
     return found
 

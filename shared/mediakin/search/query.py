@@ -11,7 +11,7 @@ from unicodedata import normalize
 import msgspec
 
 from mediakin.errors import MediakinError
-from mediakin.medium import MEDIA, Medium
+from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.objects import content_digest
 from mediakin.options import Location, several
 
@@ -75,8 +75,8 @@ class Scope(msgspec.Struct, frozen=True, kw_only=True):
     level: Granularity = DEFAULT_LEVEL  # of the categories in which the examples intersect
 
     def __post_init__(self) -> None:
-        if self.only is not None and self.only not in MEDIA:
-            raise MediakinError(f"{self.only!r} is no medium. Choose from {', '.join(MEDIA)}.")
+        if self.only is not None and self.only not in ALL_MEDIA:
+            raise MediakinError(f"{self.only!r} is no medium. Choose from {', '.join(ALL_MEDIA)}.")
         if self.level not in LEVELS:
             raise MediakinError(f"{self.level!r} is no level. Choose from {', '.join(LEVELS)}.")
         if self.n < 1:

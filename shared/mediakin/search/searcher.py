@@ -11,7 +11,7 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.collection.features import pool_by_length
 from mediakin.errors import MediakinError
-from mediakin.medium import Medium
+from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.numeric.blocks import normalise
 from mediakin.options import Preset
 from mediakin.search.closeness import match_well
@@ -227,6 +227,11 @@ class Searcher:
 
 
 def _unanswerable(medium: Medium, targets: Sequence[Medium]) -> MediakinError:
+    if set(targets) <= set(EMBEDDINGS) and medium == "text":
+        return MediakinError(
+            "No text here has these words, and your own vectors cannot be searched by meaning. "
+            "Search by an object or a vector, or run again with --weight text=1."
+        )
     wanted = " or ".join(targets)
     ways = f"Search by {wanted} instead, or add objects that have both and refit"
     if medium == "text" and any(target in VISIBLE for target in targets):

@@ -53,7 +53,7 @@ def row_number(row: int) -> int:
 
 
 def _bit(medium: Medium) -> int:
-    return 1 << MEDIA.index(medium)
+    return 1 << MEDIA.index(medium) if medium in MEDIA else 0  # vectors have no words
 
 
 class Words:

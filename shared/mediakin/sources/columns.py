@@ -18,7 +18,7 @@ FILE_ROLES: dict[Role, Medium | None] = {
     "video": "video",
     "file": None,
 }
-CONTENT_ROLES: set[Role] = {"text", "url", *FILE_ROLES}
+CONTENT_ROLES: set[Role] = {"text", "url", "embedding", *FILE_ROLES}
 
 _OF = "(?:product|item|main|page)?"
 _LOCATION = r"\d*(?:url|uri|link|src|path|file|filename|filepath|name)?s?\d*"
@@ -51,6 +51,7 @@ class Columns:
             "image": options.image_columns,
             "audio": options.audio_columns,
             "video": options.video_columns,
+            "embedding": options.embedding_columns,
         }
         self._named = {header_key(name): role for role, names in named.items() for name in names}
         self._id = header_key(options.id_column) if options.id_column else None

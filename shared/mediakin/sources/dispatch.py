@@ -121,7 +121,7 @@ class Sources:
                 self._list_tar(content, file.source)
             elif kind in _PLAIN | TABLES and _is_url_list(content):
                 self._list_urls(content)
-            elif self._is_manifest(kind, content, file.source):
+            elif kind == "npy" or self._is_manifest(kind, content, file.source):
                 Manifest(self._listing, tree, name).list_rows(content)
             else:
                 self._loose[tree, posixpath.dirname(name)].append(posixpath.basename(name))

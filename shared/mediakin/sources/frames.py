@@ -16,6 +16,9 @@ from mediakin.tables.values import is_a
 # A path or URL; a frame; a list of texts, pictures or dicts; or a list of paths, URLs and frames.
 Given = Location | Iterable[Any] | Any
 
+# An array with a row for each object, several such by name, or None.
+Vectors = Any
+
 SCRATCH_PREFIX = "mediakin-frames-"
 _FEW = 4  # so many single words are mistyped folders, sooner than texts to cluster
 _ADDRESS = re.compile(r"[a-z][a-z0-9]+://\S+|server:.*", re.IGNORECASE)
@@ -25,14 +28,14 @@ _PATH = re.compile(
 
 
 @contextmanager
-def as_sources(given: Given) -> Iterator[tuple[str, ...]]:
+def as_sources(given: Given, embeddings: Vectors = None) -> Iterator[tuple[str, ...]]:
     """Paths and URLs for a job. Every entry point that takes sources starts with this.
 
     Data in memory becomes a Parquet manifest, which lasts until the block ends. Its objects'
     sources are then such as `DataFrame, row 3`, and its relative paths start from the working
     folder.
     """
-    parts = _parts(given)
+    parts = _parts(given) if embeddings is None else [_one_table(given)]
     if all(isinstance(part, str | os.PathLike) for part in parts):
         yield several(parts)
         return
@@ -45,7 +48,10 @@ def as_sources(given: Given) -> Iterator[tuple[str, ...]]:
                 seen[kind := type(part).__name__] += 1
                 name = kind if seen[kind] == 1 else f"{kind} {seen[kind]}"
                 parts[at] = Path(scratch, f"{name}.parquet")
-                write_frame(_with_header(part), name, parts[at])
+                if embeddings is None and _is_array(part):
+                    write_frame(None, name, parts[at], part)
+                else:
+                    write_frame(_with_header(part), name, parts[at], embeddings)
         yield several(parts)
 
 
@@ -60,7 +66,7 @@ def _parts(given: Any) -> list[Any]:
         raise MediakinError(
             f"Choose one of the data set's splits, such as [{next(iter(given))!r}]."
         )
-    if isinstance(given, str | os.PathLike | Mapping) or _is_frame(given):
+    if isinstance(given, str | os.PathLike | Mapping) or _is_frame(given) or _is_array(given):
         return [given]
     if isinstance(given, bytes) or is_a(given, "PIL.Image", "Image"):
         return [[given]]
@@ -70,6 +76,33 @@ def _parts(given: Any) -> list[Any]:
         )
     entries = list(given)
     return entries if any(map(_is_frame, entries)) or _are_locations(entries) else [entries]
+
+
+def _one_table(given: Any) -> Any:
+    """What vectors can stand beside, row by row."""
+    if isinstance(given, str | os.PathLike) or not (
+        _is_frame(given) or isinstance(given, Iterable)
+    ):
+        raise MediakinError(
+            "embeddings go with a frame or a list that has an entry for each vector. "
+            "In a file, name their column with embedding_columns."
+        )
+    return given if isinstance(given, Mapping) or _is_frame(given) else list(given)
+
+
+def _is_array(value: Any) -> bool:
+    """Of numbers: NumPy's, PyTorch's or SciPy's, or a list of vectors."""
+    if isinstance(value, list) and value:
+        first = value[0]
+        is_vector = isinstance(first, list | tuple) or getattr(first, "ndim", 0) == 1
+        return (
+            is_vector
+            and len(first) > 0
+            and hasattr(first[0], "__float__")
+            and not isinstance(first[0], str)
+        )
+    kind = getattr(getattr(value, "dtype", None), "kind", "f")
+    return not _is_frame(value) and getattr(value, "ndim", 0) > 0 and kind in "iuf"
 
 
 def _with_header(data: Any) -> Any:

@@ -14,6 +14,7 @@ from mediakin.objects import Item, TableRow
 from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.sources.earlier import EarlierObjects
+from mediakin.sources.embeddings import Embeddings
 from mediakin.sources.files import extension, named_medium
 from mediakin.sources.trees import Tree
 from mediakin.storage.store import Store
@@ -42,6 +43,7 @@ class Record(msgspec.Struct, omit_defaults=True):
     fields: dict[str, str] = {}
     long_text: Item | None = None  # in place of `text`, if only excerpts of it are held
     table_row: TableRow | None = None
+    embeddings: tuple[Item, ...] = ()
 
 
 class Listing:
@@ -49,6 +51,7 @@ class Listing:
         self.task = task
         self.earlier = earlier  # in an addition
         self.seeds = Seeds()  # what is left to the crawler and the readers of pages
+        self.embeddings = Embeddings(task)
         self._records: list[Record] = []
         self._weight = 0
         self._shards = 0
@@ -108,6 +111,7 @@ class Listing:
             self._write_shard()
         if self._renamed > 1:
             logger.warning("%d more repeated ids were told apart like that.", self._renamed - 1)
+        self.embeddings.finish()
         self.seeds.write(self.task.job.work)
         return self._shards
 

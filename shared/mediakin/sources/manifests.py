@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from mediakin.errors import MediakinError
+from mediakin.medium import Medium
 from mediakin.objects import TableRow
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
@@ -29,7 +30,7 @@ from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
 
-_UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless an option names it."
+_UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless %s names it."
 
 logger = logging.getLogger(__name__)
 
@@ -52,11 +53,13 @@ class Manifest:
             :12
         ]
         self._embedded = EmbeddedFiles(listing.task.job.work)
+        self._embedding_media: dict[str, Medium] = {}
         self._unused: set[str] = set()
 
     def list_rows(self, content: BinaryIO) -> None:
         headers: dict[str, object] = {}
         rows = self._rows(content)
+        self._embedding_media = self._listing.embeddings.media(self._options.embedding_columns)
         with self._embedded:
             for count, row in enumerate(rows, 1):
                 label = row.cells.pop(INDEX, str(count - 1)) if self._schema.frame else ""
@@ -84,6 +87,10 @@ class Manifest:
         self._schema = schema
         if schema.frame:
             self._source = schema.frame.name
+        if arrays := [header for header, medium in schema.media.items() if medium == "embedding"]:
+            with_arrays = (*self._options.embedding_columns, *arrays)
+            self._options = replace(self._options, embedding_columns=with_arrays)
+            self._columns = Columns(self._options)
         for header, medium in schema.media.items():
             roles = {role for other in schema.types for role in self._columns.roles(other)}
             if medium not in roles and not self._columns.roles(header) & CONTENT_ROLES:
@@ -128,6 +135,7 @@ class Manifest:
             self._note_numbers(fields, row.numbers)
         url = str(cells["url"][0]) if cells["url"] else ""
         is_page = bool(url) and not any(cells[role] for role in CONTENT_ROLES - {"url"})
+        is_page &= not self._embedding_media  # a row that lacks its vector is no page to fetch
         title = sampled(plain_text(str([*cells["title"], *cells["name"], ""][0])))
         record = Record(numbered_id, source, "", [], title, fields, table_row=table_row)
         failures = self._attach(record, cells)
@@ -159,6 +167,10 @@ class Manifest:
             record.text, record.long_text = "", item
         for name, error in failures:
             self._listing.task.skip(object_id, name, str(error))
+        if cells["embedding"]:
+            record.embeddings = self._listing.embeddings.items(
+                row.cells, self._embedding_media, object_id, source
+            )
         self._add(record)
 
     def _claim_typed(self, object_id: str, source: str) -> str | None:
@@ -184,8 +196,9 @@ class Manifest:
                 fields[header] = str(cell)
                 if not cell.is_spelt and header not in self._unused:
                     self._unused.add(header)
-                    held = "files" if isinstance(cell, Embedded) else "vectors"
-                    logger.warning(_UNUSED, self._source, header, held)
+                    is_file = isinstance(cell, Embedded)
+                    held = ("files", "an option") if is_file else ("vectors", "--embedding-column")
+                    logger.warning(_UNUSED, self._source, header, *held)
         return fields
 
     def _attach(self, record: Record, cells: dict[Role, list[str]]) -> list[tuple[str, Exception]]:
@@ -223,5 +236,6 @@ class Manifest:
         if not any(self._columns.roles(header) & CONTENT_ROLES for header in headers):
             raise MediakinError(
                 f"{self._source} has no column called text, images, audio, video or url, only "
-                f"{shown}. Name the ones to use, as with --text-column or --image-column."
+                f"{shown}. Name the ones to use, as with --text-column, --image-column or "
+                "--embedding-column."
             )

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.tables.delimited import delimited_rows
 from mediakin.tables.json_objects import json_rows
-from mediakin.tables.rows import PARQUET, IsHeader, Row, header_key
+from mediakin.tables.rows import NPY, PARQUET, IsHeader, Row, header_key
 from mediakin.tables.schema import Schema
 from mediakin.words.decoding import open_text
 
@@ -34,7 +34,11 @@ def read_table(file: BinaryIO, name: str, is_header: IsHeader) -> Generator[Row,
 def read_schema(file: BinaryIO, name: str) -> Schema:
     """Empty for the formats that have none."""
     file.seek(0)
-    if file.read(4) != PARQUET:
+    if (signature := file.read(4)) == NPY:
+        from mediakin.tables.vectors import HEADER
+
+        return Schema(media={HEADER: "embedding"})
+    if signature != PARQUET:
         return Schema()
     from mediakin.tables.parquet import parquet_schema
 
@@ -59,6 +63,11 @@ def _rows(file: BinaryIO, name: str, is_header: IsHeader) -> Iterator[Row]:
         raise BadItemError("is an old or password-protected workbook; save it as xlsx or CSV")
     if signature.startswith(_GZIP):
         raise BadItemError("is compressed; unpack it first")
+    if signature == NPY:
+        from mediakin.tables.vectors import npy_rows
+
+        yield from npy_rows(file)
+        return
     if signature == PARQUET:
         from mediakin.tables.parquet import parquet_rows
 

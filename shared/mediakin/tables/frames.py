@@ -29,17 +29,25 @@ from arro3.io import write_parquet
 from mediakin.errors import MediakinError
 from mediakin.tables.schema import INDEX, SCHEMA_KEY, Frame, Schema
 from mediakin.tables.values import common_type, is_a, text_of, timestamp_type, type_of
+from mediakin.tables.vectors import named_arrays
 
 BATCH_ROWS = 256  # the writer holds a batch twice, pictures and all
 
 Encode = Callable[[Sequence[Any]], Array]
 
 
-def write_frame(data: Any, name: str, path: Path) -> None:
-    """`data` is a frame, a list of rows, a mapping of columns, or one row."""
+def write_frame(data: Any, name: str, path: Path, embeddings: Any = None) -> None:
+    """`data` is a frame, a list of rows, a mapping of columns, or one row.
+
+    `embeddings` become further columns. With no `data` they are the only ones.
+    """
     schema = Schema(frame=Frame(name, Path.cwd().as_posix()))
+    arrays = named_arrays(embeddings)
+    schema.media = dict.fromkeys(arrays, "embedding")
     batches: Iterator[Any]
-    if is_a(data, "pandas", "DataFrame"):
+    if data is None:
+        batches = _batches({INDEX: range(max(map(len, arrays.values())))}, schema)
+    elif is_a(data, "pandas", "DataFrame"):
         batches = _batches(_pandas_columns(data, schema), schema)
     elif isinstance(data, list | Mapping):
         batches = _batches(_python_columns(data), schema)
@@ -50,7 +58,14 @@ def write_frame(data: Any, name: str, path: Path) -> None:
         batches = RecordBatchReader.from_arrow(
             data.collect() if is_a(data, "polars", "LazyFrame") else data
         )
-    filled = (batch for batch in batches if batch.num_rows)
+    rows = 0
+
+    def with_arrays(batch: Any) -> Any:
+        nonlocal rows
+        start, rows = rows, rows + batch.num_rows
+        return _with_vectors(batch, {header: it[start:rows] for header, it in arrays.items()})
+
+    filled = (with_arrays(batch) for batch in batches if batch.num_rows)
     if (first := next(filled, None)) is None:
         raise MediakinError(f"The {name} has no rows.")
     write_parquet(
@@ -59,6 +74,25 @@ def write_frame(data: Any, name: str, path: Path) -> None:
         key_value_metadata={SCHEMA_KEY: msgspec.json.encode(schema).decode()},
         max_row_group_size=4 * BATCH_ROWS,
     )
+    for header, array in arrays.items():
+        if len(array) != rows:
+            raise MediakinError(
+                f"The {name} has {rows:,} rows, and {header!r} has {len(array):,} vectors."
+            )
+
+
+def _with_vectors(batch: Any, arrays: Mapping[str, Any]) -> Any:
+    """Rows that the arrays are too short for get empty lists."""
+    for header, vectors in arrays.items():
+        batch = RecordBatch.from_arrow(batch)
+        if header in batch.column_names:
+            raise MediakinError(
+                f"There is a column {header!r} already. Give embeddings={{NAME: array}}."
+            )
+        lengths = [vectors.shape[1]] * len(vectors) + [0] * (batch.num_rows - len(vectors))
+        lists = _lists(lengths, Array.from_numpy(np.ascontiguousarray(vectors, np.float32).ravel()))
+        batch = batch.append_column(Field(header, lists.type), lists)
+    return batch
 
 
 def _python_columns(data: list[Mapping[Any, Any]] | Mapping[Any, Any]) -> dict[str, Sequence[Any]]:

@@ -11,6 +11,7 @@ from mediakin.storage.spreadsheet import unguard
 HEAD_ROWS = 50  # the header lies among these
 MAX_ROW_CHARACTERS = 32_000_000
 PARQUET = b"PAR1"  # what such a file starts and ends with
+NPY = b"\x93NUM"  # the start of a NumPy array
 
 IsHeader = Callable[[str], bool]
 Grid = Sequence[Sequence[str]]

@@ -71,6 +71,7 @@ const ICONS = {
   image: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9h.01",
   audio: "M4 10v4M8 7v10M12 4v16M16 8v8M20 11v2",
   video: "M3 6h12v12H3zM15 10l6-3v10l-6-3",
+  embedding: "M5 5v14h14M5 19L17 7M12 7h5v5",
   play: "M8 5v14l11-7z",
   pause: "M7 5h3v14H7zM14 5h3v14h-3z",
   previous: "M15 5l-7 7 7 7",
@@ -84,7 +85,7 @@ const ICONS = {
 };
 
 function icon(name) {
-  return drawing(`icon icon-${name}`, "0 0 24 24", ICONS[name]);
+  return drawing(`icon icon-${name}`, "0 0 24 24", ICONS[name.replace(/\d$/, "")]);
 }
 
 function iconButton(name, label, onclick) {

@@ -59,6 +59,7 @@ function mediumCard([medium, summary]) {
     el(
       "p.quiet",
       { title: `Model: ${summary.model}` },
+      medium in SERVICE_MEDIA ? "" : `The column “${summary.encoder}”. `,
       `In ${counted(summary.objects, "object")}. `,
       `Alone, it picks the final cluster for ${percent(summary.votes_with_result)} of them.`,
     ),

@@ -1,6 +1,13 @@
 // Numbers, media and objects, put into words.
 
-const MEDIA = { text: "Text", image: "Pictures", audio: "Sound", video: "Video" };
+const SERVICE_MEDIA = { text: "Text", image: "Pictures", audio: "Sound", video: "Video" };
+const MEDIA = {
+  ...SERVICE_MEDIA,
+  embedding: "Vectors",
+  embedding2: "Second vectors",
+  embedding3: "Third vectors",
+  embedding4: "Fourth vectors",
+};
 
 /** The entries of a record by medium, always in the same order. */
 function byMedium(record) {

@@ -3,7 +3,7 @@
 const PIPELINE = [
   ["crawler"],
   ["separator"],
-  Object.keys(MEDIA),
+  Object.keys(SERVICE_MEDIA),
   ["mapper"],
   ["combiner"],
   ["indexer"],
