@@ -9,6 +9,7 @@ import pytest
 import mediakin
 from mediakin_services.demo.server import serving
 from tests.support.collections import mediakin_command, topic_rows, write_manifest
+from tests.support.embeddings import grouped_vectors
 from tests.support.in_use import files, holding, in_process, write_texts
 
 pytestmark = pytest.mark.usefixtures(in_process.__name__)
@@ -142,6 +143,20 @@ def test_a_frame_is_synced_and_another_frames_rows_stay(tmp_path):
 
     mediakin.add(out, pd.DataFrame({"id": ["x"], "text": ["A comet."]}))
     assert synced(out, later) == ([], [], [], 11)
+
+
+def test_the_users_own_vectors_are_synced_and_removed(tmp_path):
+    vectors, out = grouped_vectors(np.arange(12) // 4, 16), tmp_path / "out"
+    frame = pd.DataFrame(ROWS).assign(vec=list(vectors))
+    mediakin.run(frame, out, embedding_columns=["vec"], k=3)
+    frame.at[1, "vec"] = vectors[11] * 1.01
+    assert synced(out, frame[1:]) == ([], ["001"], ["000"], 10)
+
+    result = mediakin.load(out).remove("002")
+
+    kept = [bool(holding(it.astype("<f4").tobytes(), files(out))) for it in vectors[:4]]
+    assert kept == [False, False, False, True]
+    assert result.labels[-1] == result.labels[-2]
 
 
 def test_a_site_loses_deleted_pages_but_none_to_a_limit_or_a_notice(tmp_path):

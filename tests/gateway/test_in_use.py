@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from mediakin.client import GatewayError
-from tests.support.collections import picture, topic_rows
+from tests.support.collections import picture, topic_rows, write_manifest
 from tests.support.in_use import files, holding, write_texts
 
 ROWS = topic_rows(per_topic=3)
@@ -33,6 +33,16 @@ def test_a_prediction_is_the_downloaded_results_and_makes_no_job(gateway, finish
     assert (plain["id"], plain["name"]) == ("objects:1", local.name)
     assert client.predict(job, [{"id": "b", "text": "A star"}])[0].name == local.name
     assert len(client.jobs()) == jobs
+
+
+def test_the_client_uploads_the_files_of_the_columns_that_the_job_was_told_of(gateway, tmp_path):
+    rows = [{"story": it["text"], "shot": it["images"][0]} for it in topic_rows(tmp_path, 2)]
+    client, table = gateway.client, write_manifest(tmp_path / "a.jsonl", rows)
+    job = client.submit(table, text_columns=["story"], image_columns=["shot"], preset="fast").id
+    client.wait(job)
+    for columns in ({"shot": "001.png"}, {"story": "A goal"}):
+        (predicted,) = client.predict(job, write_manifest(table, [columns]))
+        assert (predicted.cluster is None, predicted.skipped) == (False, ())
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import uuid
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import quote
@@ -13,12 +14,13 @@ from urllib.parse import quote
 import msgspec
 
 from mediakin.client.classify import RemoteClassification
-from mediakin.client.connection import Connection
+from mediakin.client.connection import Connection, GatewayError
 from mediakin.client.form import Form
 from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather, unsent
 from mediakin.errors import MediakinError
 from mediakin.options import Location, checked_options, several
+from mediakin.pipeline.addition import inherited_columns
 from mediakin.pipeline.plan import StageProgress
 from mediakin.protocol import JobStatus, Limits, Page, Removal
 from mediakin.result.folder import OutputFolder, is_result
@@ -66,7 +68,8 @@ class Client:
         fields: dict[str, object] = {"add_to": add_to, "refit": refit}
         fields |= {"sync": True} if sync else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
-        with self._request(sources, embeddings, options, fields, on_upload) as (body, headers):
+        request = self._request(sources, embeddings, options, add_to, fields, on_upload)
+        with request as (body, headers):
             # With a key, sending again after a lost answer starts no second job.
             headers["Idempotency-Key"] = quote(idempotency_key or uuid.uuid4().hex)
             return self._post("/api/jobs", body, headers)
@@ -80,10 +83,8 @@ class Client:
         **options: "Unpack[PredictionOptions]",
     ) -> list[PredictedCluster]:
         """As `Result.predict`, by a finished job. The sources are as in `submit`."""
-        with self._request(sources, embeddings, options, {}, lambda sent, total: None) as (
-            body,
-            headers,
-        ):
+        request = self._request(sources, embeddings, options, job_id, {}, lambda sent, total: None)
+        with request as (body, headers):
             response = self._gateway.send("POST", f"{_path(job_id)}/predict", body, headers)
         return self._gateway.decode(response, list[PredictedCluster])
 
@@ -176,6 +177,7 @@ class Client:
         sources: Given,
         embeddings: Vectors,
         options: Mapping[str, object],
+        base_job: str | None,
         fields: Mapping[str, object],
         on_upload: Callable[[int, int], None],
     ) -> Iterator[tuple[Form | bytes, dict[str, str]]]:
@@ -183,8 +185,12 @@ class Client:
         checked = checked_options(options)
         # This comes first so that a wrong token or address shows before a folder is walked.
         limits = self._gateway.get("/api/limits", Limits)
+        # The columns that an earlier job was told of decide which files a manifest needs.
+        columns = {}
+        with suppress(GatewayError):  # the request itself is then refused, with the cause
+            columns = inherited_columns(self.info(base_job), options) if base_job else {}
         with as_sources(sources, embeddings) as named:
-            remote_sources, files = gather(named, checked)
+            remote_sources, files = gather(named, replace(checked, **columns), tuple(columns))
             given = {name: getattr(checked, name) for name in options}
             if "sync" in fields:
                 given["unsent"] = list(unsent(named, remote_sources))
@@ -192,10 +198,7 @@ class Client:
             body = Form(job, files, on_upload) if files else job
             if excess := limits.upload_excess(len(body), len(files)):
                 raise MediakinError(excess)
-            yield (
-                body,
-                {"Content-Type": body.content_type} if isinstance(body, Form) else dict(_JSON),
-            )
+            yield body, {"Content-Type": body.content_type} if isinstance(body, Form) else {**_JSON}
 
     def _post(
         self, path: str, body: object = None, headers: dict[str, str] | None = None

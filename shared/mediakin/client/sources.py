@@ -21,14 +21,16 @@ log = logging.getLogger(__name__)
 SERVER = "server:"
 
 
-def gather(sources: Sequence[str], options: Options) -> tuple[list[str], dict[str, Path]]:
+def gather(
+    sources: Sequence[str], options: Options, inherited: tuple[str, ...] = ()
+) -> tuple[list[str], dict[str, Path]]:
     """An upload's names start at its own folder, so they do not tell where that lies."""
     paths = {
         source: local_spec([source], options, ()).sources[0]
         for source in sources
         if not (is_url(source) or source.startswith((SERVER, S3)))
     }
-    needs = {path: files_needed(path, options) for path in paths.values()}
+    needs = {path: files_needed(path, options, inherited) for path in paths.values()}
     tops = _distinctly_named(needed.top for needed in needs.values())
     remote = []
     files: dict[str, Path] = {}

@@ -56,10 +56,7 @@ def plan_addition(
     info = base.read_json(RUN, RunInfo)
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
-    columns = {name: getattr(info.options, name) for name in COLUMN_OPTIONS if name not in given}
-    if "embedding_columns" in columns:  # also those that came as an array, and so were never named
-        used = (it.encoder for medium, it in info.media.items() if medium in EMBEDDINGS)
-        columns["embedding_columns"] = tuple(dict.fromkeys((*columns["embedding_columns"], *used)))
+    columns = inherited_columns(info, given)
     reading = {name: getattr(info.options, name) for name in (*READING_OPTIONS, "report_columns")}
     options = checked_options(kept | columns | reading | {steering(method)[1]: None} | dict(given))
     stop_words = dict.fromkeys((*info.options.stop_words, *options.stop_words))
@@ -79,6 +76,15 @@ def plan_addition(
     return options, AdditionSpec(
         History(base).addition_count + 1, refit, digest, inherited_columns=tuple(columns)
     )
+
+
+def inherited_columns(info: RunInfo, given: Mapping[str, object]) -> dict[str, Any]:
+    """The column options of the base that are not given anew."""
+    columns = {name: getattr(info.options, name) for name in COLUMN_OPTIONS if name not in given}
+    if "embedding_columns" in columns:  # also those that came as an array, and so were never named
+        used = (it.encoder for medium, it in info.media.items() if medium in EMBEDDINGS)
+        columns["embedding_columns"] = tuple(dict.fromkeys((*columns["embedding_columns"], *used)))
+    return columns
 
 
 def plan_prediction(base: Store, given: Mapping[str, object]) -> tuple[Options, AdditionSpec]:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 from pathlib import Path
 
+from mediakin.collection import Collection, Survey
 from mediakin.errors import MediakinError
 from mediakin.options import Options
-from mediakin.pipeline.job import Job, JobSpec
+from mediakin.pipeline.job import AdditionSpec, Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
 from mediakin.sources.dispatch import Sources
@@ -57,13 +58,21 @@ class _NotingTree(DiskTree):
         return path
 
 
-def files_needed(source: str, options: Options) -> Needed:
-    """Found by listing the source, so that nothing is sent that a local run would ignore."""
+def files_needed(source: str, options: Options, inherited: tuple[str, ...] = ()) -> Needed:
+    """Found by listing the source, so that nothing is sent that a local run would ignore.
+
+    `inherited` are the column options that are an earlier result's, as in `AdditionSpec`.
+    """
     # An archive needs nothing outside it, and listing it would unpack it.
     if (extension(source) == "zip" or is_tar(source)) and Path(source).is_file():
         return Needed(Path(source).parent, [Path(source)], [])
     with tempfile.TemporaryDirectory() as scratch:
-        task = Task(Job.create(Store(scratch), JobSpec((source,), options)), LIST)
+        addition = AdditionSpec(0, False, "", inherited_columns=inherited) if inherited else None
+        task = Task(
+            Job.create(Store(scratch), JobSpec((source,), options, addition=addition)), LIST
+        )
+        if addition:
+            Collection(task.job.base).write_survey(Survey((), "en", {}))
         listing, disk = _PathListing(task), _NotingTree(task)
         try:
             Sources(listing).list_all(disk)
