@@ -10,6 +10,7 @@ from mediakin.encoders.catalogue import describe
 from mediakin.medium import Medium
 from mediakin.numeric.blocks import serial_blas
 from mediakin.search.feedback import FeedbackLog, read_files
+from mediakin.search.file_rows import FileRows
 from mediakin.search.index import Index, MediumIndex, Owners
 from mediakin.search.space import MediumProjection, SearchSpace
 from mediakin.search.vectors import ExactVectors, Vectors
@@ -74,6 +75,6 @@ def _extended(
                 file.write(projection.vectors(parts.vectors).astype(np.float32).tobytes())
         if file.tell():
             file.flush()
-            vectors = vectors.extended(np.memmap(file, np.float32, "r").reshape(-1, width))
+            vectors = vectors.extended(FileRows(file, width))
     columns = zip(*((part.slots, part.positions, part.spans) for part in owners), strict=True)
     return Owners(*map(np.concatenate, columns)), vectors

@@ -31,18 +31,19 @@ def map_media(task: Task) -> None:
     slots = placeable_slots(task, own_labels, media)
     if not kept:
         media = tuple(medium for medium in media if np.isin(own_labels[medium].slots, slots).any())
+    own_clusters = {
+        medium: own_labels[medium].labels_of(slots) for medium in own_labels if medium in media
+    }
+    has = {medium: labels != ABSENT for medium, labels in own_clusters.items()}
+    # First, so that its features and those of the space are not in memory together.
+    duplicate_of, copies = find_copies(task, slots, has)
+
     given = space_inputs(job.collection, media, slots, options, kept)
     inputs = given.channels
     if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
         model.write("mapping", Mapping(media, space, given.placeholders, given.lead))
     space = (kept or model.mapping()).space
-
-    own_clusters = {
-        medium: own_labels[medium].labels_of(slots) for medium in own_labels if medium in media
-    }
-    has = {medium: labels != ABSENT for medium, labels in own_clusters.items()}
-    duplicate_of, copies = find_copies(task, slots, has)
     disagreement = space.disagreement([channel.features for channel in inputs])
     model.write("findings", Findings(own_clusters, disagreement, duplicate_of, copies))
     write_array(job.collection.store, SLOTS, slots)

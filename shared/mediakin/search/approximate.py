@@ -11,6 +11,7 @@ import faiss as _faiss
 import numpy as np
 
 from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.search.file_rows import FileRows
 from mediakin.storage.store import Store
 
 faiss: Any = _faiss  # its stubs lack the callbacks and the keyword constructors
@@ -28,7 +29,7 @@ class ApproximateVectors:
         self._scanned = scanned  # how many vectors a query reads
 
     @classmethod
-    def trained(cls, groups: Sequence[Floats], scanned: int) -> Self:
+    def trained(cls, groups: Sequence[Floats | FileRows], scanned: int) -> Self:
         """An index of the groups' rows, one group after another."""
         count, width = sum(map(len, groups)), groups[0].shape[1]
         lists = round(math.sqrt(count))
@@ -61,7 +62,7 @@ class ApproximateVectors:
     def take(self, rows: Ints) -> Floats:
         return np.asarray(self._index.reconstruct_batch(rows))
 
-    def extended(self, vectors: Floats) -> Self:
+    def extended(self, vectors: Floats | FileRows) -> Self:
         for start in range(0, len(vectors), ADDED_AT_ONCE):
             self._index.add(vectors[start : start + ADDED_AT_ONCE].astype(np.float32))
         return self

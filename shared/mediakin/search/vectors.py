@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.search.file_rows import FileRows
 from mediakin.storage.arrayfile import read_array, write_array
 from mediakin.storage.store import Store
 
@@ -18,7 +19,7 @@ class Vectors(Protocol):
 
     def take(self, rows: Ints) -> Floats: ...
 
-    def extended(self, vectors: Floats) -> "Vectors": ...
+    def extended(self, vectors: Floats | FileRows) -> "Vectors": ...
 
     def erase(self, rows: Ints) -> None:
         """Make them zeros."""
@@ -41,9 +42,9 @@ class ExactVectors:
     def take(self, rows: Ints) -> Floats:
         return self._vectors[rows]
 
-    def extended(self, vectors: Floats) -> Vectors:
+    def extended(self, vectors: Floats | FileRows) -> Vectors:
         if len(self._vectors) + len(vectors) <= SCANNED:
-            return ExactVectors(np.concatenate([self._vectors, vectors]))
+            return ExactVectors(np.concatenate([self._vectors, vectors[:]]))
         from mediakin.search.approximate import ApproximateVectors
 
         return ApproximateVectors.trained([self._vectors, vectors], SCANNED)

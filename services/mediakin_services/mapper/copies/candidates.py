@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediakin.numeric.blocks import BLOCK_ROWS, Floats, Ints, exact_directions, serial_blas
+from mediakin.numeric.blocks import BLOCK_ROWS, Floats, Ints, exact_directions, in_blocks, serial_blas
 
 CANDIDATES = 3  # the original is the nearest for 92% of copies or more, and among three for 98%
 LEAF = 1024
@@ -53,7 +53,8 @@ def _leaves(vectors: Floats, rows: Ints, rng: np.random.Generator) -> Iterator[I
         yield np.sort(rows)
         return
     one, other = vectors[rng.choice(rows, 2, replace=False)]
-    order = np.argpartition(vectors[rows] @ (one - other), len(rows) // 2)
+    along = in_blocks(lambda block: vectors[rows[block]] @ (one - other), len(rows))
+    order = np.argpartition(along, len(rows) // 2)
     for half in np.split(rows[order], [len(rows) // 2]):
         yield from _leaves(vectors, half, rng)
 
