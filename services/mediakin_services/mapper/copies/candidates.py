@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediakin.numeric.blocks import BLOCK_ROWS, Floats, Ints, exact_directions, in_blocks, serial_blas
+from mediakin.numeric.blocks import (
+    BLOCK_ROWS,
+    Floats,
+    Ints,
+    exact_directions,
+    in_blocks,
+    serial_blas,
+)
 
 CANDIDATES = 3  # the original is the nearest for 92% of copies or more, and among three for 98%
 LEAF = 1024
