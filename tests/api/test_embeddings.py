@@ -72,6 +72,8 @@ def test_new_vectors_are_placed_from_any_kind_of_source(result, table, tmp_path)
         *tmp_path.glob("*.[cn]*"),
     ):
         assert [it.cluster for it in result.predict(source)] == expected, source
+    assert [it.cluster for it in result.predict(table.vec[75:])] == expected
+    assert result.predict(rows[0])[0].cluster == expected[0]
     texts = list(table.text[75:])
     assert [it.cluster for it in result.predict(texts, embeddings=VECTORS[75:])] == expected
     with pytest.raises(MediakinError, match=r"has 9 numbers .* before it have 24"):
@@ -88,6 +90,9 @@ def test_a_bad_vector_costs_only_its_row(result, tmp_path):
     for placed, cause in zip(bad, ["cut short", "not a list", "zeros", "missing"], strict=True):
         assert placed.cluster is None
         assert cause in placed.skipped[0]
+    rows = [{"vec": [None, *VECTORS[0, 1:].tolist()]}, {"vec": VECTORS[0].tolist()}]
+    with_gap, whole = result.predict(write_manifest(tmp_path / "gap.jsonl", rows))
+    assert (with_gap.cluster, whole.cluster) == (None, good.cluster)
 
 
 def test_an_addition_replaces_and_adds_and_the_result_exports(result, table, tmp_path):

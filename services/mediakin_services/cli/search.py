@@ -19,7 +19,11 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--like", metavar="ID", multiple=True, help="An object of the result."),
         click.option(
-            "--file", "files", metavar="F", multiple=True, help="A picture, sound or video."
+            "--file",
+            "files",
+            metavar="F",
+            multiple=True,
+            help="A picture, sound or video, or a vector as .npy.",
         ),
         click.option(
             "--text",

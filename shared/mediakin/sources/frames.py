@@ -11,7 +11,7 @@ from typing import Any
 
 from mediakin.errors import MediakinError
 from mediakin.options import Location, several
-from mediakin.tables.values import is_a
+from mediakin.tables.values import is_a, is_vector
 
 # A path or URL; a frame; a list of texts, pictures or dicts; or a list of paths, URLs and frames.
 Given = Location | Iterable[Any] | Any
@@ -91,16 +91,13 @@ def _one_table(given: Any) -> Any:
 
 
 def _is_array(value: Any) -> bool:
-    """Of numbers: NumPy's, PyTorch's or SciPy's, or a list of vectors."""
-    if isinstance(value, list) and value:
-        first = value[0]
-        is_vector = isinstance(first, list | tuple) or getattr(first, "ndim", 0) == 1
-        return (
-            is_vector
-            and len(first) > 0
-            and hasattr(first[0], "__float__")
-            and not isinstance(first[0], str)
-        )
+    """Of numbers: NumPy's, PyTorch's or SciPy's, or a list or series of vectors."""
+    if (
+        isinstance(value, list)
+        or is_a(value, "pandas", "Series")
+        or is_a(value, "polars", "Series")
+    ):
+        return is_vector(next(iter(value), None))
     kind = getattr(getattr(value, "dtype", None), "kind", "f")
     return not _is_frame(value) and getattr(value, "ndim", 0) > 0 and kind in "iuf"
 

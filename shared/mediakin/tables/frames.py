@@ -28,7 +28,7 @@ from arro3.io import write_parquet
 
 from mediakin.errors import MediakinError
 from mediakin.tables.schema import INDEX, SCHEMA_KEY, Frame, Schema
-from mediakin.tables.values import common_type, is_a, text_of, timestamp_type, type_of
+from mediakin.tables.values import common_type, is_a, is_vector, text_of, timestamp_type, type_of
 from mediakin.tables.vectors import named_arrays
 
 BATCH_ROWS = 256  # the writer holds a batch twice, pictures and all
@@ -99,7 +99,7 @@ def _python_columns(data: list[Mapping[Any, Any]] | Mapping[Any, Any]) -> dict[s
     if isinstance(data, list):
         headers = dict.fromkeys(chain.from_iterable(data))
         return {str(header): [row.get(header) for row in data] for header in headers}
-    if not all(map(_is_sequence, data.values())):
+    if not all(map(_is_sequence, data.values())) or all(map(is_vector, data.values())):
         return _python_columns([data])
     columns: dict[str, Sequence[Any]] = {str(key): list(cells) for key, cells in data.items()}
     if len(set(map(len, columns.values()))) > 1:

@@ -93,5 +93,7 @@ def _cell(value: object) -> str:
     if isinstance(value, str):
         return value.strip() if value.isascii() else _HALF_A_CHARACTER.sub("\ufffd", value.strip())
     if isinstance(value, list):
+        if None in value and any(type(part) is Number for part in value):
+            value = ["NaN" if part is None else part for part in value]  # or the rest would shift
         return "\n".join(filter(None, map(_cell, value)))
     return "" if value is None else _cell(json.dumps(value, ensure_ascii=False))

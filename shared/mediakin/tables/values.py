@@ -10,6 +10,7 @@ import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Integral, Real
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -118,6 +119,14 @@ def split_type(name: str) -> tuple[str, list[str]]:
     """`timestamp[us,UTC]` is `timestamp` with the parameters `us` and `UTC`."""
     base, _, parameters = name.removesuffix("]").partition("[")
     return base, parameters.split(",") if parameters else []
+
+
+def is_vector(value: Any) -> bool:
+    """Whether it is a flat list, array or tensor that starts with a number."""
+    if is_a(value, "torch", "Tensor"):
+        return bool(value.ndim == 1)
+    is_flat = isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1
+    return is_flat and isinstance(next(iter(value), None), Real)
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
