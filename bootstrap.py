@@ -24,6 +24,7 @@ IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 # Apart from the rest, so that the other tests show that nothing else needs PyTorch.
 TORCH_VENV = VENV / "torch"
 TORCH = "torch==2.13.0"
+BESIDE_TORCH = ("sentence-transformers==6.3.0", "sentencepiece", "transformers==5.27.1")
 TORCH_FOR_CPU = "https://download.pytorch.org/whl/cpu"
 
 FROM_CONDA_FORGE = """
@@ -74,7 +75,7 @@ def install_torch() -> Path:
     wanted = f"{TORCH}+cpu" if sys.platform == "linux" else TORCH
     install = partial(pip_install, "--no-compile", python=python)
     has_torch = install(wanted) or install(wanted, "--index-url", TORCH_FOR_CPU)
-    if not (has_torch and install(wanted, "sentence-transformers==6.3.0", "transformers==5.27.1")):
+    if not (has_torch and install(wanted, *BESIDE_TORCH)):
         sys.exit("The installation failed: see pip's message above.")
     done.touch()
     return python

@@ -8,6 +8,10 @@ from PIL import Image
 
 import mediakin
 from mediakin.encoders import catalogue
+from mediakin.encoders.custom.files import find_model
+from mediakin.encoders.custom.loading import load_phrases
+from mediakin.encoders.model_encoder import unit_vectors
+from mediakin.encoders.phrases import SIGLIP_TEXT
 from mediakin.errors import MediakinError
 from tests.encoders.graphs import references
 from tests.support.collections import topic_rows, write_manifest
@@ -89,6 +93,13 @@ def test_a_model_from_the_hub_gives_its_published_vectors():
     published = references.reference("sentences", "minilm")
     ours = np.array([encoder.embed(text) for text in references.TEXTS])
     assert ((ours * published).sum(axis=1) / np.linalg.norm(published, axis=1)).min() > 0.9999
+
+
+def test_the_text_tower_of_a_siglip_model_gives_its_published_vectors():
+    files = find_model(f"hf:{SIGLIP_TEXT.repository}@{SIGLIP_TEXT.revision}")
+    ours = unit_vectors(load_phrases(files)(list(references.SUBJECTS)))
+    published = unit_vectors(references.reference("phrases", "siglip"))
+    assert (ours * published).sum(axis=1).min() > 0.9999
 
 
 def save_tokenizer(folder):
