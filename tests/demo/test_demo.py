@@ -60,7 +60,6 @@ def test_the_media_of_an_article_between_topics_vote_for_both(result):
     assert len(between) == 2
     for row, (seen, heard) in between:
         placed = result.assignments[row]
-        # Not the text's vote: k-means on so few texts may put one among strangers.
         assert (placed.votes["image"], placed.votes["audio"]) == (labels[seen], labels[heard])
         assert placed.cluster in (labels[seen], labels[heard])
 

@@ -9,8 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from mediakin.numeric.blocks import exact_directions, in_blocks, normalise
 from mediakin.numeric.components import principal_axes
-from mediakin.numeric.kmeans import cluster_sums, lloyd, tightness, ward_cuts
+from mediakin.numeric.kmeans import cluster_sums, lloyd, tightness
 from mediakin.numeric.neighbours import connected, largest
+from mediakin.numeric.sampling import shuffled_rows
+from mediakin.numeric.ward import ward
 
 SEEDS = st.integers(0, 2**32 - 1)
 
@@ -81,10 +83,43 @@ def test_settling_leaves_no_cluster_empty(seed, k):
 @given(SEEDS, st.integers(2, 9))
 def test_each_cut_is_the_tightest_merge_of_the_one_before(seed, count):
     sums = np.random.default_rng(seed).normal(size=(count, 4))
-    levels = ward_cuts(sums)
+    levels = {k: ward(sums).cut(k) for k in range(1, count + 1)}
     for k in range(1, count):
         finer = levels[k + 1]
         merged = [np.where(finer == a, b, finer) for a in range(k + 1) for b in range(a)]
         assert set(levels[k]) == set(range(k))
         best = max(tightness(sums, labels) for labels in merged)
         assert tightness(sums, levels[k]) == pytest.approx(best, abs=1e-4)
+
+
+@given(SEEDS, st.integers(1, 12))
+def test_a_tree_adds_up_what_its_nodes_and_cuts_hold(seed, count):
+    rng = np.random.default_rng(seed)
+    sums, table = rng.normal(size=(count, 4)), rng.random((count, count))
+    tree = ward(sums)
+    members = [tree.rows(node) for node in range(2 * count - 1)]
+    np.testing.assert_allclose(
+        tree.totals(sums), [sums[rows].sum(0) for rows in members], atol=1e-9
+    )
+    inner = tree.inner_totals(table)
+    np.testing.assert_allclose(inner, [table[np.ix_(rows, rows)].sum() for rows in members])
+    cuts = [tree.cut(k) for k in range(1, count + 1)]
+    np.testing.assert_allclose(tree.cut_totals(inner), [table[c[:, None] == c].sum() for c in cuts])
+
+
+@given(SEEDS, st.integers(1, 30))
+def test_groups_are_a_cut_of_their_tree(seed, count):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(4, size=count)
+    cut = ward(rng.normal(size=(count, 4)), groups).cut(len(set(groups)))
+    np.testing.assert_array_equal(cut[:, None] == cut, groups[:, None] == groups)
+
+
+@given(SEEDS, st.integers(1, 40))
+def test_rows_are_shuffled_by_their_content(seed, count):
+    rng = np.random.default_rng(seed)
+    features, moved = rng.normal(size=(count, 3)), rng.permutation(count)
+    ours, theirs = (
+        shuffled_rows([x], np.random.default_rng(1)) for x in (features, features[moved])
+    )
+    np.testing.assert_array_equal(ours, moved[theirs])

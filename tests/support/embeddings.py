@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from mediakin.methods.base import Channel
+from mediakin.methods.consensus.space import fit_shared_space
+
 
 def topic_media(sizes, media=2, noise=0.5, width=48, seed=0):
     """Shuffled objects of `len(sizes)` topics, each medium a noisy view of the topic."""
@@ -30,3 +33,9 @@ def grouped_vectors(groups, width):
 
 def same_partition(one, other):
     return len(set(zip(one, other, strict=True))) == len(set(one)) == len(set(other))
+
+
+def space_of(media, k=None, weights=None, standardise=None):
+    absent = [None] * len(media)
+    channels = map(Channel, media, standardise or absent, weights or absent)
+    return fit_shared_space(list(channels), k, 0)

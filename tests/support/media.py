@@ -133,6 +133,21 @@ def moving_ball(path, frames=20, background=None, radius=12):
         yield picture
 
 
+def action_clip(action, seed, background=None):
+    """A ball that goes right, left, down, up, round or nowhere, with a random place and speed."""
+    rng = np.random.default_rng(seed)
+    start, reach = rng.uniform(0.3, 0.7, 2), rng.uniform(0.35, 0.6)
+
+    def path(time):
+        along, angle = reach * (time - 0.5), 2 * np.pi * (time + reach)
+        round_about = reach / 2 * np.array([np.cos(angle), np.sin(angle)])
+        return (
+            start + [(along, 0), (-along, 0), (0, along), (0, -along), round_about, (0, 0)][action]
+        )
+
+    return video_bytes(moving_ball(path, 20, background, int(rng.integers(9, 16))))
+
+
 @st.composite
 def damaged(draw, files):
     """One of the files with a few bytes overwritten, and perhaps cut short."""

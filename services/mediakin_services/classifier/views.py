@@ -7,6 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from mediakin.medium import Medium
+from mediakin.methods.base import Channel
 from mediakin.methods.consensus.space import fit_shared_space
 from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks, normalise, serial_blas
 from mediakin.numeric.components import fit_scaling, principal_axes
@@ -50,7 +51,7 @@ def make_views(
     yield "joined", View(np.hstack(blocks), media, edges, crowd)
 
     arrays = list(features.values())
-    space = fit_shared_space(arrays, None, seed, standardise=standardise)
+    space = fit_shared_space(list(map(Channel, arrays, standardise)), None, seed)
     shared = normalise(space.transform(arrays))
     for name, points in {"shared": shared, "smoothed": _smoothed(shared, crowd)}.items():
         yield name, View(points.astype(np.float16), media, (0, points.shape[1]), crowd)

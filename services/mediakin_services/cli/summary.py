@@ -40,7 +40,9 @@ def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True)
 
 def print_clusters(result: "ResultFiles") -> None:
     for cluster in result.clusters[:LISTED_CLUSTERS]:
-        click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}")
+        click.echo(
+            f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}{' (weak)' * cluster.is_weak}"
+        )
     if len(result.clusters) > LISTED_CLUSTERS:
         click.echo(f"     and {len(result.clusters) - LISTED_CLUSTERS} more")
 

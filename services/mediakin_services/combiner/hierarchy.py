@@ -1,9 +1,10 @@
 """The named clusters of every level."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mediakin.collection import Collection
 from mediakin.naming.names import Naming
 from mediakin.numeric.blocks import Ints
 from mediakin.result.describing import Namer
@@ -11,19 +12,24 @@ from mediakin.result.model import Model
 from mediakin.result.placement import place
 from mediakin.result.records import Cluster, Hierarchy
 
+MOSTLY = 0.6  # of the objects; by luck, some clusters of random words are not weak
+CLEAR = 0.4  # a strength that luck does not reach
+
 
 def describe_levels(namer: Namer, known: Hierarchy | None) -> tuple[Hierarchy, list[Ints]]:
     """The clusters, and per level each object's column. The chosen level's ids start at 0.
 
     `known` holds the same clusters as they were named before, which spares naming them again.
     """
-    partition = Model(namer.collection).partition()
+    model = Model(namer.collection)
+    partition = model.partition()
     ids = _fresh_ids(partition.level_sizes, partition.level)
     hierarchy, labels = [], []
     for level, level_ids in enumerate(ids):
         placement = place(namer.collection, level)
         sizes = np.bincount(placement.labels, minlength=len(level_ids)).tolist()
         parents = partition.parents(level).tolist() if level else []
+        strengths = model.method.strengths(partition, level)
         namings: Sequence[Cluster | Naming] = (
             known[level] if known else namer.names(placement, level)
         )
@@ -36,12 +42,36 @@ def describe_levels(namer: Namer, known: Hierarchy | None) -> tuple[Hierarchy, l
                     terms=tuple(naming.terms),
                     level=level,
                     parent=ids[level - 1][parents[column]] if level else None,
+                    strength=None if strengths is None else round(float(strengths[column]), 2),
                 )
                 for column, naming in enumerate(namings)
             ]
         )
         labels.append(placement.labels)
     return hierarchy, labels
+
+
+def structure_notes(collection: Collection, hierarchy: Hierarchy) -> Iterator[str]:
+    """What is in doubt about the level that the fit chose."""
+    model = Model(collection)
+    partition = model.partition()
+    chosen = hierarchy[partition.level]
+    if len(chosen) < 2:
+        return
+    weak = sum(cluster.size for cluster in chosen if cluster.is_weak)
+    if weak > MOSTLY * sum(cluster.size for cluster in chosen):
+        exception = (
+            ""
+            if all((it.strength or 0) < CLEAR for it in chosen)
+            else " outside its strongest clusters"
+        )
+        yield (
+            f"This collection has no clear structure{exception}: "
+            "objects with no groups at all would give clusters as distinct as these."
+        )
+    elif rivals := model.method.rival_levels(partition):
+        listed = " and ".join(f"level {at} ({len(hierarchy[at])} clusters)" for at in rivals)
+        yield f"Nearly as good as the {len(chosen)} clusters of level {partition.level}: {listed}."
 
 
 def _fresh_ids(sizes: tuple[int, ...], chosen: int) -> list[range]:

@@ -12,6 +12,7 @@ from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
+from mediakin.pipeline.voting import REMOTENESS
 from mediakin.result.columns import write_typed_columns
 from mediakin.result.describing import Namer
 from mediakin.result.files import ResultFiles
@@ -25,10 +26,11 @@ from mediakin.result.replaced import erase_from
 from mediakin.result.tables import write_skipped
 from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_undo_files
 from mediakin.result.writing import write_level
+from mediakin.storage.arrayfile import read_array
 from mediakin_services.combiner.addition import carry_over, continued_info
 from mediakin_services.combiner.clips import store_clips
 from mediakin_services.combiner.edits import anchor_anew, anchor_names
-from mediakin_services.combiner.hierarchy import describe_levels
+from mediakin_services.combiner.hierarchy import describe_levels, structure_notes
 from mediakin_services.combiner.run_info import run_info
 from mediakin_services.combiner.stale_names import has_stale_parts, without_replaced
 
@@ -39,7 +41,9 @@ def combine(task: Task) -> None:
     job, options = task.job, task.job.spec.options
     if job.spec.fits:
         model = Model(job.collection)
-        model.write("partition", model.method.fit_partition(read_points(job.collection), options))
+        remoteness = read_array(job.work, REMOTENESS) if job.work.exists(REMOTENESS) else None
+        partition = model.method.partition(read_points(job.collection), options, remoteness)
+        model.write("partition", partition)
     earlier = ResultFiles(job.base).info if job.spec.addition else None
     sources = (*(earlier.all_sources if earlier else ()), *job.spec.sources)
     namer = Namer(job.collection, sources, options.stop_words)
@@ -64,7 +68,15 @@ def combine(task: Task) -> None:
             name_parts_afresh(namer, hierarchy, history)
     columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
     notes = (*columns.notes, *columns.absent(options.report_columns))
-    info = replace(info, notes=(*info.notes, *notes, *namer.notes(hierarchy[info.level])))
+    info = replace(
+        info,
+        notes=(
+            *structure_notes(job.collection, hierarchy),
+            *info.notes,
+            *notes,
+            *namer.notes(hierarchy[info.level]),
+        ),
+    )
     write_readable(job.result, HIERARCHY, hierarchy)
     write_skipped(job.result, skipped)
     write_level(job.result, hierarchy, info, history)

@@ -10,7 +10,7 @@ from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.voting import MediumLabels, cluster, read_medium_labels
+from mediakin.pipeline.voting import REMOTENESS, MediumLabels, cluster, read_medium_labels
 from mediakin.result.model import ABSENT, PRECEDENCE, Findings, Mapping, Model
 from mediakin.result.paths import POINTS, SLOTS
 from mediakin.result.space_inputs import space_inputs
@@ -43,6 +43,8 @@ def map_media(task: Task) -> None:
     if not kept:
         space = model.method.fit_space(inputs, [model.voter(medium) for medium in media], options)
         model.write("mapping", Mapping(media, space, given.placeholders, given.lead))
+        if (remoteness := model.method.remoteness(space, inputs)) is not None:
+            write_array(job.work, REMOTENESS, remoteness)
     space = (kept or model.mapping()).space
     disagreement = space.disagreement([channel.features for channel in inputs])
     model.write("findings", Findings(own_clusters, disagreement, duplicate_of, copies))

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from mediakin.errors import MediakinError
-from mediakin.methods.consensus.partition import fit_partition
+from mediakin.methods.consensus import CONSENSUS
 from mediakin.numeric.blocks import Ints, exact_directions
 from mediakin.numeric.matrices import is_sparse
+from mediakin.options import Options
 from mediakin.result.describing import Namer
 from mediakin.result.edits import (
     NAME_CHARACTERS,
@@ -137,8 +138,9 @@ def _division(result: ResultFiles, request: Split, unused_ids: Iterator[int]) ->
         )
     rows = np.flatnonzero(result.labels == cluster.id)
     points = read_points(result.collection)[rows]
+    seed = result.info.options.seed
     try:
-        partition = fit_partition(points, request.parts, result.info.options.seed)
+        partition = CONSENSUS.fit_partition(points, Options(k=request.parts, seed=seed))
     except MediakinError as error:
         raise MediakinError(
             f"Cluster {cluster.id} has too few different objects for {request.parts} parts."

@@ -23,6 +23,9 @@ class EncoderInfo:
     standardise: bool = False  # whether columns are to be standardised over the collection
     image_columns: int = 0  # so many leading columns lie in the image encoder's space
     sparse: bool = False  # whether a zero means that the item has nothing of that kind
+    # If less of the features' energy than this varies, all items say much the same. Clips of one
+    # scene have up to 0.04, and some models' vectors of any collection only 0.15.
+    least_variety: float = 0.08
     blocks: tuple[tuple[str, int], ...] = ()  # the name and width of each run of columns
 
     def columns(self, *blocks: str) -> list[int]:

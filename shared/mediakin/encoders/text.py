@@ -16,6 +16,7 @@ from mediakin.errors import BadItemError
 # Raise this with any change here or in passages.py that changes the features.
 FEATURES_VERSION = 1
 PASSAGE_TOKENS = 128
+LEAST_VARIETY = 0.3  # checksums, boxes and camera settings have under 0.2, and real texts over 0.5
 
 
 class TextEncoder(ModelEncoder):
@@ -36,7 +37,9 @@ def _declare(
 ) -> Declaration:
     model = OnnxModel(repository, revision, architecture, (TOKENIZER_FILE,))
     digest = fingerprint(model.fingerprint, FEATURES_VERSION)
-    info = EncoderInfo(name, "text", repository, revision, width, digest)
+    info = EncoderInfo(
+        name, "text", repository, revision, width, digest, least_variety=LEAST_VARIETY
+    )
 
     def load() -> TextEncoder:
         session = model.open()

@@ -69,6 +69,8 @@ def _cluster_payloads(explored: Exploration) -> list[ClusterPayload]:
             cluster.terms,
             {medium: counts[cluster.id] for medium, counts in having.items() if counts[cluster.id]},
             [other for other, _ in Counter(leanings[cluster.id]).most_common(_CLOSEST_CLUSTERS)],
+            cluster.strength,
+            cluster.is_weak,
         )
         for cluster in explored.clusters.values()
     ]

@@ -51,6 +51,8 @@ class ClusterPayload(msgspec.Struct, frozen=True):
     terms: tuple[str, ...]
     media: dict[Medium, int]  # how many of its objects have each
     neighbours: list[int]  # the clusters that are most often its objects' second choice
+    strength: float | None
+    is_weak: bool
 
 
 class Region(msgspec.Struct, frozen=True):

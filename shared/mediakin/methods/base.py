@@ -24,6 +24,9 @@ class Channel:
     weight: float | None = None  # the user's
     sparse: bool = False  # whether a zero feature means that there is nothing there
     terms: Callable[[], Matrix] | None = None  # relative frequencies, if words are the features
+    motion_from: int = 0  # the column at which a video's motion follows its appearance, if it does
+    # If less than this share of the features' energy varies, all objects say much the same.
+    least_variety: float = 0.25
 
 
 class Voter(Protocol):
@@ -93,12 +96,27 @@ class Method(ABC, Generic[V, S, P]):
     @abstractmethod
     def fit_partition(self, points: Matrix, options: Options) -> P: ...
 
+    def remoteness(self, space: S, channels: Sequence[Channel]) -> Floats | None:
+        """Each object's distance from the centre of the features, if the partition needs it."""
+        return None
+
+    def partition(self, points: Matrix, options: Options, remoteness: Floats | None) -> P:
+        return self.fit_partition(points, options)
+
     def points(self, space: S, channels: Sequence[Channel]) -> Matrix:
         return space.transform([channel.features for channel in channels])
 
     def indices(self, partition: P) -> dict[str, float]:
         """The method's own measures of a fit, for run.json."""
         return {}
+
+    def strengths(self, partition: P, level: int) -> Floats | None:
+        """How real each cluster is, from 0 to 1, if the method can tell."""
+        return None
+
+    def rival_levels(self, partition: P) -> list[int]:
+        """Those that suit the collection nearly as well as the chosen one, or better."""
+        return []
 
     def fit(
         self, channels: Sequence[Channel], options: Options, voters: Sequence[V] = ()
@@ -107,7 +125,7 @@ class Method(ABC, Generic[V, S, P]):
         voters = voters or [self.fit_voter(channel, options) for channel in channels]
         space = self.fit_space(channels, voters, options)
         points = self.points(space, channels)
-        return space, self.fit_partition(points, options), points
+        return space, self.partition(points, options, self.remoteness(space, channels)), points
 
 
 AnyMethod: TypeAlias = Method[Any, Any, Any]

@@ -7,11 +7,14 @@ import numpy as np
 
 from mediakin.numeric.blocks import TINY, Floats, Ints, exact_directions, lengths_of, normalise
 
-WIDEST_EXACT = 512
-NEGLIGIBLE_VARIANCE = 1e-5
+WIDEST_EXACT = 512  # beyond this, the exact method takes longer than the rest of a fit
+NEGLIGIBLE_VARIANCE = 1e-5  # of the first component's: what is left by rounding in float32
 # Components with less than this share of the first one's variance fade; the rest count alike.
 FADE = 0.15
 FEW = 20
+# More columns add only noise to a large collection, and in a small one each object would get one
+# to itself.
+NARROWEST, USUAL_WIDTH, ROWS_PER_COLUMN = 8, 96, 8
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,8 @@ class Linear:
         """The map `x -> x @ rows.T`."""
         return cls(exact_directions(rows), lengths_of(rows).astype(np.float32))
 
-    def select(self, outputs: Ints, scale: float = 1) -> "Linear":
-        return Linear(self.axes[outputs], self.gains[outputs] * scale)
+    def select(self, outputs: Ints) -> "Linear":
+        return Linear(self.axes[outputs], self.gains[outputs])
 
     def __call__(self, rows: Floats) -> Floats:
         mapped: Floats = self.of_directions(rows) * lengths_of(rows)[:, None]
@@ -36,6 +39,11 @@ class Linear:
     def of_directions(self, rows: Floats) -> Floats:
         """The map of the rows scaled to length 1."""
         return exact_directions(rows) @ self.axes.T * self.gains
+
+
+def width_for(rows: int) -> int:
+    """How many components to cluster so many rows by."""
+    return int(np.clip(rows // ROWS_PER_COLUMN, NARROWEST, USUAL_WIDTH))
 
 
 def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from mediakin.numeric.blocks import TINY, Floats, Ints, in_blocks
+from mediakin.numeric.blocks import Floats, Ints, in_blocks
 from mediakin.numeric.neighbours import largest, rank_weights
 
 SEARCH_ROWS = 256
@@ -22,14 +22,6 @@ class NeighbourGraph:
     def average(self, values: Floats) -> Floats:
         """Each point's mean of `values` over its neighbours."""
         return in_blocks(lambda rows: self.steps[rows] @ values, len(values), 4096)
-
-    def flow(self, labels: Ints) -> Floats:
-        """(k, k), summing to 1: the share of the steps that joins each pair of groups."""
-        links, k = self.steps.tocoo(), int(labels.max()) + 1
-        table = np.bincount(labels[links.row] * k + labels[links.col], links.data, k * k)
-        square: Floats = table.reshape(k, k) / max(table.sum(), TINY)
-        both_ways: Floats = (square + square.T) / 2
-        return both_ways
 
 
 def find_neighbours(points: Floats, count: int) -> Ints:
@@ -56,15 +48,3 @@ def link(neighbours: Ints) -> NeighbourGraph:
     one_way = csr_array(entries, shape=(count, count))
     both_ways = one_way + one_way.T
     return NeighbourGraph(diags_array(1 / both_ways.sum(axis=1)) @ both_ways)
-
-
-def regroup(flow: Floats, labels: Ints) -> Floats:
-    """The flow between unions of groups."""
-    k = int(labels.max()) + 1
-    table = np.bincount((labels[:, None] * k + labels).ravel(), flow.ravel(), k * k)
-    return table.reshape(k, k).astype(np.float64)
-
-
-def modularity(flow: Floats) -> float:
-    """How much more of the flow stays inside the groups than chance would keep there."""
-    return float(np.trace(flow) - np.square(flow.sum(axis=0)).sum())

@@ -6,8 +6,8 @@ import numpy as np
 
 from mediakin.numeric.blocks import TINY, Floats, Ints, lengths_of, normalise, one_hot
 
-MOST_STEPS = 30
-MOST_DENSE = 200_000
+MOST_STEPS = 30  # later ones move a few points back and forth
+MOST_DENSE = 200_000  # entries of the indicator matrix, beyond which sorting is quicker
 
 
 def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
@@ -16,7 +16,7 @@ def cluster_sums(points: Floats, labels: Ints, k: int) -> Floats:
         return one_hot(labels, k).T @ points
     order = np.argsort(labels)
     edges = np.searchsorted(labels[order], np.arange(k + 1))
-    return np.stack([points[order[a:b]].sum(axis=0) for a, b in pairwise(edges)])
+    return np.stack([points[order[a:b]].sum(axis=0) for a, b in pairwise(edges.tolist())])
 
 
 def draw(odds: Floats, count: int, rng: np.random.Generator) -> Ints:
@@ -67,48 +67,14 @@ def tightness(points: Floats, labels: Ints) -> float:
     return float(lengths_of(cluster_sums(points, labels, int(labels.max()) + 1)).sum())
 
 
-def ranked_runs(points: Floats, k: int, rng: np.random.Generator, starts: int) -> list[Ints]:
-    """The labels of several runs, tightest first."""
-    runs = [lloyd(points, kmeans_plus_plus(points, k, rng)) for _ in range(starts)]
-    return sorted(runs, key=lambda labels: -tightness(points, labels))
-
-
-def ward_linkage(sums: Floats) -> list[tuple[int, int]]:
-    """Ward's method: pairs (kept, absorbed), each the merge that loses the least tightness."""
-    sums = sums.astype(np.float64)
-    lengths = lengths_of(sums)
-    absorbed = np.zeros(len(sums))
-
-    def losses(rows: slice) -> Floats:
-        own = lengths[rows, None]
-        merged = np.sqrt(np.maximum(own**2 + lengths**2 + 2 * sums[rows] @ sums.T, 0))
-        lost: Floats = own + lengths - merged + absorbed
-        return lost
-
-    table = losses(slice(None)).astype(np.float32)
-    np.fill_diagonal(table, np.inf)
-    pairs = []
-    for _ in range(len(sums) - 1):
-        kept, gone = sorted(divmod(int(table.argmin()), len(sums)))
-        pairs.append((kept, gone))
-        sums[kept] += sums[gone]
-        lengths[kept] = np.linalg.norm(sums[kept])
-        table[kept] = table[:, kept] = losses(slice(kept, kept + 1))[0]
-        table[gone] = table[:, gone] = table[kept, kept] = absorbed[gone] = np.inf
-    return pairs
-
-
-def ward_cuts(sums: Floats) -> dict[int, Ints]:
-    """The rows' labels at every number of clusters that Ward's method passes through."""
-    labels = np.arange(len(sums))
-    levels: dict[int, Ints] = {len(sums): labels}
-    numbers = labels.copy()
-    for kept, gone in ward_linkage(sums):
-        labels = np.where(labels == numbers[gone], numbers[kept], labels)
-        labels -= labels > numbers[gone]
-        numbers[gone + 1 :] -= 1
-        levels[len(sums) - len(levels)] = labels
-    return levels
+def kmeans(
+    points: Floats, k: int, rng: np.random.Generator, starts: int, guess: Ints | None = None
+) -> Ints:
+    """The labels of the tightest run, from `starts` random starts and from the `guess`."""
+    centres = [] if guess is None else [normalise(cluster_sums(points, guess, k))]
+    centres += [kmeans_plus_plus(points, k, rng) for _ in range(starts)]
+    runs = (lloyd(points, each) for each in centres)
+    return max(runs, key=lambda labels: tightness(points, labels))
 
 
 def silhouette(points: Floats, labels: Ints) -> float:

@@ -13,6 +13,9 @@ from mediakin.pipeline.task import Task
 from mediakin.result.model import ABSENT, Model, channels
 from mediakin.storage.arrayfile import read_model, write_model
 
+# In a job's work, from the mapper for the combiner, if the method uses it.
+REMOTENESS = "remoteness.npy"
+
 
 @dataclass(frozen=True)
 class MediumLabels:

@@ -20,7 +20,7 @@ from mediakin.result.paths import MODEL
 from mediakin.storage.arrayfile import read_model, write_model
 
 ABSENT = -1
-# Of two media that have nothing to do with each other, the earlier one is followed.
+# Of two media that have nothing to do with each other, the earlier one is followed if it can be.
 PRECEDENCE = (*EMBEDDINGS, "text", "image", "video", "audio")
 
 
@@ -123,8 +123,17 @@ def channels(
         encoder = describe(collection.survey.encoders[medium])
         is_words = medium == "text" and encoder.sparse
         terms = partial(_relative_frequencies, collection, slots) if is_words else None
-        weight = options.weights.get(medium)
-        found.append(Channel(features, encoder.standardise, weight, encoder.sparse, terms))
+        found.append(
+            Channel(
+                features,
+                encoder.standardise,
+                options.weights.get(medium),
+                encoder.sparse,
+                terms,
+                motion_from=encoder.image_columns if medium == "video" else 0,
+                least_variety=encoder.least_variety,
+            )
+        )
     return found
 
 

@@ -13,6 +13,7 @@ from mediakin.storage.store import Store
 
 FORMAT = "mediakin-result"
 FORMAT_VERSION = 2
+WEAK_BELOW = 0.15  # clusters of random words seldom have more strength, and film genres 0.25
 MOST_LISTED = 1000  # every reader of a result parses run.json
 # Of assignments.csv.
 COPY_COLUMNS = {medium: (f"{medium}_copy_of", f"{medium}_copy_similarity") for medium in ALL_MEDIA}
@@ -28,6 +29,12 @@ class Cluster(msgspec.Struct, frozen=True):
     exemplars: tuple[str, ...] = ()  # object ids, the most telling first
     level: int = 0
     parent: int | None = None  # the id of the cluster that holds it, one level coarser
+    # How real it is, from 0 to 1. None after a merge or split, and for methods that cannot tell.
+    strength: float | None = None
+
+    @property
+    def is_weak(self) -> bool:
+        return self.strength is not None and self.strength < WEAK_BELOW
 
 
 def unused_name(wanted: str, clusters: Iterable[Cluster]) -> str:

@@ -123,7 +123,8 @@ class Replay:
         ranked = zip_longest(*(self.clusters[column].terms for column in columns))
         terms = dict.fromkeys(term for rank in ranked for term in rank if term)
         first = self.clusters[columns[0]]
-        self.clusters[columns[0]] = replace(first, terms=tuple(terms)[: len(first.terms) or None])
+        kept = tuple(terms)[: len(first.terms) or None]
+        self.clusters[columns[0]] = replace(first, terms=kept, strength=None)
 
     def _divide(self, parts: tuple[SplitPart, ...]) -> None:
         labels = self.memberships.argmax(axis=1)
@@ -155,7 +156,9 @@ class Replay:
         for column, part in zip(columns, parts, strict=True):
             taken = self.column_of(part.id) not in (None, *columns)
             part_id = whole_cluster.id if taken else part.id
-            self.clusters[column] = replace(whole_cluster, id=part_id, name="", terms=part.terms)
+            self.clusters[column] = replace(
+                whole_cluster, id=part_id, name="", terms=part.terms, strength=None
+            )
         for column, part in zip(columns, parts, strict=True):
             name = unused_name(part.name, self.clusters)
             self.clusters[column] = replace(self.clusters[column], name=name)

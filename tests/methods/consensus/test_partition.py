@@ -3,13 +3,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score as ari
 
 from mediakin.errors import MediakinError
-from mediakin.methods.consensus import partition as partition_module
-from mediakin.methods.consensus.partition import NestedPartition, fit_partition
-from mediakin.methods.consensus.space import fit_shared_space
-from mediakin.numeric.metrics import purity
+from mediakin.methods.consensus import fitting
+from mediakin.methods.consensus.fitting import fit_partition
+from mediakin.methods.consensus.partition import NestedPartition
 from mediakin.storage.arrayfile import read_model, write_model
 from mediakin.storage.store import Store
-from tests.support.embeddings import topic_media
+from tests.support.embeddings import space_of, topic_media
 
 
 @pytest.fixture(scope="module")
@@ -21,17 +20,16 @@ def tree():
     parts = zip(truths, (1.2, 1, 0.5), strict=True)
     features = sum(scale * rng.normal(size=(12, 64))[truth] for truth, scale in parts)
     media = [(features + 0.4 * rng.normal(size=features.shape)).astype(np.float32)]
-    points = fit_shared_space(media, 6, 0).transform(media)
+    points = space_of(media, 6).transform(media)
     return fit_partition(points, 6, 0), points, truths
 
 
 def test_the_levels_recover_a_planted_tree(tree):
     partition, points, (fields, topics, leaves) = tree
-    assert partition.level_sizes[: partition.level + 1] == (2, 6)
+    assert partition.level_sizes[: partition.level + 2] == (2, 6, 12)
     assert ari(fields, partition.labels(points, 0)) == 1
     assert ari(topics, partition.labels(points)) == 1
-    # The next level has more clusters than there are subtopics, so it can only be pure.
-    assert purity(leaves, partition.labels(points, 2)) == 1
+    assert ari(leaves, partition.labels(points, partition.level + 1)) == 1
 
 
 def test_levels_nest_for_fitted_and_new_points(tree):
@@ -67,21 +65,21 @@ def test_a_stored_partition_gives_the_same_memberships(tree, tmp_path):
 def test_only_objects_of_an_unseen_topic_fit_nowhere():
     media, labels = topic_media([40] * 7, width=256)
     fitted = (labels < 6) & (np.arange(len(labels)) % 2 == 0)
-    space = fit_shared_space([features[fitted] for features in media], None, 0)
+    space = space_of([features[fitted] for features in media], None)
     points = space.transform(media)
     partition = fit_partition(points[fitted], None, 0)
     np.testing.assert_array_equal(partition.fits_nowhere(points), labels == 6)
 
 
 def test_objects_beyond_the_sample_are_placed_and_counted(monkeypatch):
-    monkeypatch.setattr(partition_module, "SAMPLE_SIZE", 200)
+    monkeypatch.setattr(fitting, "SAMPLE_SIZE", 200)
     media, labels = topic_media([503, 502, 501, 500])
-    points = fit_shared_space(media, None, 0).transform(media)
+    points = space_of(media, None).transform(media)
     np.testing.assert_array_equal(fit_partition(points, None, 0).labels(points), labels)
 
 
 @pytest.mark.parametrize("k", [30, 59, 60])
 def test_a_k_near_the_number_of_objects_is_met(k):
     media, _ = topic_media([30, 30])
-    points = fit_shared_space(media, k, 0).transform(media)
+    points = space_of(media, k).transform(media)
     assert set(fit_partition(points, k, 0).labels(points)) == set(range(k))

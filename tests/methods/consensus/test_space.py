@@ -3,9 +3,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics import roc_auc_score
 
-from mediakin.methods.consensus.partition import fit_partition
-from mediakin.methods.consensus.space import fit_shared_space
-from tests.support.embeddings import topic_media, without
+from mediakin.methods.consensus.fitting import fit_partition
+from tests.support.embeddings import space_of, topic_media, without
 
 MEDIA, LABELS = topic_media([75] * 4)
 (UNRELATED,), UNRELATED_LABELS = topic_media([75] * 4, media=1, seed=1)
@@ -13,18 +12,18 @@ NOISE = np.random.default_rng(0).normal(size=MEDIA[0].shape).astype(np.float32)
 
 
 def cluster(media, k=4, **options):
-    space = fit_shared_space(media, k, 0, **options)
+    space = space_of(media, k, **options)
     points = space.transform(media)
     return space, fit_partition(points, k, 0).labels(points)
 
 
 def test_a_medium_unrelated_to_two_others_changes_nothing():
-    space = fit_shared_space([UNRELATED, *MEDIA], 4, 0)
+    space = space_of([UNRELATED, *MEDIA], 4)
     assert space.weights.tolist() == [0, 0.5, 0.5]
     assert space.notes[0] == "unrelated to the others"
     assert space.agreement[1, 2] > 0.5
     np.testing.assert_array_equal(
-        space.transform([UNRELATED, *MEDIA]), fit_shared_space(MEDIA, 4, 0).transform(MEDIA)
+        space.transform([UNRELATED, *MEDIA]), space_of(MEDIA, 4).transform(MEDIA)
     )
 
 
@@ -46,7 +45,7 @@ def test_one_of_two_unrelated_media_is_followed(media, weights, followed, expect
 
 
 def test_the_notes_say_that_two_media_are_unrelated():
-    notes = fit_shared_space([MEDIA[0], UNRELATED], 4, 0).notes
+    notes = space_of([MEDIA[0], UNRELATED], 4).notes
     assert notes == ("followed, as the media are unrelated", "unrelated to the others")
 
 
@@ -89,7 +88,7 @@ def test_swapped_media_disagree_whether_fitted_or_new():
     image = MEDIA[1].copy()
     for row in np.flatnonzero(swapped):
         image[row] = MEDIA[1][LABELS[row] != LABELS][row // 2]
-    space = fit_shared_space([MEDIA[0][:200], image[:200]], 4, 0)
+    space = space_of([MEDIA[0][:200], image[:200]], 4)
     scores = space.disagreement([without(MEDIA[0], [299]), image])
     assert roc_auc_score(swapped[:200], scores[:200]) > 0.99
     assert roc_auc_score(swapped[200:299], scores[200:299]) > 0.99

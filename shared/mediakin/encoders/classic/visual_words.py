@@ -11,7 +11,7 @@ from PIL import Image
 from mediakin.encoders.classic.columns import root_shares
 from mediakin.numeric.blocks import Floats, exact_directions, serial_blas
 from mediakin.numeric.components import principal_axes
-from mediakin.numeric.kmeans import cluster_sums, ranked_runs
+from mediakin.numeric.kmeans import cluster_sums, kmeans
 
 WORDS = 128
 COMPONENTS = 32
@@ -49,7 +49,7 @@ class Codebook:
             axes = exact_directions(principal_axes(descriptors - mean, COMPONENTS)[0])
             points = _project(descriptors, mean, axes)
             count = min(WORDS, len(points))
-            labels = ranked_runs(points, count, rng, 1)[0]
+            labels = kmeans(points, count, rng, 1)
             return cls(mean, axes, exact_directions(cluster_sums(points, labels, count)))
 
     def histogram(self, descriptors: Floats) -> Floats:

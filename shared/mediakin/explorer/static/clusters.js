@@ -26,6 +26,11 @@ function clusterLink(cluster) {
   return clusterLabel(cluster, "a", { href: clusterAddress(cluster) });
 }
 
+function strengthSentence({ strength, is_weak }) {
+  const verdict = is_weak ? ", which chance could give" : "";
+  return strength !== null && `Its strength is ${percent(strength)}${verdict}. `;
+}
+
 function termList(terms) {
   return (
     terms.length > 0 &&

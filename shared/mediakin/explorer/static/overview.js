@@ -130,6 +130,7 @@ async function clusterCard(explorer, cluster) {
   for (const part of [...frames, ...quotes]) part.querySelector("button").tabIndex = -1;
 
   const share = percent(cluster.size / explorer.overview.objects);
+  const facts = [counted(cluster.size, "object"), share, cluster.is_weak && "weak"];
   return el(
     "li.card.panel.tinted",
     tint(cluster),
@@ -138,7 +139,7 @@ async function clusterCard(explorer, cluster) {
       "div.card-text",
       {},
       el("h3", {}, clusterLink(cluster)),
-      el("p.size", {}, `${counted(cluster.size, "object")} · ${share}`, mediaIcons(cluster.media)),
+      el("p.size", {}, facts.filter(Boolean).join(" · "), mediaIcons(cluster.media)),
       termList(cluster.terms.slice(0, 6)),
       quotes.length > 0 && el("ul.quotes", {}, quotes),
       sounds.length > 0 && el("div.sounds", {}, sounds),

@@ -54,6 +54,7 @@ async function clusterPage(explorer, id) {
         "p.lead",
         {},
         `${counted(cluster.size, "object")}, ${share} of the collection. `,
+        strengthSentence(cluster),
         "Exemplars come first, and the least typical last.",
       ),
       termList(cluster.terms),

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 
 from mediakin.methods.base import Channel, Method, P, S
-from mediakin.methods.consensus.partition import NestedPartition, fit_partition
+from mediakin.methods.consensus.partition import NestedPartition
 from mediakin.methods.consensus.space import SharedSpace, fit_shared_space
 from mediakin.methods.consensus.votes import MediumClustering, fit_medium
+from mediakin.numeric.blocks import Floats
 from mediakin.numeric.matrices import Matrix
 from mediakin.options import Options
+
+# Scores differ by about so much between seeds.
+NEARLY_AS_GOOD = 0.02
 
 
 class ExplainedByKMeans(Method[MediumClustering, S, P]):
@@ -26,19 +30,34 @@ class Consensus(ExplainedByKMeans[SharedSpace, NestedPartition]):
     def fit_space(
         self, channels: Sequence[Channel], voters: Sequence[MediumClustering], options: Options
     ) -> SharedSpace:
-        return fit_shared_space(
-            [channel.features for channel in channels],
-            options.k,
-            options.seed,
-            weights=[channel.weight for channel in channels],
-            standardise=[channel.standardise for channel in channels],
-        )
+        return fit_shared_space(channels, options.k, options.seed)
+
+    def remoteness(self, space: SharedSpace, channels: Sequence[Channel]) -> Floats:
+        return space.remoteness([channel.features for channel in channels])
 
     def fit_partition(self, points: Matrix, options: Options) -> NestedPartition:
-        return fit_partition(points, options.k, options.seed)
+        return self.partition(points, options, None)
+
+    def partition(
+        self, points: Matrix, options: Options, remoteness: Floats | None
+    ) -> NestedPartition:
+        from mediakin.methods.consensus.fitting import fit_partition  # loads SciPy
+
+        return fit_partition(points, options.k, options.seed, remoteness)
 
     def indices(self, partition: NestedPartition) -> dict[str, float]:
-        return {"silhouette": partition.silhouette, "modularity": partition.modularity}
+        return partition.indices
+
+    def strengths(self, partition: NestedPartition, level: int) -> Floats | None:
+        return partition.standings[level].strengths if partition.standings else None
+
+    def rival_levels(self, partition: NestedPartition) -> list[int]:
+        scores = [standing.score for standing in partition.standings]
+        return [
+            level
+            for level, score in enumerate(scores)
+            if level != partition.level and score >= scores[partition.level] - NEARLY_AS_GOOD
+        ]
 
 
 CONSENSUS = Consensus()

@@ -6,17 +6,17 @@ from itertools import permutations
 
 import numpy as np
 
-from mediakin.numeric.blocks import Floats, Ints, Mask, normalise
+from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, normalise
 from mediakin.numeric.components import Linear
 from mediakin.numeric.neighbours import largest
 
-MOST_COMPARED = 800
+MOST_COMPARED = 800  # enough to tell UNRELATED_BELOW from chance; the cost is its square
 # Fewer shared objects than this cannot show that two media are unrelated.
 FEWEST_COMPARED = 20
 NEIGHBOURS = 15
-SHUFFLES = 24
-SIGNIFICANT = 3.5
-UNRELATED_BELOW = 0.025
+SHUFFLES = 24  # they give the spread under chance to about a seventh
+SIGNIFICANT = 3.5  # standard deviations: luck then passes for one pair of media in a thousand
+UNRELATED_BELOW = 0.025  # films' plots and their posters, the weakest true pair seen, have 0.04
 # With more directions than this allows, the fit would explain the mismatched objects too.
 OBJECTS_PER_DIRECTION = 8
 
@@ -28,6 +28,12 @@ class MediumSample:
     centred: Floats
     points: Floats
     has: Mask
+    variety: float
+
+
+def variety_of(features: Floats) -> float:
+    """The share of the features' energy that differs between objects."""
+    return float(features.var(axis=0).sum() / (np.square(features).mean(axis=0).sum() + TINY))
 
 
 def agreement(ours: Floats, theirs: Floats, rng: np.random.Generator) -> float:
@@ -65,14 +71,6 @@ def agreement_matrix(samples: Sequence[MediumSample], rng: np.random.Generator) 
         both = samples[a].has & samples[b].has
         table[a, b] = agreement(samples[a].points[both], samples[b].points[both], rng)
     return (table + table.T) / 2
-
-
-def coherence(sampled: MediumSample, rng: np.random.Generator) -> float:
-    """How well one half of a medium's columns agrees with the other: 0 for pure noise."""
-    features = sampled.centred[sampled.has]
-    if features.shape[1] < 2 or len(features) < FEWEST_COMPARED:
-        return 1.0
-    return agreement(features[:, 0::2], features[:, 1::2], rng)
 
 
 @dataclass(frozen=True)

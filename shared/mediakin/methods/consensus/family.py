@@ -9,15 +9,13 @@ import numpy as np
 
 from mediakin.methods.consensus.agreement import MediumSample
 from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, exact_directions, lengths_of
-from mediakin.numeric.components import Linear, principal_axes
+from mediakin.numeric.components import Linear, principal_axes, width_for
 from mediakin.numeric.neighbours import connected, largest, rank_weights
 
-MOST_DONORS = 2000
+MOST_DONORS = 2000  # every object that lacks a medium is compared with them all
 NEIGHBOURS = 10
-FEWEST_MEETINGS = 10
-NARROWEST, USUAL_WIDTH, WIDEST = 8, 96, 256
-# With more columns than this allows, each object of a small collection gets one to itself.
-OBJECTS_PER_COLUMN = 8
+FEWEST_MEETINGS = 10  # an estimate needs that many neighbours
+WIDEST = 256  # however large k is
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,6 @@ def fit_family(
     joined = family.joined([sampled.points for sampled in samples], has)[has.any(axis=1)]
     # Each medium's components have about equal variance, so the directions that lead here are
     # those in which the media vary together.
-    usual = np.clip(len(joined) // OBJECTS_PER_COLUMN, NARROWEST, USUAL_WIDTH)
-    axes, _ = principal_axes(joined, min(max(int(usual), 3 * (k or 0)), WIDEST))
+    axes, _ = principal_axes(joined, min(max(width_for(len(joined)), 3 * (k or 0)), WIDEST))
     typical_length = np.mean(lengths_of(joined @ axes.T)) or 1
     return msgspec.structs.replace(family, shared=Linear.of(axes / typical_length))

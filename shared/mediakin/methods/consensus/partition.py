@@ -1,39 +1,40 @@
-"""One fuzzy clustering of the points in the shared space, at levels from coarse to fine."""
+"""One fuzzy clustering of the points in the shared space, at levels from coarse to fine.
 
-from dataclasses import dataclass, replace
+A cluster's score is that of its best child, so an object's clusters at all levels are nested.
+"""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mediakin.errors import MediakinError
-from mediakin.methods.consensus.boundaries import Boundaries, fit_boundaries
-from mediakin.methods.consensus.hierarchy import (
-    FINER_LEVELS,
-    Branching,
-    coarser_splits,
-    finer_split,
-)
-from mediakin.numeric.blocks import (
-    TINY,
-    Floats,
-    Ints,
-    Mask,
-    exact_directions,
-    in_blocks,
-    lengths_of,
-    normalise,
-    serial_blas,
-    softmax,
-)
+from mediakin.methods.consensus.boundaries import Boundaries
+from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks, softmax
 from mediakin.numeric.components import Linear
-from mediakin.numeric.duplicates import HANDFUL, thin_copies
-from mediakin.numeric.kmeans import by_falling_size, cluster_sums, silhouette
-from mediakin.numeric.sampling import distinct_rows
 
-FULLY_TYPICAL_QUANTILE = 0.9
-SHORTEST_CENTRE = 0.1
-# A cluster that holds 0.2% of a large collection still has some twenty objects in the sample.
-SAMPLE_SIZE = 12_000
 STRAY_BELOW = 1 / 3
+
+
+@dataclass(frozen=True)
+class Branching:
+    """How the clusters of one level divide into those of the next finer one."""
+
+    parents: Ints
+    # Tells siblings apart. Only levels finer than the chosen one need it.
+    evidence: Linear | None = None
+
+    def upward(self, scores: Floats) -> Floats:
+        order = np.argsort(self.parents, kind="stable")
+        starts = np.flatnonzero(np.diff(self.parents[order], prepend=-1))
+        return np.maximum.reduceat(scores[:, order], starts, axis=1)
+
+    def downward(self, scores: Floats, points: Floats) -> Floats:
+        assert self.evidence is not None
+        own = self.evidence.of_directions(points)
+        return scores[:, self.parents] + (own - self.upward(own)[:, self.parents])
+
+    def select(self, clusters: Ints) -> "Branching":
+        return Branching(self.parents[clusters], self.evidence and self.evidence.select(clusters))
 
 
 @dataclass(frozen=True)
@@ -49,31 +50,29 @@ class Centrality:
         return np.where(self.centreless[labels], np.float32(1), reach.clip(0, 1))
 
 
-def fit_centrality(points: Floats, labels: Ints, k: int) -> Centrality:
-    # A column that only marks which media an object has says nothing about how well it fits.
-    is_mark = ((points == 0) | (points == points.max(axis=0))).all(axis=0)
-    means = cluster_sums(points, labels, k) * ~is_mark / np.bincount(labels)[:, None]
-    centres = normalise(means)
-    reach = np.einsum("ij,ij->i", points, centres[labels])
-    typical = [np.quantile(reach[labels == c], FULLY_TYPICAL_QUANTILE) for c in range(k)]
-    scaled = centres / np.maximum(typical, TINY)[:, None]
-    return Centrality(Linear.of(scaled), lengths_of(means) < SHORTEST_CENTRE)
+@dataclass(frozen=True)
+class Standing:
+    """How one level's clusters stood on the sample."""
+
+    score: float  # comparable between levels
+    strengths: Floats
+    sharpness: Floats  # multiplies the scores of each cluster's members, to set their confidence
 
 
 @dataclass(frozen=True)
 class NestedPartition:
     """Levels count from 0, the coarsest. `level` is the chosen one, and every method's default.
 
-    Each level's clusters are numbered by falling size. The two quality indices describe the chosen
-    level: they are 0 for no structure and at most 1.
+    Each level's clusters are numbered by falling size.
     """
 
     boundaries: Boundaries
     level: int = 0
     splits: tuple[Branching, ...] = ()
     centralities: tuple[Centrality, ...] = ()
-    silhouette: float = 0.0
-    modularity: float = 0.0
+    standings: tuple[Standing, ...] = ()  # none in format 1
+    stray_below: float = STRAY_BELOW  # typicality
+    indices: dict[str, float] = field(default_factory=dict)
 
     @property
     def k(self) -> int:
@@ -90,7 +89,7 @@ class NestedPartition:
 
     def memberships(self, points: Floats, level: int | None = None) -> Floats:
         """(n, k), each row summing to 1."""
-        return in_blocks(lambda rows: softmax(self._scores(points[rows], level)), len(points))
+        return in_blocks(lambda rows: self._memberships(points[rows], level), len(points))
 
     def labels(self, points: Floats, level: int | None = None) -> Ints:
         """The argmax of the memberships, without holding them all."""
@@ -104,13 +103,20 @@ class NestedPartition:
         )
 
     def fits_nowhere(self, points: Floats) -> Mask:
-        return self.typicality(points) < STRAY_BELOW
+        return self.typicality(points) < self.stray_below
 
     def _labels(self, block: Floats, level: int | None) -> Ints:
-        labels: Ints = softmax(self._scores(block, level)).argmax(axis=1)
+        labels: Ints = self._memberships(block, level).argmax(axis=1)
         return labels
 
-    def _scores(self, block: Floats, level: int | None) -> Floats:
+    def _memberships(self, block: Floats, level: int | None) -> Floats:
+        scores = self.scores(block, level)
+        if self.standings:
+            sharpness = self.standings[self.level if level is None else level].sharpness
+            scores *= sharpness[scores.argmax(axis=1), None]
+        return softmax(scores)
+
+    def scores(self, block: Floats, level: int | None = None) -> Floats:
         level = self.level if level is None else level
         if not 0 <= level <= len(self.splits):
             raise MediakinError(f"There is no level {level}; choose 0 to {len(self.splits)}.")
@@ -120,71 +126,3 @@ class NestedPartition:
         for split in self.splits[self.level : level]:
             scores = split.downward(scores, block)
         return scores
-
-
-def fit_partition(points: Floats, k: int | None, seed: int, nested: bool = True) -> NestedPartition:
-    """Cluster the points of a shared space into `k` clusters, or as many as they show.
-
-    Without `nested`, the chosen level is the only one.
-    """
-    # Only fitting needs SciPy, which takes a while to import.
-    from mediakin.methods.consensus.initial import initial_clustering
-    from mediakin.numeric.graph import modularity
-
-    rng = np.random.default_rng(seed)
-    with serial_blas():
-        sample = _sample(points, 1 if k is None else k, rng)
-        directions = exact_directions(sample)
-        initial = initial_clustering(directions, k, rng)
-        boundaries = fit_boundaries(sample, initial)
-        sizes = np.bincount(NestedPartition(boundaries).labels(points))
-        partition = NestedPartition(boundaries.select(order := by_falling_size(sizes)))
-        labels = partition.labels(sample)
-        if nested:
-            splits = coarser_splits(cluster_sums(directions, labels, partition.k), sizes[order])
-            partition = replace(partition, level=len(splits), splits=tuple(splits))
-            for _ in range(FINER_LEVELS):
-                partition = _with_finer_level(partition, points, sample, rng)
-        centralities = tuple(
-            fit_centrality(sample, partition.labels(sample, level), count)
-            for level, count in enumerate(partition.level_sizes)
-        )
-        return replace(
-            partition,
-            centralities=centralities,
-            silhouette=silhouette(directions, labels),
-            modularity=modularity(initial.graph.flow(labels)),
-        )
-
-
-def _sample(points: Floats, fewest: int, rng: np.random.Generator) -> Floats:
-    """The points to fit on, with copies thinned out unless there are few points."""
-    order = rng.permutation(len(points))
-    rows = distinct_rows([points], order, max(SAMPLE_SIZE, 4 * fewest), exact_directions)
-    if not 1 <= fewest <= len(rows):
-        raise MediakinError(
-            f"k = {fewest} cannot be met: {len(rows)} of the {len(points)} objects can be told "
-            f"apart. Choose a k from 1 to {len(rows)}, or leave it out."
-        )
-    sample = np.asarray(points[rows] if len(points) > HANDFUL else points, np.float32)
-    kept = thin_copies([sample], [False])
-    return sample[kept] if kept.sum() >= fewest else sample
-
-
-def _with_finer_level(
-    partition: NestedPartition, points: Floats, sample: Floats, rng: np.random.Generator
-) -> NestedPartition:
-    finest = len(partition.splits)
-    split = finer_split(sample, partition.labels(sample, finest), rng)
-    if split is None:
-        return partition
-
-    def deepened(clusters: Ints) -> NestedPartition:
-        return replace(partition, splits=(*partition.splits, split.select(clusters)))
-
-    # Every cluster needs members in the sample, from which its centrality is learnt.
-    inhabited = np.unique(deepened(np.arange(len(split.parents))).labels(sample, finest + 1))
-    if len(inhabited) == partition.level_sizes[finest]:
-        return partition
-    sizes = np.bincount(deepened(inhabited).labels(points, finest + 1))
-    return deepened(inhabited[by_falling_size(sizes)])

@@ -15,14 +15,17 @@ from mediakin.numeric.blocks import (
     softmax,
 )
 from mediakin.numeric.components import Projection, fit_projection
-from mediakin.numeric.kmeans import cluster_sums, ranked_runs, silhouette
+from mediakin.numeric.kmeans import cluster_sums, kmeans, silhouette
 from mediakin.numeric.sampling import medium_sample, presence
+from mediakin.numeric.ward import ward
 
+# These clusters only explain the result, so they get a small share of its time.
 SAMPLE_SIZE = 2000
 COMPONENTS = 48
 MOST_CLUSTERS = 150
 STARTS = 2
-SHARPNESS = 12.0
+WARD_UP_TO = 300  # points; among so few, random starts leave some with strangers
+SHARPNESS = 12.0  # per unit of cosine
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,8 @@ def fit_medium(
         points = exact_directions(projection(sample))
         fine = min(3 * k, len(points) // 3, MOST_CLUSTERS) if k else round(2 * len(points) ** 0.5)
         count = min(max(fine, k or 1), len(points))
-        labels = ranked_runs(points, count, rng, STARTS)[0]
+        guess = ward(points).cut(count) if len(points) <= WARD_UP_TO else None
+        labels = kmeans(points, count, rng, STARTS, guess)
         centres = exact_directions(cluster_sums(points, labels, count))
         return MediumClustering(projection, centres, silhouette(points, labels))
 

@@ -1,96 +1,134 @@
-"""How much each medium counts, and why. 1 is a full weight."""
+"""How much each view counts, and why. 1 is a full weight."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.methods.consensus.agreement import UNRELATED_BELOW, MediumSample, coherence
+from mediakin.methods.base import Channel
+from mediakin.methods.consensus.agreement import FEWEST_COMPARED, UNRELATED_BELOW, MediumSample
 from mediakin.numeric.blocks import Floats, Ints, Mask
 from mediakin.numeric.neighbours import connected
 
+# Texts and pictures of the same objects agree by 0.3 to 0.6, and a clip's sound by about 0.1.
 FULL_WEIGHT_FROM = 0.15
+MOTION_WEIGHT = 0.4
+FAINT = 0.1
 AGREES = "agrees with the others"
+ALONE = "the only medium to go by for its objects"
+UNRELATED = "unrelated to the others"
+BY_MOTION = "its motion counts, as the clips look alike"
+
+Verdicts = dict[int, tuple[float, str]]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each has an entry per view."""
+
+    channels: Sequence[Channel]
+    samples: Sequence[MediumSample]
+    owners: Ints  # the medium that it is a view of
+    coverage: Floats  # the share of the objects that has it
+    agreements: Floats  # with every other
+
+    @property
+    def is_motion(self) -> Mask:
+        return np.asarray(self.owners != np.arange(len(self.owners)))
+
+    def related(self, usable: Mask) -> Mask:
+        """Pairs of different views that agree, or that share too few objects to show otherwise."""
+        pairs: Mask = ~(self.agreements < UNRELATED_BELOW) & usable & usable[:, None]
+        np.fill_diagonal(pairs, False)
+        return pairs
 
 
 def weigh(
-    samples: Sequence[MediumSample],
-    coverage: Floats,
-    agreements: Floats,
-    families: Sequence[Ints],
-    asked: Sequence[float | None],
-    rng: np.random.Generator,
+    evidence: Evidence, families: Sequence[Ints], rng: np.random.Generator
 ) -> tuple[Floats, tuple[str, ...]]:
-    """`coverage` is the share of the objects that has each medium."""
-    varies = np.array([sampled.points.any() for sampled in samples])
+    """A weight for each view, and a note for each medium."""
+    asked = [channel.weight for channel in evidence.channels]
+    varies = np.array([sampled.points.any() for sampled in evidence.samples])
     allowed = np.array([weight != 0 for weight in asked])
-    verdicts: dict[int, tuple[float, str]] = {}
+    verdicts: Verdicts = {}
     for family in families:
-        usable = allowed & np.isin(np.arange(len(samples)), family)
+        usable = allowed & np.isin(np.arange(len(asked)), family)
         if (usable & varies).any():
-            for medium in np.flatnonzero(usable & ~varies).tolist():
-                verdicts[medium] = 0.0, "the same on every object that has it"
+            for view in np.flatnonzero(usable & ~varies).tolist():
+                verdicts[view] = 0.0, "the same on every object that has it"
             usable &= varies
         if usable.sum() == 1:
-            verdicts[int(usable.argmax())] = 1.0, "the only medium to go by for its objects"
+            verdicts[int(usable.argmax())] = 1.0, ALONE
         elif usable.any():
-            camps = connected(
-                len(samples), *np.nonzero((agreements > 0) & _related(agreements, usable))
-            )
-            coherences = np.array([coherence(sampled, rng) for sampled in samples]) * usable
-            leader = _leader(coverage * usable, coherences, camps, asked)
-            verdicts |= _follow(leader, coverage, agreements, camps, usable)
-    for medium, weight in enumerate(asked):
+            links = (evidence.agreements > 0) & evidence.related(usable)
+            camps = connected(len(asked), *np.nonzero(links))
+            verdicts |= _follow(_leader(evidence, usable, camps, rng), evidence, usable, camps)
+    for view, weight in enumerate(asked):
         if weight is not None:
-            verdicts[medium] = float(weight), "the weight that was asked for"
-    weights, notes = zip(*(verdicts[medium] for medium in range(len(samples))), strict=True)
-    return np.array(weights), notes
+            verdicts[view] = float(weight), "the weight that was asked for"
+    weights = np.array([verdicts[view][0] for view in range(len(asked))])
+    notes = [verdicts[view][1] for view in np.flatnonzero(~evidence.is_motion).tolist()]
+    for view in np.flatnonzero(evidence.is_motion).tolist():
+        medium = evidence.owners[view]
+        if weights[view] > weights[medium] and asked[medium] is None:
+            notes[medium] = BY_MOTION
+    return weights, tuple(notes)
 
 
-def _related(agreements: Floats, usable: Mask) -> Mask:
-    """Pairs of different media that agree, or that share too few objects to show otherwise."""
-    pairs: Mask = ~(agreements < UNRELATED_BELOW) & usable & usable[:, None]
-    np.fill_diagonal(pairs, False)
-    return pairs
+def _leader(evidence: Evidence, usable: Mask, camps: Ints, rng: np.random.Generator) -> int:
+    """The view to follow where they differ.
 
-
-def _leader(
-    coverage: Floats, coherences: Floats, camps: Ints, asked: Sequence[float | None]
-) -> int:
-    """The medium to follow where they differ.
-
-    The data cannot say which of two unrelated media is the subject. So, short of the user's
-    choice, it is the first that is widespread, is not just noise, and has others to back it up.
+    Short of the user's choice, it is the first that is widespread, says different things of
+    different objects, has clusters, and has other media to back it up.
     """
-    backing = np.bincount(camps, coverage)[camps]
+    coverage, views = evidence.coverage * usable, np.flatnonzero(usable).tolist()
+    backing = np.bincount(camps, coverage * ~evidence.is_motion)[camps]
+    # It takes a moment to measure, and changes nothing where all count in full.
+    in_doubt = (evidence.agreements[usable][:, usable] < FULL_WEIGHT_FROM).any()
+    structure = {view: _structure(evidence.samples[view], rng) if in_doubt else 1 for view in views}
 
-    def claim(medium: int) -> tuple[float, ...]:
-        weight = asked[medium] or 0
+    def claim(view: int) -> tuple[float, ...]:
+        channel = evidence.channels[view]
         return (
-            weight if weight >= 1 else 0,
-            coverage[medium] >= coverage.max() / 2,
-            coherences[medium] >= coherences.max() / 4,
-            backing[medium] >= 0.7 * backing.max(),
+            channel.weight if channel.weight and channel.weight >= 1 else 0,
+            coverage[view] >= coverage.max() / 2,
+            evidence.samples[view].variety >= channel.least_variety,
+            structure[view] >= min(FAINT, max(structure.values()) / 4),
+            backing[view] >= 0.7 * backing.max(),
         )
 
-    return int(max(np.flatnonzero(coverage).tolist(), key=claim))
+    return max(views, key=claim)
+
+
+def _structure(sampled: MediumSample, rng: np.random.Generator) -> float:
+    from mediakin.methods.consensus.strength import structure_of  # loads SciPy
+
+    points = sampled.points[sampled.has]
+    return structure_of(points, rng) if len(points) >= FEWEST_COMPARED else 1.0
 
 
 def _follow(
-    leader: int, coverage: Floats, agreements: Floats, camps: Ints, usable: Mask
+    leader: int, evidence: Evidence, usable: Mask, camps: Ints
 ) -> Iterator[tuple[int, tuple[float, str]]]:
-    related = _related(agreements, usable)
-    for medium in np.flatnonzero(usable).tolist():
-        partners = related[medium] & (camps == camps[leader])
-        if medium == leader:
-            note = AGREES if related[medium].any() else "followed, as the media are unrelated"
-            yield medium, (1.0, note)
+    related, coverage = evidence.related(usable), evidence.coverage
+    for view in np.flatnonzero(usable).tolist():
+        others = usable & (evidence.owners != evidence.owners[view])
+        partners = related[view] & (camps == camps[leader])
+        if view == leader:
+            agrees = (related[view] & others).any()
+            note = AGREES if agrees else "followed, as the media are unrelated"
+            yield view, (1.0, note if others.any() else ALONE)
         elif not partners.any():
-            yield medium, (0.0, "unrelated to the others")
+            yield view, (0.0, UNRELATED)
         else:
-            support = np.nan_to_num(agreements[medium, partners], nan=1).max() / FULL_WEIGHT_FROM
-            spread = coverage[medium] / coverage[leader]
+            support = np.nan_to_num(evidence.agreements[view, partners], nan=1).max()
+            support /= FULL_WEIGHT_FROM
+            spread = coverage[view] / coverage[leader]
             weight = float(min(1, support) * min(1, spread))
             doubt = (
                 "only weakly related to the others" if support < spread else "many objects lack it"
             )
-            yield medium, (weight, AGREES if weight > 0.9 else doubt)
+            note = AGREES if weight > 0.9 else doubt
+            # Whichever view of a video does not lead is mostly an echo of the other.
+            second = evidence.is_motion[view] or evidence.owners[leader] == view
+            yield view, (weight * (MOTION_WEIGHT if second else 1), note)

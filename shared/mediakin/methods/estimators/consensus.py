@@ -6,7 +6,8 @@ import numpy as np
 
 from mediakin.methods.base import Channel, Partition, Space
 from mediakin.methods.consensus import CONSENSUS
-from mediakin.methods.consensus.partition import NestedPartition, fit_partition
+from mediakin.methods.consensus.fitting import fit_partition
+from mediakin.methods.consensus.partition import NestedPartition
 from mediakin.methods.consensus.votes import correspondence, fit_medium
 from mediakin.methods.estimators.base import MediaClustering
 from mediakin.methods.estimators.checks import cluster_count
@@ -26,7 +27,8 @@ class ConsensusClustering(MediaClustering):
     random_state : int, RandomState or None
     weights : sequence of float or None, one per medium
         1 counts a medium in full and 0 leaves it out. None weighs it by its agreement with the
-        others; of two unrelated media, the earlier is followed.
+        others; of two unrelated media, the earlier is followed unless it has no clusters or hardly
+        varies.
     standardise : sequence of bool, one per medium
         Scale that medium's columns to equal variance first.
 
@@ -34,6 +36,7 @@ class ConsensusClustering(MediaClustering):
     ----------
     labels_ : (n,) the argmax of `memberships_`; clusters are numbered by falling size
     memberships_ : (n, n_clusters_) rows sum to 1
+    strengths_ : (n_clusters_,) how real each is: 0 if a cloud without clusters gives as good a one
     votes_ : (n, media) the cluster that each medium alone points to, -1 where it is absent
     medium_weights_ : (media,) sums to 1
     medium_notes_ : why each medium counted as it did
@@ -53,7 +56,10 @@ class ConsensusClustering(MediaClustering):
         options = Options(k=cluster_count(self.n_clusters), seed=seed)
         space = CONSENSUS.fit_space(channels, (), options)
         points = CONSENSUS.points(space, channels)
-        return space, fit_partition(points, options.k, seed, nested=False), points
+        remoteness = CONSENSUS.remoteness(space, channels)
+        partition = fit_partition(points, options.k, seed, remoteness, nested=False)
+        self.strengths_ = partition.standings[0].strengths
+        return space, partition, points
 
     def _explain(self, channels: list[Channel], seed: int) -> None:
         votes = []

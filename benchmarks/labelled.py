@@ -1,0 +1,170 @@
+"""Labelled features for judging the method alone: the corpora, and harder collections from them."""
+
+import hashlib
+import json
+import random
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from sklearn.metrics import adjusted_rand_score
+
+import mediakin
+from benchmarks.corpora import read_labels
+from mediakin.methods.base import Channel
+from mediakin.methods.consensus import CONSENSUS
+from mediakin.options import Options
+from mediakin.result.model import Model, channels
+from tests.support.media import action_clip
+
+RECIPES = Path(__file__).with_name("recipes.txt")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    channels: list[Channel]
+    truth: np.ndarray
+
+    @property
+    def k(self) -> int:
+        return len(set(self.truth))
+
+    def rows(self, rows: np.ndarray) -> "Labelled":
+        taken = [replace(channel, features=channel.features[rows]) for channel in self.channels]
+        present = [channel for channel in taken if not np.isnan(channel.features[:, 0]).all()]
+        return Labelled(present, self.truth[rows])
+
+    def fit(self, k: int | None = None, seed: int = 0):
+        """The partition and the points."""
+        options = Options(k=k, seed=seed)
+        space = CONSENSUS.fit_space(self.channels, (), options)
+        points = CONSENSUS.points(space, self.channels)
+        remoteness = CONSENSUS.remoteness(space, self.channels)
+        return CONSENSUS.partition(points, options, remoteness), points
+
+    def labels(self, k: int | None = None, seed: int = 0) -> np.ndarray:
+        partition, points = self.fit(k, seed)
+        return partition.labels(points)
+
+    def ari(self, k: int | None = None, seed: int = 0) -> float:
+        return adjusted_rand_score(self.truth, self.labels(k, seed))
+
+
+def encoded(source: Path, labels: dict[str, object]) -> Labelled:
+    with tempfile.TemporaryDirectory() as scratch:
+        result = mediakin.run(source, Path(scratch, "result"), preset="fast")
+        media = Model(result.collection).mapping().media
+        found = channels(result.collection, media, result.slots, Options())
+        truth = np.unique([labels[object_id] for object_id in result.ids], return_inverse=True)[1]
+        return Labelled(found, truth)
+
+
+def corpus(corpora: Path, name: str) -> Labelled:
+    return encoded(corpora / name, read_labels(corpora / name))
+
+
+def of_rows(rows: list[dict], truth: list) -> Labelled:
+    with tempfile.TemporaryDirectory() as scratch:
+        manifest = Path(scratch, "objects.jsonl")
+        lines = (json.dumps(row | {"id": str(at)}) for at, row in enumerate(rows))
+        manifest.write_text("\n".join(lines), encoding="utf-8")
+        return encoded(manifest, {str(at): label for at, label in enumerate(truth)})
+
+
+def read_rows(folder: Path) -> list[dict]:
+    return list(map(json.loads, (folder / "objects.jsonl").read_bytes().splitlines()))
+
+
+def reshaped(whole: Labelled, seed: int = 0) -> Iterator[tuple[str, Labelled]]:
+    """A corpus with few classes, with few objects, and with sizes that fall as 1 / rank."""
+    rng, truth, k = np.random.default_rng(seed), whole.truth, whole.k
+    if len(truth) < 500:
+        return
+    for count in (2, 3, min(k // 2, 20)):
+        rows = np.flatnonzero(np.isin(truth, rng.permutation(k)[: max(count, 2)]))
+        if len(rows) >= 40:
+            yield "few classes", whole.rows(rng.permutation(rows)[:2000])
+    yield "tiny", whole.rows(rng.permutation(len(truth))[: max(100, 8 * k)])
+    odds = 1 / (1 + rng.permutation(k) * 8 / k)
+    yield "uneven", whole.rows(np.flatnonzero(rng.random(len(truth)) < odds[truth]))
+
+
+def lopsided(reuters: Labelled, large: int, small: list[int]) -> Labelled:
+    """1,800 stories of one topic and 50 of each of some others, by their rank in size."""
+    rng, ranked = np.random.default_rng(0), np.argsort(-np.bincount(reuters.truth))
+    counts = {large: 1800} | dict.fromkeys(small, 50)
+    stories = [
+        rng.permutation(np.flatnonzero(reuters.truth == ranked[rank]))[:count]
+        for rank, count in counts.items()
+    ]
+    return reuters.rows(np.concatenate(stories))
+
+
+def many_groups(groups: int = 300, size: int = 15, noise: float = 1.0) -> Labelled:
+    rng, truth = np.random.default_rng(0), np.repeat(np.arange(groups), size)
+    features = rng.normal(size=(groups, 384))[truth] + noise * rng.normal(size=(len(truth), 384))
+    return Labelled([Channel(features.astype(np.float32))], truth)
+
+
+def recipes_among_news(corpora: Path) -> Labelled:
+    stories = (row["text"].split() for row in read_rows(corpora / "reuters8"))
+    snippets = {
+        " ".join(words[at : at + 25]) for words in stories for at in range(0, len(words) - 24, 25)
+    }
+    news = random.Random(0).sample(sorted(snippets), 20_000)
+    recipes = RECIPES.read_text(encoding="utf-8").splitlines()
+    return of_rows(
+        [{"text": text} for text in news + recipes], [0] * len(news) + [1] * len(recipes)
+    )
+
+
+def random_words(corpora: Path, length: int) -> Labelled:
+    news = " ".join(row["text"] for row in read_rows(corpora / "agnews"))
+    words, rng = sorted(set(re.findall("[a-z]{3,}", news.lower()))), random.Random(0)
+    return of_rows(
+        [{"text": " ".join(rng.choices(words, k=length))} for _ in range(1000)], [0] * 1000
+    )
+
+
+def junk_texts(rng: random.Random) -> dict[str, str]:
+    """What programs write beside a picture."""
+    digest = hashlib.md5(rng.randbytes(8)).hexdigest()
+    taken = f"20{rng.randint(10, 25)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+    camera = rng.choice(["Canon EOS 80D", "NIKON D750", "Apple iPhone 12", "SONY ILCE-7M3"])
+    iso = rng.choice([100, 400])
+    boxes = (
+        " ".join([str(rng.randrange(5)), *(f"{rng.random():.6f}" for _ in range(4))])
+        for _ in range(rng.randint(1, 4))
+    )
+    return {
+        "checksum": f"{digest}  IMG_{rng.randrange(10_000):04}.jpg",
+        "YAML": f"TakenAt: {taken}\nUID: {digest[:16]}\nCamera: {camera}\nISO: {iso}",
+        "boxes": "\n".join(boxes),
+    }
+
+
+def with_junk(corpora: Path, name: str) -> Iterator[tuple[str, Labelled]]:
+    rows, labels, rng = read_rows(corpora / name), read_labels(corpora / name), random.Random(0)
+    junk = [junk_texts(rng) for _ in rows]
+    pictures = [[str(corpora.resolve() / name / path) for path in row["images"]] for row in rows]
+    for kind in junk[0]:
+        beside = [
+            {"images": own, "text": texts[kind]} for own, texts in zip(pictures, junk, strict=True)
+        ]
+        yield kind, of_rows(beside, [labels[row["id"]] for row in rows])
+
+
+def actions(backgrounds: list[Path], each: int) -> Labelled:
+    """Clips of a ball that moves in one of six ways, before the photos in their turn."""
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = []
+        for number in range(6 * each):
+            with Image.open(backgrounds[number // 6 % len(backgrounds)]) as photo:
+                clip = action_clip(number % 6, number, photo.convert("RGB").resize((160, 120)))
+            (path := Path(scratch, f"{number}.mp4")).write_bytes(clip)
+            rows.append({"video": [str(path)]})
+        return of_rows(rows, [number % 6 for number in range(len(rows))])

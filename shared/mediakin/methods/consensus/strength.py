@@ -1,0 +1,42 @@
+"""How real each cluster is, beside the clusters that the same method cuts from one round cloud."""
+
+import numpy as np
+
+from mediakin.methods.consensus.sample import Sample, emphasised
+from mediakin.numeric.blocks import Floats, Ints, exact_directions
+from mediakin.numeric.components import width_for
+
+# Retention in a cloud hardly changes with its size, unless its clusters are tiny.
+CLOUD_SIZE = 1500
+CLOUD_PER_CLUSTER = 15
+# Enough to tell a medium with clusters from one without, in a few hundredths of a second.
+GLANCE_POINTS, GLANCE_CLUSTERS = 600, 8
+
+
+def strengths(sample: Sample, levels: list[Ints]) -> list[Floats]:
+    """Per level and cluster: 0 for the retention of a piece of the cloud, 1 if no neighbour leaves.
+
+    The cloud is a Gaussian with the sample's own spread in each column, as in the gap statistic.
+    """
+    most = max(int(labels.max()) + 1 for labels in levels)
+    count = min(len(sample), max(CLOUD_SIZE, CLOUD_PER_CLUSTER * most))
+    spread = np.sqrt(np.square(sample.points).mean(axis=0))
+    points = exact_directions(spread * sample.rng.standard_normal((count, len(spread)), np.float32))
+    cloud = Sample(points, np.zeros(count, np.intp), sample.rng, most)
+
+    def strength(labels: Ints) -> Floats:
+        k = int(labels.max()) + 1
+        by_chance = cloud.retention(cloud.cells_for(k).cluster(k, cloud.rng)).mean()
+        # In a line or a plane, even pieces of a cloud keep nearly all of their neighbours.
+        by_chance = min(by_chance, 0.9)
+        return np.asarray((sample.retention(labels) - by_chance) / (1 - by_chance)).clip(0, 1)
+
+    return [strength(labels).astype(np.float32) for labels in levels]
+
+
+def structure_of(points: Floats, rng: np.random.Generator) -> float:
+    """The mean strength of a few clusters of some of the points, which are in random order."""
+    points = points[:GLANCE_POINTS]
+    sample = Sample(*emphasised(points[:, : width_for(len(points))]), rng)
+    labels = sample.fine.cluster(int(np.clip(len(sample) // 12, 2, GLANCE_CLUSTERS)), rng)
+    return float(strengths(sample, [labels])[0][labels].mean())
