@@ -24,6 +24,33 @@ MAX_SEED = 2**32 - 1
 Location = str | os.PathLike[str]
 
 
+# A result's values of these hold for its additions. The others describe the new sources.
+MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
+# These hold too, for the manifests that have such columns.
+COLUMN_OPTIONS = (
+    "id_column",
+    "text_columns",
+    "image_columns",
+    "audio_columns",
+    "video_columns",
+    "embedding_columns",
+)
+# These hold unless they are given.
+READING_OPTIONS = ("transcribe", "read_scans")
+SHOWING_OPTIONS = ("report_columns",)
+# These say which objects a source has. They hold for a sync of that source.
+LISTING_OPTIONS = (
+    "subfolder_objects",
+    "max_pages",
+    "depth",
+    "delay",
+    "same_host_only",
+    "include",
+    "exclude",
+)
+PREDICTION_OPTIONS = (*COLUMN_OPTIONS, *READING_OPTIONS, *LISTING_OPTIONS, "cache")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     k: int | None = None

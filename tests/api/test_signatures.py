@@ -5,13 +5,21 @@ import pytest
 from msgspec import UNSET
 
 import mediakin
-from mediakin.options import Options
-from mediakin.pipeline.addition import COLUMN_OPTIONS, MODEL_OPTIONS, READING_OPTIONS
+from mediakin.options import (
+    COLUMN_OPTIONS,
+    MODEL_OPTIONS,
+    READING_OPTIONS,
+    SHOWING_OPTIONS,
+    Options,
+)
 
 
 @pytest.mark.parametrize(
     ("function", "inherited"),
-    [(mediakin.run, ()), (mediakin.add, MODEL_OPTIONS + COLUMN_OPTIONS + READING_OPTIONS)],
+    [
+        (mediakin.run, ()),
+        (mediakin.add, MODEL_OPTIONS + COLUMN_OPTIONS + READING_OPTIONS + SHOWING_OPTIONS),
+    ],
 )
 def test_every_option_is_a_keyword_with_its_default(function, inherited):
     parameters = inspect.signature(function).parameters

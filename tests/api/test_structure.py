@@ -3,18 +3,19 @@
 import hashlib
 import json
 import random
+import string
 
 import pytest
 from sklearn.metrics import adjusted_rand_score as ari
 
 import mediakin
-from mediakin.words.stopwords import stop_words
 from tests.support.collections import PHRASES, mediakin_command, picture
 from tests.support.media import action_clip, scene
 
 
 def test_random_words_are_said_to_have_no_structure(tmp_path):
-    rng, words = random.Random(0), sorted(stop_words("en"))
+    rng = random.Random(0)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=6)) for _ in range(5000)]
     texts = [" ".join(rng.choices(words, k=12)) for _ in range(300)]
     manifest = tmp_path / "texts.jsonl"
     manifest.write_text("\n".join(json.dumps({"text": text}) for text in texts))

@@ -39,7 +39,7 @@ def cluster_of(result, topic):
 
 def test_a_rename_scores_no_object_and_leaves_the_memberships_alone(result, monkeypatch):
     before = result.store.version("memberships.npy"), result.labels
-    monkeypatch.setattr(NestedPartition, "_scores", None)
+    monkeypatch.setattr(NestedPartition, "scores", None)
 
     result = result.rename(1, "=Mine")
 

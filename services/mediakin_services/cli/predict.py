@@ -9,7 +9,7 @@ import msgspec
 
 import mediakin
 from mediakin.cores import worker_count
-from mediakin.pipeline.addition import PREDICTION_OPTIONS
+from mediakin.options import PREDICTION_OPTIONS
 from mediakin_services.cli import add
 from mediakin_services.cli.progress import show_progress
 

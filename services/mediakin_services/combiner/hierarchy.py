@@ -12,7 +12,7 @@ from mediakin.result.model import Model
 from mediakin.result.placement import place
 from mediakin.result.records import Cluster, Hierarchy
 
-MOSTLY = 0.6  # of the objects; by luck, some clusters of random words are not weak
+MOSTLY = 0.5  # of the objects; by luck, some clusters of random words are not weak
 CLEAR = 0.4  # a strength that luck does not reach
 
 

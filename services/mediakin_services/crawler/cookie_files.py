@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from mediakin.storage.store import Store
-from mediakin_services.crawler.cookies import Change, Jar
+from mediakin_services.crawler.cookies import CookieChange, Jar
 
 WHOLE = "jar"
 
@@ -23,7 +23,7 @@ class CookieFiles:
     def read_jar(self, name: str) -> Jar:
         return self._read(name, Jar, Jar())
 
-    def write_changes(self, share: str, changes: list[Change]) -> None:
+    def write_changes(self, share: str, changes: list[CookieChange]) -> None:
         if changes:
             self._store.write_json(f"changes/{share}", changes)
 
@@ -31,7 +31,7 @@ class CookieFiles:
         """With the round's changes, in the order of their requests."""
         jar = self.read_jar(WHOLE)
         for share in shares:
-            for change in self._read(f"changes/{share}", list[Change], []):
+            for change in self._read(f"changes/{share}", list[CookieChange], []):
                 jar.apply(change)
         return jar
 

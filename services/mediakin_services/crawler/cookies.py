@@ -43,7 +43,7 @@ class Cookie(msgspec.Struct, frozen=True, omit_defaults=True):
         return len(self.name) + len(self.value or "")
 
 
-class Change(msgspec.Struct, frozen=True):
+class CookieChange(msgspec.Struct, frozen=True):
     """What one response did to its site's cookies."""
 
     site: str
@@ -63,7 +63,7 @@ class Jar(msgspec.Struct):
         sites = set(map(site_of, hosts)) & self.sites.keys() if self.sites else ()
         return Jar({site: self.sites[site] for site in sites})
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: CookieChange) -> None:
         outdated = {cookie.key for cookie in (*change.added, *change.removed)}
         cookies = [each for each in self.sites.pop(change.site, []) if each.key not in outdated]
         cookies = (cookies + change.added)[-MAX_COOKIES_PER_SITE:]
@@ -79,7 +79,7 @@ class Exchange:
     def __init__(self, jar: Jar, request: Request) -> None:
         self._request = request
         self._cookies = jar.of(request.url)
-        self.change: Change | None = None
+        self.change: CookieChange | None = None
 
     @property
     def are_involved(self) -> bool:
@@ -108,7 +108,7 @@ class Exchange:
         added = [cookie for cookie in now if cookie not in self._cookies]
         removed = [cookie for cookie in self._cookies if cookie not in now]
         if added or removed:
-            self.change = Change(site_of(host_name(url)), added, removed)
+            self.change = CookieChange(site_of(host_name(url)), added, removed)
 
     def _is_cross_site(self) -> bool:
         url, holder = self._request.url, self._request.found_on

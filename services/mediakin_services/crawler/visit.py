@@ -11,7 +11,7 @@ from mediakin.web.fetched import Failure, Redirect
 from mediakin.web.packs import Pack
 from mediakin.web.urls import origin, resolve
 from mediakin_services.crawler.cache import ResponseCache
-from mediakin_services.crawler.cookies import Change, Exchange, Jar
+from mediakin_services.crawler.cookies import CookieChange, Exchange, Jar
 from mediakin_services.crawler.download import Moved, RefusedError, download
 from mediakin_services.crawler.politeness import Pacer, connections
 from mediakin_services.crawler.records import Batch, BatchReport, Handled, Request, TransientError
@@ -40,7 +40,7 @@ class Visit:
         return BatchReport(self._batch.host, outcomes, self._pacer.given_up)
 
     @property
-    def cookie_changes(self) -> list[Change]:
+    def cookie_changes(self) -> list[CookieChange]:
         return [exchange.change for exchange in self._exchanges if exchange.change]
 
     def _outcome(self, request: Request, cookies: Exchange) -> Handled:

@@ -24,7 +24,7 @@ from mediakin.web.seeds import FileRef
 from mediakin.words.decoding import open_text
 from mediakin_services.separator.documents.formats import read_document
 from mediakin_services.separator.documents.items import document_items, keep_embedded
-from mediakin_services.separator.documents.records import Document, Enclosure, Properties
+from mediakin_services.separator.documents.records import DocumentContent, Enclosure, Properties
 from mediakin_services.separator.subtitles import spoken_cues, subtitle_format
 
 MOST_ENCLOSURES = 100  # of one file, with those within them
@@ -118,7 +118,9 @@ class ContentReader:
             raise BadItemError("holds no text")
         return [item]
 
-    def _document_items(self, document: Document, source: str, found: FileContents) -> list[Item]:
+    def _document_items(
+        self, document: DocumentContent, source: str, found: FileContents
+    ) -> list[Item]:
         items = document_items(document, source, self._work)
         if not (items or document.enclosures):
             raise BadItemError([*document.left_out, "holds no text or pictures"][0])

@@ -14,7 +14,18 @@ import msgspec
 from mediakin.collection import Collection
 from mediakin.errors import MediakinError
 from mediakin.medium import EMBEDDINGS
-from mediakin.options import STAR_METHODS, Options, checked_options, steering
+from mediakin.options import (
+    COLUMN_OPTIONS,
+    LISTING_OPTIONS,
+    MODEL_OPTIONS,
+    PREDICTION_OPTIONS,
+    READING_OPTIONS,
+    SHOWING_OPTIONS,
+    STAR_METHODS,
+    Options,
+    checked_options,
+    steering,
+)
 from mediakin.pipeline.job import AdditionSpec, Job, JobSpec, last_name
 from mediakin.result.history import History
 from mediakin.result.paths import DATA, HIERARCHY, RUN, USER
@@ -22,30 +33,6 @@ from mediakin.result.records import RunInfo
 from mediakin.storage.store import Store
 from mediakin.web.urls import is_url
 
-# The base's values of these hold for its additions. The others describe the new sources.
-MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
-# These hold too, for the manifests that have such columns.
-COLUMN_OPTIONS = (
-    "id_column",
-    "text_columns",
-    "image_columns",
-    "audio_columns",
-    "video_columns",
-    "embedding_columns",
-)
-# These hold unless they are given.
-READING_OPTIONS = ("transcribe", "read_scans")
-# These say which objects a source has. They hold for a sync of that source.
-LISTING_OPTIONS = (
-    "subfolder_objects",
-    "max_pages",
-    "depth",
-    "delay",
-    "same_host_only",
-    "include",
-    "exclude",
-)
-PREDICTION_OPTIONS = (*COLUMN_OPTIONS, *READING_OPTIONS, *LISTING_OPTIONS, "cache")
 BASE_FILES = (RUN, HIERARCHY)
 INHERITED_FOLDERS = (DATA, USER)
 
@@ -57,7 +44,7 @@ def plan_addition(
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
     columns = inherited_columns(info, given)
-    reading = {name: getattr(info.options, name) for name in (*READING_OPTIONS, "report_columns")}
+    reading = {name: getattr(info.options, name) for name in READING_OPTIONS + SHOWING_OPTIONS}
     options = checked_options(kept | columns | reading | {steering(method)[1]: None} | dict(given))
     stop_words = dict.fromkeys((*info.options.stop_words, *options.stop_words))
     options = replace(options, stop_words=tuple(stop_words))

@@ -1,1 +1,1 @@
-"""Readers of office documents, books and mail. Each gives a `Document`."""
+"""Readers of office documents, books and mail. Each gives a `DocumentContent`."""

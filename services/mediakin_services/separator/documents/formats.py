@@ -6,7 +6,7 @@ from typing import BinaryIO
 from mediakin.errors import BadItemError
 from mediakin.sources.mailboxes import MAX_DOCUMENT_BYTES, is_mailbox, is_message
 from mediakin.tables import ZIP
-from mediakin_services.separator.documents.records import Document
+from mediakin_services.separator.documents.records import DocumentContent
 
 _OLE = b"\xd0\xcf\x11\xe0"
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
@@ -15,7 +15,7 @@ _FLAT_OPENDOCUMENT = re.compile(_XML + rb"<office:document\s")
 _OFFICE_XML = re.compile(_XML + rb"<\?mso-application\s")
 
 
-def read_document(content: BinaryIO, name: str, head: bytes) -> Document | None:
+def read_document(content: BinaryIO, name: str, head: bytes) -> DocumentContent | None:
     """None if the file is no document."""
     if is_mailbox(head) or is_message(name, head):
         from mediakin_services.separator.documents.mail import read_mail

@@ -12,14 +12,14 @@ from mediakin.objects import Item
 from mediakin.pipeline.scanned_pages import page_place
 from mediakin.sources.texts import text_item, with_pages, with_whole
 from mediakin.storage.store import Store
-from mediakin_services.separator.documents.records import Document, Picture
+from mediakin_services.separator.documents.records import DocumentContent, Picture
 from mediakin_services.separator.sampling import MOST_PICTURES, spread
 
 SMALLEST_SIDE = 100  # pixels; less is a bullet, a rule or a signature's logo
 _ICON_FORMATS = ("PNG", "GIF", "JPEG", "WEBP", "BMP")
 
 
-def document_items(document: Document, source: str, work: Store) -> list[Item]:
+def document_items(document: DocumentContent, source: str, work: Store) -> list[Item]:
     items = []
     if (text := text_item(document.text, source)).text:
         items.append(

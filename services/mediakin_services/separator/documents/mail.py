@@ -20,7 +20,12 @@ from mediakin.errors import BadItemError
 from mediakin.sources.mailboxes import APPLE_LENGTH, is_mailbox, messages
 from mediakin.words.decoding import open_text
 from mediakin_services.separator.blocks import page_text
-from mediakin_services.separator.documents.records import Document, Enclosure, Picture, Properties
+from mediakin_services.separator.documents.records import (
+    DocumentContent,
+    Enclosure,
+    Picture,
+    Properties,
+)
 
 MAX_PARTS = 2000
 MAX_HEADER_CHARACTERS = 8000  # decoding a header takes time with the square of its length
@@ -51,19 +56,19 @@ class _Policy(EmailPolicy):
         return super().header_fetch_parse(name, value[:MAX_HEADER_CHARACTERS].strip())
 
 
-def read_mail(content: bytes) -> Document:
+def read_mail(content: bytes) -> DocumentContent:
     if is_mailbox(content):
         # Only a mailbox that is one object, as in a manifest's cell, comes here unsplit.
         first = list(islice(messages(io.BytesIO(content)), MAX_PARTS))
         if len(first) != 1:
             enclosures = [Enclosure(f"{number}.eml", it) for number, it in enumerate(first, 1)]
-            return Document(enclosures=enclosures, left_out=[UNSPLIT])
+            return DocumentContent(enclosures=enclosures, left_out=[UNSPLIT])
         content = first[0]
     if length := APPLE_LENGTH.match(content):
         content = content[length.end() :][: int(length[1])]
     try:
         message = _parsed(content.removeprefix(codecs.BOM_UTF8))
-        document = Document(properties=_properties(message))
+        document = DocumentContent(properties=_properties(message))
         document.text = _message_text(message, document)
     except RecursionError as error:
         raise BadItemError("is a message whose parts are nested too deeply") from error
@@ -126,11 +131,11 @@ def _header(message: Message, name: str) -> str:
     return " ".join(str(message.get(name, "")).split())
 
 
-def _message_text(message: Message, document: Document) -> str:
+def _message_text(message: Message, document: DocumentContent) -> str:
     return with_subject(_header(message, "subject"), _text(message, document))
 
 
-def _text(part: Message, document: Document) -> str:
+def _text(part: Message, document: DocumentContent) -> str:
     """The part's words. Its pictures and attachments go to the document."""
     kind, name = part.get_content_type(), part.get_filename() or ""
     if kind in _ENCRYPTED_TYPES:
@@ -155,7 +160,7 @@ def _text(part: Message, document: Document) -> str:
     return ""
 
 
-def _texts(part: Message, document: Document) -> Iterator[str]:
+def _texts(part: Message, document: DocumentContent) -> Iterator[str]:
     is_forwarded = part.get_content_maintype() == "message"
     is_alternative = part.get_content_subtype() == "alternative"
     for inner in cast(list[Message], part.get_payload()):

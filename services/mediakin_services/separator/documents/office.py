@@ -23,7 +23,12 @@ from mediakin_services.separator.documents.packages import (
     Package,
     is_media,
 )
-from mediakin_services.separator.documents.records import Document, Enclosure, Picture, Properties
+from mediakin_services.separator.documents.records import (
+    DocumentContent,
+    Enclosure,
+    Picture,
+    Properties,
+)
 from mediakin_services.separator.sampling import MOST_PICTURES, spread
 
 # Of a document's pictures, so many are looked at, since some will turn out to be icons.
@@ -45,12 +50,12 @@ _SLIDES = {"pptx", "odp"}
 _WORKBOOKS = {"xlsx", "ods"}  # whose pictures anydoc does not extract
 
 
-def read_rtf(content: bytes) -> Document:
+def read_rtf(content: bytes) -> DocumentContent:
     with _reasons():
         return _converted(content, "rtf")
 
 
-def read_package(content: BinaryIO) -> Document:
+def read_package(content: BinaryIO) -> DocumentContent:
     with _reasons(), zipfile.ZipFile(content) as archive:
         if "encrypted-package" in archive.namelist():  # as LibreOffice writes since 24.8
             raise BadItemError(ENCRYPTED)
@@ -70,7 +75,7 @@ def read_package(content: BinaryIO) -> Document:
         return document
 
 
-def read_flat(content: bytes) -> Document:
+def read_flat(content: bytes) -> DocumentContent:
     """OpenDocument in one XML file, which is a package's content under another name."""
     content = content.replace(b"<office:document", b"<office:document-content", 1)
     content = content.replace(b"</office:document>", b"</office:document-content>")
@@ -86,7 +91,7 @@ def read_flat(content: bytes) -> Document:
     return document
 
 
-def read_compound_file(content: bytes) -> Document:
+def read_compound_file(content: bytes) -> DocumentContent:
     """The container of the formats before 2007, of Outlook's messages and of encrypted files."""
     # The file is in memory, so an OSError is olefile's word for damage.
     with (
@@ -121,10 +126,12 @@ def _reasons(*damage: type[Exception]) -> Iterator[None]:
         raise BadItemError(DAMAGED) from error
 
 
-def _converted(content: bytes, kind: anydoc.Format, package: Package | None = None) -> Document:
+def _converted(
+    content: bytes, kind: anydoc.Format, package: Package | None = None
+) -> DocumentContent:
     parsed = anydoc.to_document(content, kind)
     flow = Flow(parsed)
-    document = Document("".join(flow.pages))
+    document = DocumentContent("".join(flow.pages))
     first = 1 if kind in _SLIDES else 0  # a mark stands before each slide, but between pages
     # A word processor does not note every break, and a wrong page is worse than none.
     if first or (package and len(flow.pages) == package.page_count > 1):
@@ -160,7 +167,7 @@ def _without_logos(placed: list[Placed]) -> list[Placed]:
     return [it for it in first.values() if pages[it.asset] < LOGO_PAGES]
 
 
-def _part(package: Package, name: str, document: Document) -> bytes:
+def _part(package: Package, name: str, document: DocumentContent) -> bytes:
     """Empty if it cannot be had, which is no reason to lose the text."""
     try:
         with _reasons():

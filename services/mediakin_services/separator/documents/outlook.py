@@ -9,13 +9,18 @@ from oxmsg.recipient import Recipient
 
 from mediakin.errors import BadItemError
 from mediakin_services.separator.documents import mail
-from mediakin_services.separator.documents.records import Document, Enclosure, Picture, Properties
+from mediakin_services.separator.documents.records import (
+    DocumentContent,
+    Enclosure,
+    Picture,
+    Properties,
+)
 
 _CONTENT_ID = 0x3712  # of a picture that the body shows
 _SMTP_ADDRESS = 0x39FE  # within a company, the other address is a path in its directory
 
 
-def read_outlook(content: bytes) -> Document:
+def read_outlook(content: bytes) -> DocumentContent:
     message = Message.load(content)
     if message.message_class.upper() == "IPM.NOTE.SMIME":
         raise BadItemError(mail.ENCRYPTED)
@@ -35,7 +40,7 @@ def read_outlook(content: bytes) -> Document:
                 signed, text=mail.with_subject(subject, signed.text), properties=properties
             )
     body = mail.fullest(_bodies(message))
-    document = Document(mail.with_subject(subject, body), properties=properties)
+    document = DocumentContent(mail.with_subject(subject, body), properties=properties)
     if not body and not message.attachments:
         document.left_out.append("was read without a body: if it has one, save it as .eml")
     for attachment in message.attachments:

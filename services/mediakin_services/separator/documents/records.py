@@ -38,7 +38,7 @@ class Properties:
 
 
 @dataclass
-class Document:
+class DocumentContent:
     text: str = ""
     pages: list[str] = field(default_factory=list)  # or slides; empty if the file does not tell
     pictures: list[Picture] = field(default_factory=list)

@@ -10,7 +10,7 @@ from mediakin.methods.consensus.boundaries import around_members, fit_boundaries
 from mediakin.methods.consensus.confidence import fit_centrality, fit_sharpness, stray_threshold
 from mediakin.methods.consensus.levels import other_levels
 from mediakin.methods.consensus.partition import Branching, NestedPartition, Standing
-from mediakin.methods.consensus.sample import Sample, emphasised
+from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.methods.consensus.scales import cluster_into, find_clusters, score
 from mediakin.methods.consensus.small_groups import missed_by_sample, set_apart
 from mediakin.methods.consensus.strength import strengths
@@ -47,7 +47,7 @@ def fit_partition(
     with serial_blas():
         rows = _sample_rows(points, remoteness, 1 if k is None else k, rng)
         fitted = np.asarray(points[rows], np.float32)
-        sample = Sample(*emphasised(fitted), rng, k or 1)
+        sample = PointSample(*emphasised(fitted), rng, k or 1)
         labels = find_clusters(sample) if k is None else cluster_into(sample, k)
         labels = set_apart(sample, labels, remoteness[rows], keep_count=k is not None)
 
@@ -139,7 +139,7 @@ def _with_finer(
 
 
 def _calibrated(
-    partition: NestedPartition, sample: Sample, fitted: Floats, elbows: Floats
+    partition: NestedPartition, sample: PointSample, fitted: Floats, elbows: Floats
 ) -> NestedPartition:
     levels = [partition.labels(fitted, level) for level in range(len(partition.level_sizes))]
     bends = elbows.take(np.subtract(partition.level_sizes, 1), mode="clip")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mediakin.methods.consensus.sample import Sample
+from mediakin.methods.consensus.sample import PointSample
 from mediakin.methods.consensus.scales import elbows, explained_by_cuts
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.kmeans import cluster_sums
@@ -29,7 +29,7 @@ class Levels:
     elbows: Floats  # at 1, 2 ... clusters
 
 
-def other_levels(sample: Sample, labels: Ints) -> Levels:
+def other_levels(sample: PointSample, labels: Ints) -> Levels:
     """The cuts with the sharpest elbows, in a tree of which `labels` are a cut too."""
     k, fine = int(labels.max()) + 1, sample.fine
     _, firsts, of_point = np.unique(

@@ -57,7 +57,7 @@ class Cells:
         return labels[self.of_point]
 
 
-class Sample:
+class PointSample:
     """Unit `points`, each in a family of media, for at least `fewest` clusters."""
 
     def __init__(

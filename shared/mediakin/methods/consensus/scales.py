@@ -7,7 +7,7 @@ the score has no resolution limit: two clusters are not joined merely because bo
 
 import numpy as np
 
-from mediakin.methods.consensus.sample import Sample
+from mediakin.methods.consensus.sample import PointSample
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.kmeans import cluster_sums
 from mediakin.numeric.ward import Dendrogram
@@ -25,7 +25,7 @@ STARTS, STARTS_UP_TO = 3, 20
 STARTS_FOR_GIVEN_K = 12
 
 
-def score(sample: Sample, labels: Ints, elbow: float) -> float:
+def score(sample: PointSample, labels: Ints, elbow: float) -> float:
     sizes, cohesion = _sizes_and_cohesion(sample, labels)
     # Weighed by size, small clusters would not count; unweighed, one stray handful would decide.
     retention = np.average(sample.retention(labels), weights=np.sqrt(sizes))
@@ -33,12 +33,12 @@ def score(sample: Sample, labels: Ints, elbow: float) -> float:
     return float(retention + COHESION_WEIGHT * tight + ELBOW_WEIGHT * elbow)
 
 
-def cluster_into(sample: Sample, k: int) -> Ints:
+def cluster_into(sample: PointSample, k: int) -> Ints:
     starts = STARTS_FOR_GIVEN_K * STARTS_UP_TO // max(k, STARTS_UP_TO)
     return sample.cells_for(k).cluster(k, sample.rng, starts)
 
 
-def find_clusters(sample: Sample) -> Ints:
+def find_clusters(sample: PointSample) -> Ints:
     """Of clusterings at all scales, one that scores well and is like the others that do.
 
     The highest score alone jumps between distant numbers of clusters from one seed to the next.
@@ -67,7 +67,7 @@ def find_clusters(sample: Sample) -> Ints:
     return _most_central(tried, scores)
 
 
-def explained_by_cuts(sample: Sample, of_point: Ints, tree: Dendrogram) -> Floats:
+def explained_by_cuts(sample: PointSample, of_point: Ints, tree: Dendrogram) -> Floats:
     """The points' mean cohesion at each cut, into 1, 2 ... clusters, of a tree of their groups."""
     sums = tree.totals(cluster_sums(sample.points, of_point, len(tree.order)))
     sizes = tree.totals(np.bincount(of_point))
@@ -83,7 +83,7 @@ def elbows(explained: Floats, times: float = ELBOW_SPAN) -> Floats:
     return np.asarray(2 * explained - sides[0] - sides[1])
 
 
-def _sizes_and_cohesion(sample: Sample, labels: Ints) -> tuple[Ints, Floats]:
+def _sizes_and_cohesion(sample: PointSample, labels: Ints) -> tuple[Ints, Floats]:
     sizes = np.bincount(labels)
     return sizes, _cohesion(cluster_sums(sample.points, labels, len(sizes)), sizes)
 

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from mediakin.methods.consensus.sample import JUDGES, Sample, emphasised
+from mediakin.methods.consensus.sample import JUDGES, PointSample, emphasised
 from mediakin.methods.consensus.scales import find_clusters
 from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, in_blocks
 from mediakin.numeric.components import fit_projection, width_for
@@ -26,7 +26,7 @@ LEAST_RETENTION = 0.6
 FULL_RETENTION, RETENTION_PER_DISTANCE = 0.97, 3
 NEAREST = 0.9  # for a group on the outskirts; the parts of one topic are nearer than this
 # A group that no neighbour leaves may be nearer, but not as near as variants of one product.
-ISOLATED, NEAREST_ISOLATED = 0.99, 0.8
+ISOLATED, NEAREST_ISOLATED = 0.99, 0.75
 MUCH_NEARER = 0.1  # in cosine; a denser sample of an ordinary cluster gains about half of that
 # Mean squares of the remoteness: about a point, and in a group. A dominant topic has 0.9.
 OUTSKIRTS_FROM, OUTLYING_FROM = 1.1, 1.27
@@ -52,7 +52,7 @@ def missed_by_sample(sampled: Floats, others: Floats) -> Mask:
     return in_blocks(gain, len(others), SEARCH_ROWS) > MUCH_NEARER
 
 
-def set_apart(sample: Sample, labels: Ints, remoteness: Floats, keep_count: bool) -> Ints:
+def set_apart(sample: PointSample, labels: Ints, remoteness: Floats, keep_count: bool) -> Ints:
     """`labels` with a cluster for each such group."""
     moments = _moments(sample.points, remoteness)
     totals = cluster_sums(moments, labels, int(labels.max()) + 1)
@@ -73,7 +73,7 @@ def set_apart(sample: Sample, labels: Ints, remoteness: Floats, keep_count: bool
     return labels
 
 
-def _on_the_outskirts(sample: Sample, remoteness: Floats) -> Iterator[Candidate]:
+def _on_the_outskirts(sample: PointSample, remoteness: Floats) -> Iterator[Candidate]:
     """The clusters of the remote points alone. Seen from a dominant topic, they all lie one way."""
     squares = np.square(remoteness) / (np.square(remoteness).mean() + TINY)
     around = squares[sample.judges].mean(axis=1)[sample.judges].mean(axis=1)
@@ -85,7 +85,7 @@ def _on_the_outskirts(sample: Sample, remoteness: Floats) -> Iterator[Candidate]
         places = sample.points[own] * remoteness[own, None]
         places = fit_projection(places, width_for(len(own)), standardise=False)(places)
         groups = np.zeros(len(sample), np.intp)
-        groups[own] = 1 + find_clusters(Sample(*emphasised(places), sample.rng))
+        groups[own] = 1 + find_clusters(PointSample(*emphasised(places), sample.rng))
         sizes = np.bincount(groups)
         worth = (sample.retention(groups) >= LEAST_RETENTION) & (sizes >= SMALLEST)
         worth &= np.bincount(groups, squares) >= OUTLYING_FROM * sizes
@@ -94,7 +94,7 @@ def _on_the_outskirts(sample: Sample, remoteness: Floats) -> Iterator[Candidate]
                 yield np.flatnonzero(groups == group), NEAREST
 
 
-def _in_the_tree(sample: Sample) -> Iterator[Candidate]:
+def _in_the_tree(sample: PointSample) -> Iterator[Candidate]:
     """Largest first, so that a group is judged against the one that holds it."""
     of_point, tree = sample.fine.of_point, sample.fine.tree
     retention, sizes = sample.node_retention(of_point, tree), tree.totals(np.bincount(of_point))

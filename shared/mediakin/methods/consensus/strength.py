@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mediakin.methods.consensus.sample import Sample, emphasised
+from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.numeric.blocks import Floats, Ints, exact_directions
 from mediakin.numeric.components import width_for
 
@@ -13,7 +13,7 @@ CLOUD_PER_CLUSTER = 15
 GLANCE_POINTS, GLANCE_CLUSTERS = 600, 8
 
 
-def strengths(sample: Sample, levels: list[Ints]) -> list[Floats]:
+def strengths(sample: PointSample, levels: list[Ints]) -> list[Floats]:
     """Per level and cluster: 0 for the retention of a piece of the cloud, 1 if no neighbour leaves.
 
     The cloud is a Gaussian with the sample's own spread in each column, as in the gap statistic.
@@ -22,7 +22,7 @@ def strengths(sample: Sample, levels: list[Ints]) -> list[Floats]:
     count = min(len(sample), max(CLOUD_SIZE, CLOUD_PER_CLUSTER * most))
     spread = np.sqrt(np.square(sample.points).mean(axis=0))
     points = exact_directions(spread * sample.rng.standard_normal((count, len(spread)), np.float32))
-    cloud = Sample(points, np.zeros(count, np.intp), sample.rng, most)
+    cloud = PointSample(points, np.zeros(count, np.intp), sample.rng, most)
 
     def strength(labels: Ints) -> Floats:
         k = int(labels.max()) + 1
@@ -37,6 +37,6 @@ def strengths(sample: Sample, levels: list[Ints]) -> list[Floats]:
 def structure_of(points: Floats, rng: np.random.Generator) -> float:
     """The mean strength of a few clusters of some of the points, which are in random order."""
     points = points[:GLANCE_POINTS]
-    sample = Sample(*emphasised(points[:, : width_for(len(points))]), rng)
+    sample = PointSample(*emphasised(points[:, : width_for(len(points))]), rng)
     labels = sample.fine.cluster(int(np.clip(len(sample) // 12, 2, GLANCE_CLUSTERS)), rng)
     return float(strengths(sample, [labels])[0][labels].mean())
