@@ -21,7 +21,7 @@ class Placed(NamedTuple):
 
 
 class Flow:
-    def __init__(self, document: anydoc.DocumentContent) -> None:
+    def __init__(self, document: anydoc.Document) -> None:
         self.placed: list[Placed] = []
         self._page = 0
         self._notes = {note.id: note.blocks for note in document.notes}
