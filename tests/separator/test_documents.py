@@ -227,7 +227,7 @@ def test_a_damaged_file_is_read_or_refused_with_a_reason():
             outcomes.add(type(read(bytes(content))).__name__)
         except BadItemError as error:
             outcomes.add(str(error).partition(":")[0])
-    assert {"Document", "is a damaged or incomplete document"} <= outcomes
+    assert {"DocumentContent", "is a damaged or incomplete document"} <= outcomes
 
 
 def test_a_tiff_gives_its_pages_but_not_its_thumbnail(run, tmp_path):
