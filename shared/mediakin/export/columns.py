@@ -1,5 +1,6 @@
 """All that an export says of each object, as typed columns."""
 
+from mediakin.classification.columns import class_columns
 from mediakin.result.columns import ID_COLUMNS, OWN_TYPES, fact_name
 from mediakin.result.files import ResultFiles
 from mediakin.storage.spreadsheet import read_columns
@@ -7,7 +8,7 @@ from mediakin.tables.column import Column, coded, make_column
 
 
 def exported_columns(result: ResultFiles) -> list[Column]:
-    """Those of assignments.csv, the files' facts, and then `title` and `source`."""
+    """Those of assignments.csv, the files' facts, `title` and `source`, and then the classes."""
     summary = result.stored_columns.summary
     own = {
         name: cells
@@ -30,4 +31,4 @@ def exported_columns(result: ResultFiles) -> list[Column]:
     for name, cells in described.items():
         heading = fact_name(name, columns)
         columns[heading] = make_column(heading, "string", *coded(cells))
-    return list(columns.values())
+    return [*columns.values(), *class_columns(result, columns)]

@@ -31,6 +31,7 @@ class Cluster(msgspec.Struct, frozen=True):
     parent: int | None = None  # the id of the cluster that holds it, one level coarser
     # How real it is, from 0 to 1. None after a merge or split, and for methods that cannot tell.
     strength: float | None = None
+    is_category: bool = False  # whether the user named it beforehand, or gave examples of it
 
     @property
     def is_weak(self) -> bool:
