@@ -1,7 +1,8 @@
 """Speed and recall on a large result, whose features are blends of real ones."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ from mediakin.api.result import Result
 from mediakin.collection import BATCH_ITEMS, SHARD_OBJECTS, Collection, Survey, batch_names
 from mediakin.collection.features import read_parts, write_batch
 from mediakin.encoders.base import Encoded
+from mediakin.export.object_table import CurrentTable
 from mediakin.numeric.blocks import normalise
 from mediakin.objects import Item, MediaObject
+from mediakin.result.columns import write_typed_columns
 from mediakin.search.encoding import EncodedQuery
 from mediakin.search.index import Index
 from mediakin.search.query import DEFAULT_LEVEL, Query, Scope
@@ -25,6 +28,15 @@ from tests.support.results import stored_shard
 MEDIA = ("text", "image")
 QUERIES = 100  # of each kind
 KINDS = [("text", None), ("text", "image"), ("image", "image")]  # an example's medium, and --only
+BRANDS = 10
+# From a query's number to its conditions, which differ so that no answer can be kept.
+FILTERS: dict[str, Callable[[int], tuple[str, ...]]] = {
+    "no filter": lambda _: (),
+    "nearly all": lambda query: (f"price > {query / 2}",),
+    "a tenth": lambda query: (f"brand = Brand {query % BRANDS}",),
+    "a tenth that are alike": lambda query: (f"shelf = {query % BRANDS}",),
+    "a handful": lambda query: (f"stock >= {query * 5}", f"stock < {query * 5 + 5}"),
+}
 
 
 class Blender:
@@ -45,7 +57,7 @@ class Blender:
 
 
 def scale(results: Sequence[Result], work: Path, items: int) -> bool:
-    blender, store = Blender(results), Store(work / f"blends-{items}")
+    blender, store = Blender(results), Store(work / f"priced-blends-{items}")
     if not store.exists("data/search/ids.json"):
         _write_collection(Collection(store), blender, items // len(MEDIA), results[0])
         started = time.process_time()
@@ -53,23 +65,28 @@ def scale(results: Sequence[Result], work: Path, items: int) -> bool:
         print(f"{items:,} items indexed in {time.process_time() - started:.0f} CPU s")
 
     examples = Blender(results[::-1]).draw(QUERIES)
-    searcher = Searcher(store, "default")
+    table = CurrentTable(store)
+    searcher = Searcher(store, "default", table.passing_slots)
     exact = _exact_scores(Collection(store), examples)
     passed = True
-    for (medium, only), scores in zip(KINDS, exact, strict=True):
+    for (name, conditions), (kind, (medium, only)) in product(FILTERS.items(), enumerate(KINDS)):
         seconds, busy, recalls = [], [], []
-        for features, truth in zip(examples[medium], scores, strict=True):
-            encoded = [EncodedQuery(medium, features)]
+        for query, (features, truth) in enumerate(zip(examples[medium], exact[kind], strict=True)):
+            encoded, scope = (
+                [EncodedQuery(medium, features)],
+                Scope(only=only, where=conditions(query)),
+            )
             started = time.perf_counter(), time.process_time()
-            hits = searcher.search(Query(("encoded",)), Scope(only=only), lambda *_, s=encoded: s)
+            hits = searcher.search(Query(("encoded",)), scope, lambda *_, s=encoded: s)
             seconds.append(time.perf_counter() - started[0])
             busy.append(time.process_time() - started[1])
-            best = np.argpartition(truth, -10)[-10:]
+            slots = table.passing_slots(scope.where)
+            best = slots[np.argsort(truth[slots])[-10:]]
             recalls.append(np.isin(best, [int(hit.id) for hit in hits]).mean())
         # The first query reads the index.
         p95, busy_p95 = (np.percentile(times[1:], 95) * 1000 for times in (seconds, busy))
         print(
-            f"{medium} to {only or 'any'}: p95 {p95:.1f} ms ({busy_p95:.1f} ms of CPU), "
+            f"{name}, {medium} to {only or 'any'}: p95 {p95:.1f} ms ({busy_p95:.1f} ms of CPU), "
             f"recall@10 {np.mean(recalls):.3f}"
         )
         passed &= p95 < 25 and np.mean(recalls) >= 0.95
@@ -79,19 +96,19 @@ def scale(results: Sequence[Result], work: Path, items: int) -> bool:
 def _write_collection(collection: Collection, blender: Blender, count: int, like: Result) -> None:
     items = (Item("text", "", "", text="Some words. " * 10), Item("image", "picture.jpg", ""))
     no_span = np.zeros((1, 2), np.float32)
-    shards = [
-        stored_shard(
-            collection,
-            start // SHARD_OBJECTS,
-            [MediaObject(str(n), "", items) for n in range(start, count)[:SHARD_OBJECTS]],
-        )
-        for start in range(0, count, SHARD_OBJECTS)
-    ]
-    encoders = {medium: like.collection.survey.encoders[medium] for medium in MEDIA}
-    collection.write_survey(Survey(tuple(shards), "en", encoders))
-    write_array(collection.store, "slots.npy", np.arange(count))
-    for shard, counts in enumerate(shards):
-        drawn = blender.draw(counts["objects"])
+    rng = np.random.default_rng(0)
+    prices, brands = rng.uniform(0, 1000, count), rng.integers(BRANDS, size=count)
+    stocks, shelves = rng.permutation(count), blender.draw(BRANDS)["image"]
+    shards = []
+    for shard, start in enumerate(range(0, count, SHARD_OBJECTS)):
+        slots = range(start, count)[:SHARD_OBJECTS]
+        drawn = blender.draw(len(slots))
+        objects = []
+        for n, shelf in zip(slots, (drawn["image"] @ shelves.T).argmax(axis=1), strict=True):
+            cells = f"{prices[n]:.2f}", f"Brand {brands[n]}", str(stocks[n]), str(shelf)
+            fields = dict(zip(("price", "brand", "stock", "shelf"), cells, strict=True))
+            objects.append(MediaObject(str(n), "", items, fields=fields))
+        shards.append(counts := stored_shard(collection, shard, objects))
         for position, medium in enumerate(MEDIA):
             size = BATCH_ITEMS[medium]
             for batch, name in enumerate(batch_names(shard, medium, counts[medium])):
@@ -101,6 +118,10 @@ def _write_collection(collection: Collection, blender: Blender, count: int, like
                     for row in rows
                 }
                 write_batch(collection, medium, name, encoded)
+    encoders = {medium: like.collection.survey.encoders[medium] for medium in MEDIA}
+    collection.write_survey(Survey(tuple(shards), "en", encoders))
+    write_array(collection.store, "slots.npy", np.arange(count))
+    write_typed_columns(collection, np.arange(count))
 
 
 def _exact_scores(collection: Collection, examples: dict[str, np.ndarray]) -> np.ndarray:

@@ -6,9 +6,11 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Generic, Literal, TypeVar
 
+from mediakin.medium import Medium
 from mediakin.options import Options
 from mediakin.pipeline.plan import StageProgress
 from mediakin.result.losses import Loss
+from mediakin.result.records import Assignment
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Entry = TypeVar("Entry")
@@ -47,6 +49,16 @@ class Page(Generic[Entry]):
     total: int
     offset: int
     items: list[Entry]
+
+
+class ObjectSummary(Assignment, frozen=True, kw_only=True):
+    """A row of assignments.csv, with what the object is."""
+
+    source: str
+    title: str
+    excerpt: str
+    media: dict[Medium, int]  # how many items of each
+    fields: dict[str, str]
 
 
 @dataclass(frozen=True)

@@ -43,3 +43,15 @@ def test_the_nearest_objects_are_found_however_many_parts_they_have(sizes, count
     found = index.nearest(query, count)
     assert set(sorted(best, key=best.get, reverse=True)[:count]) <= set(found) <= set(best)
     assert index.rows_of(live).tolist() == np.flatnonzero(np.isin(slots, live)).tolist()
+
+
+def test_a_filter_that_empties_the_nearest_lists_still_gives_the_best_that_pass():
+    rng, is_far = np.random.default_rng(4), np.arange(30_000) % 3 == 0
+    rows = rng.standard_normal((len(is_far), 8), np.float32)
+    rows[:, 0] += np.where(is_far, -6, 6)
+    rows = normalise(rows)
+    vectors = ApproximateVectors.trained([rows], scanned=4000)
+    for query in rows[~is_far][:5]:
+        for live in (is_far, np.arange(len(rows)) % 100 == 0, np.arange(len(rows)) < 12):
+            best = np.flatnonzero(live)[np.argsort(-(rows @ query)[live])[:10]]
+            assert np.isin(best, vectors.nearest(query, 20, live)).mean() >= 0.9

@@ -14,6 +14,13 @@ from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Granulari
 SHOWN_CHARACTERS = 70
 NOTHING_GOOD = "Nothing matches well. These are only the nearest."
 
+where_option = click.option(
+    "--where",
+    metavar="'COLUMN OP VALUE'",
+    multiple=True,
+    help="Only objects that meet this condition, such as 'price < 20'. Repeatable.",
+)
+
 
 def query_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
@@ -53,20 +60,23 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
     show_default=True,
     help="How broad the categories are in which the examples meet.",
 )
+@where_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(
     folder: Path,
     only: Medium | None,
     n: int,
     level: Granularity,
+    where: tuple[str, ...],
     as_json: bool,
     **query: tuple[str, ...],
 ) -> None:
     """Find objects by any mix of texts, files and objects."""
-    hits = mediakin.load(folder).search(**query, only=only, n=n, level=level)
+    hits = mediakin.load(folder).search(**query, only=only, n=n, level=level, where=where)
     all_weak = all(hit.weak for hit in hits)
     if all_weak:
-        click.echo(NOTHING_GOOD if hits else "Nothing was found.", err=True)
+        among = " among the objects that meet the conditions" if where else ""
+        click.echo(NOTHING_GOOD if hits else f"Nothing was found{among}.", err=True)
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(hits)))
         return

@@ -10,9 +10,10 @@ from fastapi.responses import StreamingResponse
 from zipstream import ZipStream
 
 from mediakin.collection.originals import Originals
+from mediakin.numeric.blocks import Mask
 from mediakin.result.files import ResultFiles
 from mediakin_services.gateway.context import Gateway, JobId
-from mediakin_services.gateway.schema import returns
+from mediakin_services.gateway.schema import Where, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
@@ -26,26 +27,27 @@ MEDIA_TYPES = {
 
 @router.get("/export/{kind}", **returns("*/*"))
 def export(
-    gateway: Gateway, job_id: JobId, kind: Literal["csv", "jsonl", "parquet", "zip"]
+    gateway: Gateway, job_id: JobId, kind: Literal["csv", "jsonl", "parquet", "zip"], where: Where
 ) -> Response:
     """The assignments as a table, or a zip with a folder per cluster."""
     from mediakin.export import write_table
 
-    result = gateway.result(job_id)
+    table = gateway.result(job_id).table
+    passing = table.passing(where)
     headers = {"Content-Disposition": f'attachment; filename="clusters-{job_id}.{kind}"'}
     if kind == "zip":
-        chunks = _folders(result, gateway.originals(job_id))
+        chunks = _folders(table.result, gateway.originals(job_id), passing)
         return StreamingResponse(chunks, headers=headers, media_type=MEDIA_TYPES[kind])
-    table = io.BytesIO()
-    write_table(result, kind, table)
-    return Response(table.getvalue(), headers=headers, media_type=MEDIA_TYPES[kind])
+    file = io.BytesIO()
+    write_table(table, passing, kind, file)
+    return Response(file.getvalue(), headers=headers, media_type=MEDIA_TYPES[kind])
 
 
-def _folders(result: ResultFiles, originals: Originals) -> Iterator[bytes]:
+def _folders(result: ResultFiles, originals: Originals, passing: Mask) -> Iterator[bytes]:
     from mediakin.export.folders import cluster_files
 
     stream = ZipStream()
-    for file in cluster_files(result, originals):
+    for file in cluster_files(result, originals, passing):
         stream.add(iter(partial(file.content.read, 1 << 20), b""), file.name)
         yield from stream.all_files()
     yield from stream.footer()

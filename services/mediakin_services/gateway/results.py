@@ -1,6 +1,5 @@
 """A finished job's clusters and objects, in pages."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
@@ -8,27 +7,16 @@ import msgspec
 import numpy as np
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from mediakin.medium import Medium
 from mediakin.objects import MediaObject, Skipped
-from mediakin.protocol import Page
+from mediakin.protocol import ObjectSummary, Page
 from mediakin.result.columns import StoredColumns
 from mediakin.result.records import Assignment, Cluster
 from mediakin_services.gateway.context import Gateway, JobId
-from mediakin_services.gateway.schema import Paging, reply, returns
+from mediakin_services.gateway.schema import Paging, Where, reply, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
 EXCERPT_CHARACTERS = 300
-
-
-class ObjectSummary(Assignment, frozen=True, kw_only=True):
-    """A row of assignments.csv, with what the object is."""
-
-    source: str
-    title: str
-    excerpt: str
-    media: dict[Medium, int]  # how many items of each
-    fields: dict[str, str]
 
 
 @router.get("/clusters", **returns(Page[Cluster]))
@@ -42,16 +30,17 @@ def objects(
     gateway: Gateway,
     job_id: JobId,
     paging: Paging,
+    where: Where,
     cluster: Annotated[int | None, Query(description="Only this cluster's.")] = None,
 ) -> Response:
     """The objects, or one `cluster`'s, in the order of `assignments.csv`."""
-    result = gateway.result(job_id)
-    rows: Sequence[int] = range(len(result.assignments))
+    table = gateway.result(job_id).table
+    result, passing = table.result, table.passing(where)
     if cluster is not None:
         if cluster not in {known.id for known in result.clusters}:
             raise HTTPException(404, f"Job {job_id} has no cluster {cluster}.")
-        rows = np.flatnonzero(result.labels == cluster).tolist()
-    page = paging.of(rows)
+        passing &= result.labels == cluster
+    page = paging.of(np.flatnonzero(passing).tolist())
     found = result.collection.objects(int(result.slots[row]) for row in page.items)
     summaries = list(
         map(

@@ -67,6 +67,13 @@ class _Paging:
 
 
 Paging = Annotated[_Paging, Depends()]
+Where = Annotated[
+    list[str],
+    Query(
+        default_factory=list,
+        description="Only the objects that meet all of these conditions, such as `price < 20`.",
+    ),
+]
 
 
 def query_names(dependant: Dependant) -> Iterator[str]:

@@ -6,12 +6,13 @@ Each method imports its own machinery, so that opening a result stays quick.
 import shutil
 import tempfile
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from mediakin.cores import worker_count
+from mediakin.numeric.blocks import Mask
 from mediakin.options import Options, TrainingMethod, several
 from mediakin.pipeline.executor import ProgressCallback, execute
 from mediakin.pipeline.job import LABELS, Job, JobSpec, TrainingSpec
@@ -31,6 +32,7 @@ from mediakin.result.folder import OutputFolder
 from mediakin.result.history import History
 from mediakin.result.paths import UNFINISHED
 from mediakin.result.records import HistoryItem, PredictedCluster
+from mediakin.search.query import Strings
 from mediakin.search.searchable import Searchable
 from mediakin.sources.frames import Given, Vectors, as_sources
 from mediakin.storage.drafts import whole_folder
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions, Predictor
     from mediakin.classification.stored import Classification
     from mediakin.export.folders import Exported
+    from mediakin.export.object_table import CurrentTable, ObjectTable
     from mediakin.search.searcher import Searcher
     from mediakin.tables.labels import GivenLabels
 
@@ -95,14 +98,34 @@ class Result(ResultFiles, Searchable):
         version = Index(self.collection).version
         if self._searched is None or self._searched[0] != version:
             preset = ResultFiles(self.store).info.options.preset
-            self._searched = version, Searcher(self.store, preset)
+            self._searched = (
+                version,
+                Searcher(self.store, preset, self._current_table.passing_slots),
+            )
         return self._searched[1]
 
-    def export(self, out: str | PathLike[str], *, links: bool = False) -> "Exported":
+    @property
+    def table(self) -> "ObjectTable":
+        """The columns of an export. Read anew after any change, whoever made it."""
+        return self._current_table.get()
+
+    @cached_property
+    def _current_table(self) -> "CurrentTable":
+        from mediakin.export.object_table import CurrentTable
+
+        return CurrentTable(self.store)
+
+    def where(self, *conditions: str) -> Mask:
+        """In the order of `ids`, whether an object meets all conditions, such as "price < 20"."""
+        return self.table.passing(conditions)
+
+    def export(
+        self, out: str | PathLike[str], *, links: bool = False, where: Strings = ()
+    ) -> "Exported":
         """Write a table if `out` ends in .csv, .jsonl or .parquet, else a folder per cluster."""
         from mediakin.export import export
 
-        return export(self, Path(out).expanduser(), links=links)
+        return export(self.table, Path(out).expanduser(), links=links, where=several(where))
 
     def predict(
         self,

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import msgspec
 
@@ -22,11 +22,13 @@ from mediakin.errors import MediakinError
 from mediakin.options import Location, checked_options, several
 from mediakin.pipeline.addition import inherited_columns
 from mediakin.pipeline.plan import StageProgress
-from mediakin.protocol import JobStatus, Limits, Page, Removal
+from mediakin.protocol import JobStatus, Limits, ObjectSummary, Page, Removal
 from mediakin.result.folder import OutputFolder, is_result
 from mediakin.result.paths import RUN
 from mediakin.result.records import HistoryItem, PredictedCluster, RunInfo
+from mediakin.search.query import Strings
 from mediakin.sources.frames import Given, Vectors, as_sources
+from mediakin.storage.drafts import whole_file
 
 if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions
@@ -139,6 +141,23 @@ class Client:
     def delete(self, job_id: str) -> None:
         self._gateway.send("DELETE", _path(job_id))
 
+    def objects(
+        self, job_id: str, *, where: Strings = (), offset: int = 0, limit: int = 100
+    ) -> Page[ObjectSummary]:
+        """A finished job's objects, or those that meet conditions such as "price < 20"."""
+        query = _query(where=several(where), offset=offset, limit=limit)
+        return self._gateway.get(f"{_path(job_id)}/objects{query}", Page[ObjectSummary])
+
+    def export(self, job_id: str, out: Location, *, where: Strings = ()) -> None:
+        """Write a new .csv, .jsonl or .parquet file, or a .zip with a folder per cluster."""
+        path = Path(out).expanduser()
+        if (kind := path.suffix.lower()[1:]) not in ("csv", "jsonl", "parquet", "zip"):
+            raise MediakinError("Name a file that ends in .csv, .jsonl, .parquet or .zip.")
+        if path.exists():
+            raise MediakinError(f"{path} exists. Name a new file.")
+        route = f"{_path(job_id)}/export/{kind}{_query(where=several(where))}"
+        self._gateway.persist(lambda: self._fetch(route, path))
+
     def searcher(self, job_id: str) -> RemoteSearch:
         """A finished job's `search`, `give_feedback` and `import_lists`, as a `Result` has them."""
         return RemoteSearch(self._gateway, _path(job_id))
@@ -160,7 +179,8 @@ class Client:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir(parents=True)
             try:
-                self._gateway.persist(lambda: self._fetch(job_id, scratch / "result.zip"))
+                route = f"{_path(job_id)}/result.zip"
+                self._gateway.persist(lambda: self._fetch(route, scratch / "result.zip"))
                 self._unpack(scratch / "result.zip", scratch / "result")
                 if not overwrite:
                     refuse_poorer(folder.path, scratch / "result")
@@ -205,9 +225,8 @@ class Client:
     ) -> JobStatus:
         return self._gateway.decode(self._gateway.send("POST", path, body, headers), JobStatus)
 
-    def _fetch(self, job_id: str, archive: Path) -> None:
-        response = self._gateway.request("GET", f"{_path(job_id)}/result.zip", stream=True)
-        with response, archive.open("wb") as file:
+    def _fetch(self, route: str, out: Path) -> None:
+        with self._gateway.request("GET", route, stream=True) as response, whole_file(out) as file:
             file.writelines(response.iter_content(1 << 20))
 
     def _unpack(self, archive: Path, folder: Path) -> None:
@@ -222,3 +241,7 @@ class Client:
 
 def _path(job_id: str) -> str:
     return f"/api/jobs/{quote(job_id, safe='')}"
+
+
+def _query(**parameters: object) -> str:
+    return f"?{urlencode(parameters, doseq=True)}"

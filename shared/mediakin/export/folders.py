@@ -9,12 +9,14 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+import numpy as np
 from pathvalidate import sanitize_filename
 
 from mediakin.collection.originals import Originals
 from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
 from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
+from mediakin.numeric.blocks import Mask
 from mediakin.objects import Item, MediaObject
 from mediakin.result.files import ResultFiles
 from mediakin.storage.drafts import whole_folder
@@ -35,29 +37,36 @@ class ClusterFile:
 @dataclass(frozen=True)
 class Exported:
     files: int
+    objects: int
     previews: int = 0  # of those, thumbnails that stand in for an original that cannot be had
     missing: int = 0  # originals that cannot be had, and have no thumbnail
 
 
 def cluster_files(
-    result: ResultFiles, originals: Originals, on_missing: Callable[[Item], None] = lambda _: None
+    result: ResultFiles,
+    originals: Originals,
+    passing: Mask,
+    on_missing: Callable[[Item], None] = lambda _: None,
 ) -> Iterator[ClusterFile]:
     """The files of one object share a stem."""
     folders = {cluster.id: _safe(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
-    members = objects_with_thumbnails(result.collection, result.slots.tolist(), most=1000)
+    members = objects_with_thumbnails(result.collection, result.slots[passing].tolist(), most=1000)
     taken: set[str] = set()
-    for label, (member, thumbnails) in zip(result.labels.tolist(), members, strict=True):
+    for label, (member, thumbnails) in zip(result.labels[passing].tolist(), members, strict=True):
         stem = _unused(f"{folders[label]}/{_safe(member.id)}", "", taken)
         for file in _files(member, thumbnails, originals, on_missing):
             with file.content:
                 yield ClusterFile(_unused(stem, file.name, taken), file.content, file.path)
 
 
-def write_folders(result: ResultFiles, out: Path, *, links: bool = False) -> Exported:
+def write_folders(
+    result: ResultFiles, out: Path, *, links: bool = False, passing: Mask | None = None
+) -> Exported:
+    passing = np.ones(len(result.slots), bool) if passing is None else passing
     files = previews = 0
     missing: list[Item] = []
     with whole_folder(out) as draft:
-        for file in cluster_files(result, Originals(result.collection), missing.append):
+        for file in cluster_files(result, Originals(result.collection), passing, missing.append):
             target = draft / file.name
             target.parent.mkdir(exist_ok=True)
             if links and file.path and not file.path.startswith(S3):
@@ -67,7 +76,7 @@ def write_folders(result: ResultFiles, out: Path, *, links: bool = False) -> Exp
                     shutil.copyfileobj(file.content, copy)
             files += 1
             previews += file.name.endswith(".preview.jpg")
-    return Exported(files, previews, len(missing))
+    return Exported(files, int(passing.sum()), previews, len(missing))
 
 
 def _files(

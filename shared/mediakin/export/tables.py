@@ -1,27 +1,29 @@
 """A row for each object, as CSV, JSON Lines or Parquet."""
 
+from itertools import compress
 from typing import BinaryIO, Literal
 
 import msgspec
 
-from mediakin.export.columns import exported_columns
-from mediakin.result.files import ResultFiles
+from mediakin.export.object_table import ObjectTable
+from mediakin.numeric.blocks import Mask
 from mediakin.storage.spreadsheet import read_columns, write_csv
 from mediakin.tables.column import Column
 
 TableFormat = Literal["csv", "jsonl", "parquet"]
 
 
-def write_table(result: ResultFiles, table_format: TableFormat, file: BinaryIO) -> None:
-    columns = exported_columns(result)
+def write_table(
+    table: ObjectTable, passing: Mask, table_format: TableFormat, file: BinaryIO
+) -> None:
+    columns = list(table.columns.values())
     if table_format == "csv":
-        cells = read_columns(result.assignments_table)  # which has a manifest's cells as typed
+        cells = read_columns(table.result.assignments_table)  # with a manifest's cells as typed
         cells |= {it.name: it.spread(it.texts, "") for it in columns if it.name not in cells}
-        write_csv(file, list(cells), zip(*cells.values(), strict=True))
-    elif table_format == "jsonl":
-        _write_lines(columns, file)
+        write_csv(file, list(cells), compress(zip(*cells.values(), strict=True), passing))
     else:
-        _write_parquet(columns, file)
+        write = _write_lines if table_format == "jsonl" else _write_parquet
+        write([column.take(passing) for column in columns], file)
 
 
 def _write_lines(columns: list[Column], file: BinaryIO) -> None:

@@ -5,6 +5,7 @@ They are kept in half precision. A byte per number reorders close hits, and clip
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import faiss as _faiss
@@ -21,6 +22,7 @@ TRAINING_PER_LIST = 48
 TRAINING_STEPS = 8
 FEWEST_PROBES = 64
 ADDED_AT_ONCE = 16_384
+COUNTED = 16_384  # rows that tell how many of a list are live, to a few per cent of a whole scan
 
 
 class ApproximateVectors:
@@ -51,7 +53,9 @@ class ApproximateVectors:
 
     def nearest(self, query: Floats, count: int, live: Mask) -> Ints:
         index = self._index
-        probes = max(FEWEST_PROBES, index.nlist * max(self._scanned, 4 * count) // index.ntotal)
+        if (live_count := int(np.count_nonzero(live))) <= count:
+            return np.flatnonzero(live)
+        probes = self._probes(query, max(self._scanned, 4 * count), live, live_count)
         bitmap = np.packbits(live, bitorder="little")
         selector = faiss.IDSelectorBitmap(bitmap)
         parameters = faiss.SearchParametersIVF(nprobe=probes, sel=selector)
@@ -59,12 +63,34 @@ class ApproximateVectors:
         rows: Ints = found[found >= 0]
         return rows
 
+    def _probes(self, query: Floats, scanned: int, live: Mask, live_count: int) -> int:
+        """How many of the nearest lists hold `scanned` live rows.
+
+        A filter may empty the very lists that are near the query, so its share does not tell.
+        """
+        index = self._index
+        probes = max(FEWEST_PROBES, index.nlist * scanned // live_count)
+        if live_count < index.ntotal and probes < index.nlist:
+            rows, lists = self._sample
+            sizes = np.bincount(lists, live[rows], index.nlist) * index.ntotal / len(rows)
+            _, [nearest] = index.quantizer.search(query[None], index.nlist)
+            probes = max(probes, np.searchsorted(sizes[nearest].cumsum(), scanned) + 1)
+        return int(min(probes, index.nlist))
+
+    @cached_property
+    def _sample(self) -> tuple[Ints, Ints]:
+        """Some rows, and the list of each."""
+        places = faiss.vector_to_array(self._index.direct_map.array)
+        rows = np.sort(np.random.default_rng(0).integers(len(places), size=COUNTED))
+        return rows, places[rows] >> 32  # the lower half is the place in that list
+
     def take(self, rows: Ints) -> Floats:
         return np.asarray(self._index.reconstruct_batch(rows))
 
     def extended(self, vectors: Floats | FileRows) -> Self:
         for start in range(0, len(vectors), ADDED_AT_ONCE):
             self._index.add(vectors[start : start + ADDED_AT_ONCE].astype(np.float32))
+        vars(self).pop("_sample", None)
         return self
 
     def erase(self, rows: Ints) -> None:

@@ -64,8 +64,8 @@ def find_exact(index: Words, text: str) -> dict[int, Exact]:
     if not (quoted := quoted_phrases(text)[:MOST_WORDS]):
         return found
     holders = [
-        {row >> SLOT_SHIFT: row for row in lookup.rows_with(phrase)[::-1].tolist()}
-        for phrase in quoted
+        {row >> SLOT_SHIFT: row for row in rows[index.are_wanted(rows)][::-1].tolist()}
+        for rows in map(lookup.holding, quoted)
     ]
     literal = {slot: match._replace(is_good=False) for slot, match in found.items()}
     for slot in set(holders[0]).intersection(*holders):
@@ -90,6 +90,7 @@ def together(by_text: list[dict[int, Exact]], examples: int) -> dict[int, Exact]
 class _Lookup:
     def __init__(self, index: Words, words: list[Phrase]) -> None:
         self.rows_with = cache(partial(index.rows_with, most=COMMON + 1))
+        self._index = index
         self._words = words
         self._rows = {word: self.rows_with(*_forms(word)) for word in words}
         self._rarities = {
@@ -103,6 +104,13 @@ class _Lookup:
         }
         self.asked = Asked(by_token, set(pairwise(chain(*words))))
 
+    def holding(self, phrase: Phrase) -> Rows:
+        """Of a common phrase the first rows, and also the first among the wanted objects."""
+        rows = self.rows_with(phrase)
+        if len(rows) <= COMMON or self._index.are_wanted(rows).all():
+            return rows
+        return np.union1d(rows, self._index.wanted_rows_with(phrase, COMMON + 1))
+
     def matches(self) -> dict[int, Exact]:
         """A match counts for less the more objects match as well."""
         rows, quality = self._qualities()
@@ -110,10 +118,13 @@ class _Lookup:
         rows, quality = rows[quality > chance], quality[quality > chance]
         order = np.lexsort((rows, -quality))
         firsts = np.unique(rows[order] >> SLOT_SHIFT, return_index=True)[1]
-        best = order[np.sort(firsts)][:COMMON]
+        best = order[np.sort(firsts)]
+        # All objects count as peers, so that a filter changes no score.
+        leading = quality[best[:COMMON]]
+        best = best[self._index.are_wanted(rows[best])][:COMMON]
         rows, quality = rows[best], quality[best]
 
-        peers = np.searchsorted(-quality, ALIKE - quality)
+        peers = np.searchsorted(-leading, ALIKE - quality)
         # A whole sentence is no common word, however often it was copied.
         fading = np.where(quality >= PHRASE, 0.5 / len(self._words), 0.75)
         bonuses = BONUS * (quality - chance) / (NAME - chance) / peers**fading
@@ -141,7 +152,7 @@ class _Lookup:
             sure[BOUNDARY, *whole, BOUNDARY] = NAME
         if len(words) <= MOST_WORDS_BESIDE_CODE:
             sure = {word: CODE for word in telling if _CODE.fullmatch("".join(word))} | sure
-        found = [_summed(shares), *(_summed([(self.rows_with(it), q)]) for it, q in sure.items())]
+        found = [_summed(shares), *(_summed([(self.holding(it), q)]) for it, q in sure.items())]
         rows, quality = map(np.concatenate, zip(*found, strict=True))
         return rows, quality
 

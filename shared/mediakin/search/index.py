@@ -10,7 +10,7 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.collection.features import Slots
 from mediakin.medium import Medium
-from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.blocks import Floats, Ints, Mask
 from mediakin.result.paths import INDEX, SLOTS
 from mediakin.search.space import SearchSpace
 from mediakin.search.vectors import Vectors, read_vectors
@@ -37,6 +37,12 @@ class MediumIndex:
         narrowed = copy(self)
         own = self.owners.slots << 32 | self.owners.positions
         narrowed._live = self._live & np.isin(own, items[:, 0] << 32 | items[:, 1])
+        return narrowed
+
+    def of_objects(self, wanted: Mask) -> Self:
+        """With only the parts of these objects. `wanted` has an entry for each slot."""
+        narrowed = copy(self)
+        narrowed._live = self._live & wanted.take(self.owners.slots)
         return narrowed
 
     def nearest(self, query: Floats, count: int) -> Slots:

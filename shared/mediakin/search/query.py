@@ -73,6 +73,7 @@ class Scope(msgspec.Struct, frozen=True, kw_only=True):
     only: Medium | None = None  # rank by this medium's items alone
     n: int = DEFAULT_HITS
     level: Granularity = DEFAULT_LEVEL  # of the categories in which the examples intersect
+    where: str | tuple[str, ...] = ()  # conditions on columns, which must all hold
 
     def __post_init__(self) -> None:
         if self.only is not None and self.only not in ALL_MEDIA:

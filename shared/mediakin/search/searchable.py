@@ -31,9 +31,14 @@ class Searchable:
         only: Medium | None = None,
         n: int = query.DEFAULT_HITS,
         level: Granularity = query.DEFAULT_LEVEL,
+        where: Strings = (),
     ) -> list[Hit]:
-        """The best objects for any mix of texts, media files and ids of objects."""
-        return self.searcher.search(Query.of(text, files, like), Scope(only=only, n=n, level=level))
+        """The best objects for any mix of texts, media files and ids of objects.
+
+        With `where`, the best among those that meet its conditions, such as "price < 20".
+        """
+        scope = Scope(only=only, n=n, level=level, where=several(where))
+        return self.searcher.search(Query.of(text, files, like), scope)
 
     def give_feedback(
         self,

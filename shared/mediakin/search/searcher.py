@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from mediakin.collection import Collection
-from mediakin.collection.features import pool_by_length
+from mediakin.collection.features import Slots, pool_by_length
 from mediakin.errors import MediakinError
 from mediakin.medium import EMBEDDINGS, Medium
-from mediakin.numeric.blocks import normalise
-from mediakin.options import Preset
+from mediakin.numeric.blocks import Mask, normalise
+from mediakin.options import Preset, several
 from mediakin.search.closeness import match_well
 from mediakin.search.encoding import EncodedQuery, QueryEncoding, encode_query
 from mediakin.search.exact import Exact, find_exact, quoted_phrases, together
@@ -37,10 +37,13 @@ MOST_RECALLED = 5  # earlier answers that join the examples
 SIGHT_BONUS = 0.35
 
 EncodeQuery = Callable[[QueryEncoding, str | QueryFile], list[EncodedQuery]]
+# From conditions on columns to the objects that meet them.
+Passing = Callable[[Sequence[str]], Slots]
 
 
 class Searcher:
-    def __init__(self, result: Store, preset: Preset) -> None:
+    def __init__(self, result: Store, preset: Preset, passing: Passing) -> None:
+        self._passing = passing
         self._result = result
         self._preset = preset
         self._collection = Collection(result)
@@ -57,10 +60,13 @@ class Searcher:
         """The best first. The objects in `query.like` are not among them."""
         if scope.only and scope.only not in self._media:
             raise MediakinError(f"This result has no {scope.only}, only {', '.join(self._media)}.")
-        with self._words.opened(scope.only) as words:
+        wanted = self._wanted(several(scope.where))
+        with self._words.opened(scope.only, wanted) as words:
             by_text = [find_exact(words, text) for text in query.texts]
             exact = together(by_text, len(query.texts) + len(query.files) + len(query.like))
             targets = self._targets(words, scope.only, with_texts=bool(query.texts))
+            if wanted is not None:
+                targets = {medium: index.of_objects(wanted) for medium, index in targets.items()}
             texts, given = self._given(query, list(targets), encode_query, by_text)
             liked = self._slots(query.like)
             recalled, bonuses = self._remembered(query, liked)
@@ -99,6 +105,15 @@ class Searcher:
         lists = ranked_lists(entries, self._collection, self._preset)
         record_lists(self._result, lists)
         return ImportedLists(len(lists), len(entries), len(entries) - known)
+
+    def _wanted(self, where: Sequence[str]) -> Mask | None:
+        """By slot, whether an object meets the conditions. None if there are none."""
+        if not where:
+            return None
+        wanted, slots = np.zeros(self._collection.first_slots[-1], bool), self._passing(where)
+        # An addition may have ended since the index was opened.
+        wanted[slots[: np.searchsorted(slots, len(wanted))]] = True
+        return wanted
 
     def _targets(
         self, words: Words, only: Medium | None, with_texts: bool

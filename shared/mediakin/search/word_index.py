@@ -21,6 +21,7 @@ from mediakin.collection.features import Slots
 from mediakin.collection.whole_texts import WholeText
 from mediakin.errors import MediakinError
 from mediakin.medium import MEDIA, Medium
+from mediakin.numeric.blocks import Mask
 from mediakin.result.paths import INDEX
 from mediakin.search.passages import Passage
 from mediakin.storage.store import Store
@@ -36,6 +37,8 @@ CREATE TABLE spoken (slot, position);
 BOUNDARY = "¦"
 SLOT_SHIFT = 32
 NAMES = 1 << len(MEDIA)
+# Up to so many wanted objects, seeking each in the index beats reading all of a common word's rows.
+SOUGHT_SINGLY = 1000
 
 Rows = Slots  # their ids, rising
 
@@ -56,10 +59,17 @@ def _bit(medium: Medium) -> int:
     return 1 << MEDIA.index(medium) if medium in MEDIA else 0  # vectors have no words
 
 
+def _match(phrases: Iterable[Sequence[str]]) -> str:
+    return " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)
+
+
 class Words:
     """The index, open for one query. A result from before there was one has no rows."""
 
-    def __init__(self, segments: Sequence[sqlite3.Connection], only: Medium | None) -> None:
+    def __init__(
+        self, segments: Sequence[sqlite3.Connection], only: Medium | None, wanted: Mask | None
+    ) -> None:
+        self._wanted = wanted  # by slot; None for all
         self._segments = segments
         self._bits = _bit(only) if only else -1
         self.size = sum(count for (count,) in self._select("PRAGMA user_version"))
@@ -67,12 +77,46 @@ class Words:
     def rows_with(self, *phrases: Sequence[str], most: int) -> Rows:
         """The first rows that have any of these runs of tokens. No token holds a quotation mark."""
         select = "SELECT rowid FROM words WHERE words MATCH ? AND rowid & ? LIMIT ?"
-        match = " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)
+        match = _match(phrases)
         rows: list[tuple[int]] = []
         for segment in self._segments:
             if len(rows) < most:
                 rows += segment.execute(select, (match, self._bits, most - len(rows)))
         return np.fromiter((row for (row,) in rows), np.int64, len(rows))
+
+    def are_wanted(self, rows: Rows) -> Mask:
+        if self._wanted is None:
+            return np.ones(len(rows), bool)
+        return self._wanted.take(rows >> SLOT_SHIFT)
+
+    def wanted_rows_with(self, phrase: Sequence[str], most: int) -> Rows:
+        """As `rows_with`, among the objects that the query is confined to."""
+        if self._wanted is None:
+            return self.rows_with(phrase, most=most)
+        match = _match([phrase])
+        if np.count_nonzero(self._wanted) <= SOUGHT_SINGLY:
+            select = (
+                "SELECT words.rowid FROM json_each(?) AS first CROSS JOIN words "
+                "WHERE words MATCH ? AND words.rowid BETWEEN first.value AND first.value + ? "
+                "AND words.rowid & ?"
+            )
+            firsts = str((np.flatnonzero(self._wanted) << SLOT_SHIFT).tolist())
+            found = self._select(select, firsts, match, (1 << SLOT_SHIFT) - 1, self._bits)
+            return np.sort(np.fromiter((row for (row,) in found), np.int64))[:most]
+        # As one JSON array, since a Python tuple for each row would cost more than finding it.
+        select = (
+            "SELECT json_group_array(rowid) FROM "
+            "(SELECT rowid FROM words WHERE words MATCH ? AND rowid > ? AND rowid & ? LIMIT ?)"
+        )
+        kept: Rows = np.empty(0, np.int64)
+        for segment in self._segments:
+            last = -1
+            while len(kept) < most:
+                [(listed,)] = segment.execute(select, (match, last, self._bits, 2 * most))
+                if not len(rows := np.array(msgspec.json.decode(listed), np.int64)):
+                    break
+                kept, last = np.append(kept, rows[self.are_wanted(rows)]), int(rows.max())
+        return kept[:most]
 
     def spoken(self) -> Slots:
         """(texts, 2): the slot and position of each one that a recording says."""
@@ -101,7 +145,7 @@ class WordIndex:
         self._store = word_store(collection)
 
     @contextmanager
-    def opened(self, only: Medium | None) -> Iterator[Words]:
+    def opened(self, only: Medium | None, wanted: Mask | None = None) -> Iterator[Words]:
         """Anew for each query, so that threads share nothing and no file stays open."""
         try:
             with ExitStack() as stack:
@@ -109,6 +153,7 @@ class WordIndex:
                 yield Words(
                     [stack.enter_context(closing(sqlite3.connect(it, uri=True))) for it in uris],
                     only,
+                    wanted,
                 )
         except sqlite3.DatabaseError as error:
             raise MediakinError(

@@ -1,14 +1,16 @@
 """One typed column of a result."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
+from unicodedata import normalize
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from mediakin.errors import MediakinError
 from mediakin.tables.values import split_type
 
 if TYPE_CHECKING:
@@ -73,6 +75,32 @@ class Column:
     def present(self) -> NDArray[np.bool_]:
         return self.codes > MISSING
 
+    @cached_property
+    def folded_texts(self) -> list[str]:
+        return list(map(folded, self.texts))
+
+    @cached_property
+    def holders(self) -> dict[str, list[int]]:
+        """For each value, or each entry of a list, the positions in `texts` that hold it."""
+        return self._holders(self.texts)
+
+    @cached_property
+    def folded_holders(self) -> dict[str, list[int]]:
+        return self._holders(self.folded_texts)
+
+    def _holders(self, texts: list[str]) -> dict[str, list[int]]:
+        holders: dict[str, list[int]] = {}
+        for at, text in enumerate(texts):
+            for entry in set(text.split("\n")) if self.type == "list" else (text,):
+                holders.setdefault(entry, []).append(at)
+        return holders
+
+    def take(self, rows: NDArray[Any]) -> "Column":
+        """With only these objects."""
+        return Column(
+            self.heading, lambda part: self.texts if part == "texts" else getattr(self, part)[rows]
+        )
+
     def spread(self, distinct: Iterable[Any], missing: Any = None) -> list[Any]:
         """For each object, what stands in `distinct` where its value stands in `texts`."""
         return list(map([*distinct, missing].__getitem__, self.codes.tolist()))
@@ -102,6 +130,24 @@ class Column:
         return (
             array.cast(DataType.dictionary(DataType.int32(), array.type)) if is_category else array
         )
+
+
+def folded(text: str) -> str:
+    """The same whatever its case, and however its accents are encoded."""
+    return normalize("NFKC", text).casefold()
+
+
+def column_named(columns: Mapping[str, Column], name: str) -> Column:
+    """Case, spaces and underscores count only where they tell two columns apart."""
+
+    def key(text: str) -> str:
+        return re.sub(r"[\s_]", "", folded(text))
+
+    alike = [name] if name in columns else [it for it in columns if key(it) == key(name)]
+    if len(alike) != 1:
+        known = f"only {', '.join(columns)}" if columns else "nor any other"
+        raise MediakinError(f"There is no column {name[:200]!r}, {known}.")
+    return columns[alike[0]]
 
 
 def coded(cells: Iterable[str]) -> tuple[Codes, list[str]]:
