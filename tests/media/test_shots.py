@@ -186,3 +186,7 @@ def test_frames_past_the_limit_are_refused():
     data = data.replace(struct.pack("<II", 160, 120), struct.pack("<II", 12_000, 12_000))
     with pytest.raises(BadItemError, match="limit of 40 megapixels"):
         read(data)
+
+
+def test_the_last_shot_ends_with_the_video():
+    assert read(video_bytes([scene()] * 40, fps=10))[-1].end == pytest.approx(4)

@@ -38,7 +38,9 @@ def read_shots(file: BinaryIO, side: int) -> list[Shot]:
     """Shots in order of time, whose key frames have a shorter side of `side`."""
     with open_recording(file) as recording:
         player = Player(recording, side)
-        shots = [shot for stills in _excerpts(player) for shot in _split_at_cuts(stills)]
+        shots = [
+            shot for stills in _excerpts(player) for shot in _split_at_cuts(stills, player.seconds)
+        ]
     if not shots:
         raise NoFramesError
     # Fades to black would make unrelated videos alike.
@@ -69,13 +71,15 @@ def _runs(player: Player, starts: list[float], slack: float) -> list[list[float]
     return runs
 
 
-def _split_at_cuts(stills: list[Still]) -> list[Shot]:
+def _split_at_cuts(stills: list[Still], video_seconds: float) -> list[Shot]:
     times = np.array([still.time for still in stills])
     greys = np.array([_grey(still.picture) for still in stills], np.float32)
     change = np.pad(np.abs(np.diff(greys, axis=0)).mean(axis=(1, 2)), 1)
     around = np.maximum(change[:-2], change[2:])
     cuts = np.flatnonzero(change[1:-1] > np.maximum(_CUT_CHANGE, _CUT_CONTRAST * around)) + 1
     ends = np.append(times[1:], times[-1] + 1 / STILLS_PER_SECOND)
+    if times[-1] < video_seconds:  # a damaged file may go on past its stated end
+        ends[-1] = min(ends[-1], video_seconds)
     return [
         Shot(times[a], ends[b - 1], stills[(a + b) // 2].picture, times[a:b], greys[a:b])
         for a, b in pairwise([0, *cuts, len(stills)])
