@@ -137,6 +137,9 @@ def checked_options(given: Mapping[str, object]) -> Options:
         raise MediakinError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
     # NumPy's scalars are what a loop over k in a notebook passes.
     plain = msgspec.to_builtins(dict(given), enc_hook=_plain_value)
+    for name, value in plain.items():
+        if name.endswith("_columns") and isinstance(value, str):
+            plain[name] = [value]
     try:
         return msgspec.convert(plain, Options)
     except msgspec.ValidationError as error:
@@ -148,7 +151,7 @@ def _plain_value(value: object) -> object:
 
 
 def several(given: Location | Iterable[Location]) -> tuple[str, ...]:
-    """One text or path, or any number of them, without repeats."""
-    listed = [given] if isinstance(given, str | os.PathLike) else given
+    """One text or path, or any number of them, without repeats. A frame's id may be a number."""
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     names = (os.fspath(it) if isinstance(it, os.PathLike) else str(it) for it in listed)
     return tuple(dict.fromkeys(names))

@@ -101,3 +101,10 @@ def test_a_star_method_clusters_the_rest_again(tmp_path):
     assert result.memberships.shape[0] == len(result.ids) == 11
     with pytest.raises(mediakin.MediakinError, match="cannot place new objects"):
         result.predict(table)
+
+
+def test_a_frames_own_ids_and_one_columns_name_need_no_list(tmp_path):
+    frame = pd.DataFrame({"id": range(100, 112), "blurb": [row["text"] for row in ROWS]})
+    result = mediakin.run(frame, tmp_path / "out", text_columns="blurb").remove(frame.id[0])
+    assert result.to_pandas().id.tolist() == list(range(101, 112))
+    assert {hit.id for hit in result.search(like=101, n=2)} == {"102", "103"}
