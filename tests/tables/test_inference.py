@@ -76,3 +76,9 @@ def test_no_number_is_rounded(cells):
     kind, texts, _ = inferred(cells)
     read = {"int64": int, "float64": float, "string": str}[kind]
     assert [Decimal(str(read(text))) for text in texts] == list(map(Decimal, cells))
+
+
+def test_a_number_formats_own_minus_and_spaces_are_read():
+    assert inferred(["7", "1\xa0200", "\N{MINUS SIGN}35"])[:2] == ("int64", ["7", "1200", "-35"])
+    assert inferred(["1\u202f200", "2,5"])[:2] == ("float64", ["1200", "2.5"])
+    assert inferred(["7", "123 456"]).type == "string"

@@ -25,6 +25,8 @@ _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(
     r"-?[1-9][0-9]{0,2}([.,' \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?!\1)([.,])[0-9]+"
 )
+# Only a number format writes these spaces. With a plain one, `123 456` may be a phone number.
+_SPACED = re.compile(r"-?[1-9][0-9]{0,2}([\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
 _CLOCK = r"(?:[T ]([0-9]{1,2}):([0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?)( ?[AP]M)?)?"
 _ZONE = r" ?(Z|UTC|[+-][0-9]{2}(?::?[0-9]{2})?)?"
 _DATE = re.compile(rf"([0-9]{{1,4}})([-/.])([0-9]{{1,2}})\2([0-9]{{1,4}}){_CLOCK}{_ZONE}")
@@ -90,6 +92,7 @@ def _is_float(cell: str) -> bool:
 
 def _typed_numbers(cells: list[str], decimal_comma: bool) -> Typed | None:
     """Those that a person may have typed, in the way of any country."""
+    cells = [cell.replace("\N{MINUS SIGN}", "-") for cell in cells]
     point, groups = _separators(cells)
     plain = cells
     if groups:
@@ -111,10 +114,11 @@ def _typed_numbers(cells: list[str], decimal_comma: bool) -> Typed | None:
 
 
 def _separators(cells: list[str]) -> tuple[str, str]:
-    """The decimal point, and what groups thousands if a cell shows both."""
+    """The decimal point, and what groups thousands if a cell leaves no doubt."""
     if both := next(filter(None, map(_GROUPED.fullmatch, cells)), None):
         return both[2], both[1]
-    return "," if any("," in cell for cell in cells) else ".", ""
+    spaced = next(filter(None, map(_SPACED.fullmatch, cells)), None)
+    return "," if any("," in cell for cell in cells) else ".", spaced[1] if spaced else ""
 
 
 def _refuse_ambiguous(fractions: dict[str, str], point: str, decimal_comma: bool) -> None:
