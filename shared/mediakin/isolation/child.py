@@ -4,6 +4,7 @@ multiprocessing would not do: without fork it imports the caller's script again,
 `__main__` guard, and it refuses to start from Celery's daemonic workers.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -27,6 +28,8 @@ ONE_THREAD = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
+# New objects between two searches for cycles. At Python's 700, imports alone cause a full one.
+COLLECTION_THRESHOLD = 5000
 
 
 class ProcessDiedError(Exception):
@@ -120,6 +123,7 @@ def _portable(error: Exception) -> Exception:
 
 
 def _serve() -> None:
+    gc.set_threshold(COLLECTION_THRESHOLD)
     replies = _Replies()
     logger = logging.getLogger("mediakin")
     logger.addHandler(replies)
