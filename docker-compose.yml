@@ -18,9 +18,20 @@ x-volumes: &volumes
   - models:/cache
   - ${MEDIAKIN_INPUTS:-./inputs}:/inputs:ro
 
+# For s3:// sources. A variable with no value is passed on only if it is set.
+x-s3: &s3
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_REGION:
+  AWS_ENDPOINT_URL:
+  AWS_ALLOW_HTTP:
+  AWS_SKIP_SIGNATURE:
+
 x-worker: &worker
   <<: *mediakin
   environment:
+    <<: *s3
     MEDIAKIN_BROKER_URL: *broker-url
     MEDIAKIN_UNIT_TIMEOUT_SECONDS: ${MEDIAKIN_UNIT_TIMEOUT_SECONDS:-}
   volumes: *volumes
@@ -55,9 +66,11 @@ services:
     build: { context: ., dockerfile: deploy/Dockerfile }
     command: [mediakin, serve, --host, 0.0.0.0, --port, "8000"]
     environment:
+      <<: *s3
       MEDIAKIN_BROKER_URL: *broker-url
       MEDIAKIN_TOKEN: ${MEDIAKIN_TOKEN:?see docs/deployment.md}
       MEDIAKIN_INPUT_ROOT: /inputs
+      MEDIAKIN_INPUT_BUCKETS: ${MEDIAKIN_INPUT_BUCKETS:-}
       MEDIAKIN_FLOWER_URL: http://127.0.0.1:5555 # with the profile "monitoring"
       MEDIAKIN_PRIVATE_HOSTS: ${MEDIAKIN_PRIVATE_HOSTS:-}
       MEDIAKIN_RETENTION_DAYS: ${MEDIAKIN_RETENTION_DAYS:-}

@@ -50,6 +50,17 @@ def test_a_limit_that_the_operator_sets_reaches_the_gateway():
     assert limits.items() <= services["gateway"]["environment"].items()
 
 
+def test_buckets_and_their_keys_reach_the_services_that_read_them():
+    keys = {"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "key", "AWS_REGION": "eu-west-1"}
+    config = compose_config(SECRETS | keys | {"MEDIAKIN_INPUT_BUCKETS": "s3://shop"})
+    services = json.loads(config.stdout)["services"]
+
+    assert services["gateway"]["environment"]["MEDIAKIN_INPUT_BUCKETS"] == "s3://shop"
+    for name in ("gateway", *SERVICES):
+        assert keys.items() <= services[name]["environment"].items()
+        assert services[name]["environment"].get("AWS_ENDPOINT_URL") is None  # and not empty
+
+
 def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
     config = compose_config(SECRETS)
     assert config.returncode == 0, config.stderr
@@ -57,9 +68,8 @@ def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
     checks = {}
     with Containers(tmp_path) as containers:
         for name in ("redis", "gateway", "flower", *SERVICES):
-            passes = containers.start(
-                name, services[name]["command"], services[name]["environment"]
-            )
+            env = {key: it for key, it in services[name]["environment"].items() if it is not None}
+            passes = containers.start(name, services[name]["command"], env)
             kind, *check = services[name]["healthcheck"]["test"]
             checks[name] = passes, (check if kind == "CMD" else ["sh", "-c", *check])
         containers.assert_a_job_finds_the_topics(by_upload=False)
