@@ -119,6 +119,22 @@ def test_a_sample_is_one_object_whose_label_and_metadata_are_no_text(untar):
     assert result.reasons["003.json"].startswith("is not valid JSON")
 
 
+def test_a_sample_of_text_lies_in_its_json_and_its_label_is_no_text(untar):
+    files = {"a.json": '{"text": "a mug"}', "b.json": '[{"text": "a lamp"}, {"text": "lit"}]'}
+    result = untar(tar_bytes(files | {"a.cls": "1", "b.cls": "2"}))
+    assert result.texts == {"a": "a mug", "b": "a lamp\nlit"}
+    assert result.objects["b"].fields == {"cls": "2"}
+    assert not result.skipped
+
+
+def test_json_that_repeats_a_files_name_or_text_adds_no_text(untar):
+    about = {"title": "IMG_1.png", "description": "A mug"}
+    files = {"IMG_1.png": A, "IMG_1.png.json": json.dumps(about)}
+    files |= {"IMG_2.png": B, "IMG_2.png.json": '{"description": "A kite"}'}
+    result = untar(tar_bytes(files | {"IMG_2.description": "A kite"}))
+    assert result.texts == {"IMG_1": "A mug", "IMG_2": "A kite"}
+
+
 def test_numbered_pictures_are_no_parts_of_a_sample(untar):
     names = [f"{animal}.{number}" for animal in ("cat", "dog") for number in range(3)]
     assert list(untar(tar_bytes({f"{name}.png": A for name in names})).objects) == names

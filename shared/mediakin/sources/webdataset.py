@@ -71,14 +71,21 @@ class WebDataset(Folder):
 
     def _list_object(self, found: ObjectFiles, known: dict[str, str]) -> None:
         about = [name for name in found.names if extension(name) in _ABOUT]
-        if len(about) == len(found.names):
-            about = []  # it describes nothing, and is reported like any table in a folder
         self._about = {name.removeprefix(f"{found.path}."): self._tree.file(name) for name in about}
         content = [name for name in found.names if name not in about]
-        super()._list_object(found._replace(names=content), known)
+        if content:
+            super()._list_object(found._replace(names=content), known)
+            return
+        # A sample of text may have it all in its JSON.
+        source = self._tree.source(about[-1])
+        if (object_id := self._claim(found, source, known)) is not None:
+            self._add(Record(object_id, source))
 
     def _add(self, record: Record) -> None:
         has_text = any(named_medium(it.file.source) == "text" for it in record.attachments)
+        names = {posixpath.basename(it.file.source) for it in record.attachments}
+        # yt-dlp's JSON repeats the `.description`, as img2dataset's does the `.txt`.
+        repeated = {*map(extension, names), *(["caption"] if has_text else [])}
         for part, file in self._about.items():
             try:
                 cells = self._cells(part, file)
@@ -89,9 +96,9 @@ class WebDataset(Folder):
                 roles = self._columns.roles(header)
                 if "title" in roles:
                     record.title = sampled(plain_text(cell))
-                if "text" not in roles:
+                if "text" not in roles or cell in names:  # Google Photos' title is the file's name
                     record.fields[header] = sampled(cell)
-                elif not has_text or header.lower() != "caption":  # which the `.txt` repeats
+                elif header.lower() not in repeated:
                     record.text = f"{record.text}\n{plain_text(cell)}".strip()
         super()._add(record)
 
@@ -99,8 +106,10 @@ class WebDataset(Folder):
         with file.open(self._listing.task.job.work) as content:
             if extension(file.source) in _NUMBERS:
                 return {part: content.read(MAX_NUMBER_BYTES).decode(errors="replace").strip()}
+            values = defaultdict[str, list[str]](list)  # several, if the JSON is a list
             for row in read_table(content, file.source, self._columns.is_known):
                 if row.problem:
                     raise BadItemError(row.problem)
-                return {header: cell for header, cell in row.cells.items() if cell}
-        return {}
+                for header, cell in row.cells.items():
+                    values[header].append(cell)
+        return {header: "\n".join(cells) for header, cells in values.items() if any(cells)}
