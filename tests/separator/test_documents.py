@@ -1,10 +1,14 @@
+import inspect
 import io
 import random
+import re
 import zipfile
 from pathlib import Path
 
+import anydoc
 import openpyxl
 import pytest
+import xlsxwriter
 from PIL import Image
 
 from mediakin.collection.whole_texts import WholeText
@@ -101,8 +105,10 @@ def test_a_footnote_follows_its_paragraph_and_a_link_is_its_words():
 def test_what_a_reader_does_not_see_is_left_out():
     deleted = "<w:p><w:del><w:r><w:delText>Gone</w:delText></w:r></w:del></w:p>"
     assert read(docx(deleted + paragraph("Tea"))).text == "Tea"
-    unseen = paragraph("Secret", before="<w:rPr><w:vanish/></w:rPr>")
-    assert read(docx(unseen + paragraph("Tea"))).text == "Tea"
+    for mark in ("<w:vanish/>", "<w:vanish />", '<w:vanish w:val="true"/>'):
+        unseen = paragraph("Secret", before=f"<w:rPr>{mark}</w:rPr>")
+        seen = paragraph("Tea", before='<w:rPr><w:vanish w:val="0"/></w:rPr>')
+        assert read(docx(unseen + seen)).text == "Tea"
     comment = "<office:annotation><text:p>Is it?</text:p></office:annotation>"
     assert read(opendocument("text", f"<text:p>Black t{comment}ea</text:p>")).text == "Black tea"
     sheet = (
@@ -161,6 +167,34 @@ def test_a_named_workbook_is_a_document_only_among_documents_and_if_it_lists_not
     assert files_needed(str(budget), Options()).relative == [budget]
     with pytest.raises(MediakinError, match="--text-column"):
         run(budget, tmp_path / "list.xlsx")
+
+
+def test_a_workbook_that_is_alone_in_its_folder_is_rows_if_it_lists_objects(run, tmp_path):
+    write_files(tmp_path, {"a/list.xlsx": workbook(["id", "text"], ["row", "Tea"])})
+    write_files(tmp_path, {"b/budget.xlsx": workbook(["Cost", "May"])})
+    assert run(tmp_path / "a", tmp_path / "b").texts == {"row": "Tea", "budget": "Cost\tMay"}
+
+
+def test_a_sheet_gives_its_visible_cells_however_far_apart():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Green\r\ntea", None, "Hidden", "Hidden", "_x000D_"])
+        sheet.set_column("C:D", options={"hidden": True})
+        sheet.write("A2", "Hidden")
+        sheet.set_row(1, options={"hidden": True})
+        sheet.merge_range("A3:B4", "Pots", book.add_format())
+        sheet.write("E4", 12.5, book.add_format({"num_format": "0.00"}))
+        sheet.write("XFD1000000", "Cups")
+    assert read(file.getvalue()).text == "Green tea\t_x000D_\nPots\n12.50\nCups"
+
+
+def test_no_document_is_sent_to_the_parsers_hosted_service():
+    """Only anydoc's functions in Python can reach it. Its compiled ones link to no socket."""
+    source = "".join(it.read_text() for it in Path(packages.__file__).parents[2].rglob("*.py"))
+    used = set(re.findall(r"\banydoc\.(\w+)", source))
+    assert "to_document" in used
+    assert not [name for name in used if inspect.isfunction(getattr(anydoc, name))]
+    assert "from anydoc" not in source
 
 
 LOCKED = (

@@ -1,10 +1,12 @@
 import json
 
+import openpyxl
 import pytest
 
 from mediakin.client.sources import gather
 from mediakin.options import Options
 from mediakin.sources.folder_manifests import ABOUT, RIVAL
+from mediakin.sources.manifests import OTHER_SHEET
 from tests.support.ingest import tar_bytes, write_files, zip_bytes
 from tests.support.media import image_bytes, scene
 
@@ -67,6 +69,7 @@ def test_each_split_of_a_hugging_face_folder_has_its_metadata(run, tmp_path, ids
     ("table", "reason"),
     [
         ("id,label\nimg/a,mug\n", "is a table"),
+        ("img/a.png,mug\nimg/b.png,lamp\nimg/a.png,cup\n", "is a table"),
         ("title,image\nMug,elsewhere/a.png\n", "is a table"),
         ("title,image\nMug,img/a.png\nx,x.png\ny,y.png\n", "is a table"),
         ("filename,xmin\nimg/a.png,1\nimg/a.png,5\nimg/b.png,2\n", "is a table"),
@@ -88,3 +91,23 @@ def test_of_two_tables_for_the_same_files_only_one_with_text_wins(read):
 
 def test_a_folder_of_one_table_is_that_manifest(run, tmp_path):
     assert run(write_files(tmp_path, {"t.csv": "id,text\n1,A mug\n"})).texts == {"1": "A mug"}
+
+
+def test_files_may_be_named_under_any_header_but_not_as_an_export_names_them(read, tmp_path):
+    result = read({"t.csv": "Bild;Title\nimg/a.png;Mug\nimg/b.png;Lamp\n"})
+    assert result.texts == {"img/a": "Mug", "img/b": "Lamp"}
+    assert result.content(result.objects["img/b"].items[1]) == B
+    rows = "".join(f"{tmp_path / name},Mug\n" for name in PICTURES)
+    assert read({"t.csv": f"source,title\n{rows}"}).media == AS_FOLDER
+
+
+def test_a_manifests_other_sheets_are_reported(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in TABLE.split():
+        book.active.append(row.split(","))
+    book.create_sheet("Budget").append(["Kites", 12])
+    book.create_sheet("Empty")
+    book.save(tmp_path / "t.xlsx")
+    result = read({})
+    assert list(result.objects) == ["007", "008"]
+    assert result.reasons == {"t.xlsx, sheet Budget": OTHER_SHEET}

@@ -2,6 +2,7 @@ import mailbox
 import random
 from email.message import EmailMessage
 
+import openpyxl
 import pytest
 
 import mediakin
@@ -62,6 +63,11 @@ def test_a_body_whose_charset_is_missing_or_wrong_is_still_read(charset):
 
 def test_a_space_after_a_header_does_not_hide_the_encoding():
     assert read_mail(b"Content-Transfer-Encoding: base64 \n\nVGVh").text.strip() == "Tea"
+
+
+def test_the_title_of_an_html_body_is_not_shown():
+    raw = b"Subject: Tea\nContent-Type: text/html\n\n<title>Template 3</title><p>Green leaves"
+    assert read_mail(raw).text == "Tea\nGreen leaves"
 
 
 def test_of_two_versions_the_fuller_one_is_read_once():
@@ -189,3 +195,8 @@ def test_mail_and_documents_cluster_by_topic_and_an_attached_slide_is_found(tmp_
     result.export(tmp_path / "sorted")
     exported = {it.name for it in (tmp_path / "sorted").glob("*/tea-1.*")}
     assert exported == {"tea-1.txt", "tea-1.jpg"}
+    assert any(note.endswith("comments, page headers and footers.") for note in result.info.notes)
+    book = openpyxl.Workbook()
+    book.active.append(["Teapots", "Cups of green tea"])
+    book.save(budget := tmp_path / "budget.xlsx")
+    assert "budget" in mediakin.add(result, budget, workers=1).ids

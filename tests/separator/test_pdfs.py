@@ -4,10 +4,12 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from mediakin.pipeline.unread import unread_notes
 from mediakin_services.separator.pdfs import MOST_PICTURES
 from tests.support.documents import text_pdf
 from tests.support.ingest import write_files
 from tests.support.media import image_bytes, quadrants, scene, shows_quadrants
+from tests.support.office import docx, paragraph
 
 
 def illustrated(lines, figures, rotation=0):
@@ -107,3 +109,22 @@ LOCK = b"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O(%s)/U(%s)>>" % (b"
 )
 def test_an_unreadable_pdf_is_skipped_with_its_reason(read, content, reason):
     assert read(content)[0].reasons == {"doc.pdf": reason}
+
+
+def test_attached_documents_are_read_and_what_is_not_is_noted(read):
+    document = pdfium.PdfDocument(text_pdf(["The offer for the kites is attached."]))
+    letter = docx(paragraph("Kites cost 12."), parts={"meta.xml": "<creator>Bo</creator>"})
+    for name, content in {"offer.docx": letter, "factur-x.xml": b"<sum>12</sum>"}.items():
+        document.new_attachment(name).set_data(content)
+    page = document[0]
+    pdfium.raw.FPDFPage_CloseAnnot(
+        pdfium.raw.FPDFPage_CreateAnnot(page, pdfium.raw.FPDF_ANNOT_TEXT)
+    )
+    document.save(file := io.BytesIO())
+    result, _ = read(file.getvalue())
+    own, attached = result.objects["doc"].items
+    assert (attached.text, attached.source) == ("Kites cost 12.", f"{own.source}/offer.docx")
+    assert not result.objects["doc"].facts
+    assert not result.skipped
+    assert "attached data files, comments" in next(unread_notes(result.job.work))
+    assert not list(unread_notes(read(text_pdf(["A page with nothing besides it."]))[0].job.work))

@@ -12,6 +12,7 @@ from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import plan
 from mediakin.pipeline.units import BatchEncoded
+from mediakin.pipeline.unread import unread_notes
 from mediakin.result.model import Model
 from mediakin.result.paths import SLOTS
 from mediakin.result.records import MediumSummary, RunInfo
@@ -39,7 +40,13 @@ def run_info(job: Job, skipped: int, own_seconds: float) -> RunInfo:
         level=partition.level,
         next_cluster_id=sum(partition.level_sizes),
         skipped=skipped,
-        notes=(*crawl_notes, *_speech_notes(job), *_scan_notes(job), *_text_notes(job)),
+        notes=(
+            *crawl_notes,
+            *unread_notes(job.work),
+            *_speech_notes(job),
+            *_scan_notes(job),
+            *_text_notes(job),
+        ),
         language=job.collection.survey.language,
         media=_summaries(job),
         quality={name: _rounded(value) for name, value in model.method.indices(partition).items()},

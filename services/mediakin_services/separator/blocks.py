@@ -182,9 +182,8 @@ def _media_block(markup: Markup, element: _Element, reference: Reference) -> Blo
 
 
 def page_text(content: bytes) -> str:
-    """The title and text of HTML that is no web page, such as an email. No article is sought."""
+    """The text of HTML that is no web page, such as an email. No article is sought."""
     markup = Markup(content, SAVED_URL)
-    lines = [markup.title]
-    if main := content_of(markup.tree):
-        lines += [block.text for block, _ in walk(markup, main, [])]
+    main = content_of(markup.tree)
+    lines = [block.text for block, _ in walk(markup, main, [])] if main else []
     return "\n".join(dict.fromkeys(filter(None, lines)))

@@ -15,6 +15,7 @@ from mediakin.media.formats import HEAD_BYTES, identify
 from mediakin.medium import Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import Job
+from mediakin.pipeline.unread import mark_unread
 from mediakin.sources.files import is_html, named_medium
 from mediakin.sources.listing import Attachment
 from mediakin.sources.texts import MOST_CHARACTERS, sampled, subtitle_item, text_item, with_whole
@@ -59,6 +60,7 @@ class ContentReader:
         self._work = job.work
         self._copy_inputs = job.spec.access.copy_inputs
         self._read_scans = job.spec.options.derives_text_from("image")
+        self._unread: set[str] = set()
 
     def __call__(self, attachment: Attachment) -> FileContents:
         found = FileContents()
@@ -98,7 +100,9 @@ class ContentReader:
                 # Imported here so that only collections with PDFs pay for loading PDFium.
                 from mediakin_services.separator.pdfs import pdf_items
 
-                return pdf_items(content, file.source, self._work, self._read_scans)
+                items, besides = pdf_items(content, file.source, self._work, self._read_scans)
+                self._take_rest(besides, file.source, found)
+                return items
             if (contents := detect(content)).media:
                 if expected == "audio" and "video" in contents.media and "audio" in contents.media:
                     contents = Contents(
@@ -124,10 +128,15 @@ class ContentReader:
         items = document_items(document, source, self._work)
         if not (items or document.enclosures):
             raise BadItemError([*document.left_out, "holds no text or pictures"][0])
+        self._take_rest(document, source, found)
+        return items
+
+    def _take_rest(self, document: DocumentContent, source: str, found: FileContents) -> None:
         found.properties = found.properties or document.properties
         found.left_out += [(source, reason) for reason in dict.fromkeys(document.left_out)]
         found.enclosed += [(source, enclosure) for enclosure in document.enclosures]
-        return items
+        mark_unread(self._work, document.unread - self._unread)
+        self._unread |= document.unread
 
     def _later_pages(self, content: BinaryIO, first: Item, found: FileContents) -> list[Item]:
         if identify(content) != "TIFF":

@@ -9,22 +9,30 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_NO_COMMENTS = {raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT}
 _CHOICES = {raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX}
 _BOXES = {raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON}
 
 
 def typed_texts(page: pdfium.PdfPage) -> Iterator[str]:
     """The values of fields, if `init_forms` was called, and the text boxes that were added."""
+    for kind, annotation in _shown_annotations(page):
+        if kind == raw.FPDF_ANNOT_FREETEXT:
+            yield _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
+        elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv:
+            yield _value(page.formenv, annotation)
+
+
+def has_comments(page: pdfium.PdfPage) -> bool:
+    return not {kind for kind, _ in _shown_annotations(page)} <= _NO_COMMENTS
+
+
+def _shown_annotations(page: pdfium.PdfPage) -> Iterator[tuple[int, Any]]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
-            if raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
-                continue
-            kind = raw.FPDFAnnot_GetSubtype(annotation)
-            if kind == raw.FPDF_ANNOT_FREETEXT:
-                yield _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
-            elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv:
-                yield _value(page.formenv, annotation)
+            if not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+                yield raw.FPDFAnnot_GetSubtype(annotation), annotation
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
 

@@ -19,11 +19,12 @@ from pypdfium2 import raw
 from mediakin.errors import BadItemError
 from mediakin.objects import Item
 from mediakin.pipeline.scanned_pages import FIGURES, leave_pages, page_place
+from mediakin.pipeline.unread import COMMENTS
 from mediakin.sources.texts import text_item, with_pages
 from mediakin.storage.store import Store
-from mediakin.tables.values import with_facts
-from mediakin_services.separator.documents.records import Properties
-from mediakin_services.separator.pdf_forms import typed_texts
+from mediakin_services.separator.documents.records import DocumentContent, Properties
+from mediakin_services.separator.pdf_attachments import attached_files
+from mediakin_services.separator.pdf_forms import has_comments, typed_texts
 from mediakin_services.separator.sampling import MOST_PICTURES, MOST_SEARCHED_PAGES, spread
 
 MOST_PAGES = 64  # for clustering
@@ -45,10 +46,14 @@ class Figure(NamedTuple):
     box: Box
 
 
-def pdf_items(content: BinaryIO, source: str, work: Store, read_scans: bool = False) -> list[Item]:
+def pdf_items(
+    content: BinaryIO, source: str, work: Store, read_scans: bool = False
+) -> tuple[list[Item], DocumentContent]:
+    """Those of its pages, and what it holds besides them."""
     content.seek(0)
     with closing(_opened(content)) as document:
-        texts, figures = _survey(document)
+        besides = attached_files(document)
+        texts, figures = _survey(document, besides.unread)
         pages = list(_all_pages(document, texts))
         items = []
         if text := "\n".join(texts.values()).strip():
@@ -61,12 +66,12 @@ def pdf_items(content: BinaryIO, source: str, work: Store, read_scans: bool = Fa
         # Scanned pages are reached through a picture, which the sampled pages may not have given.
         pictures = pictures or list(islice(_pictures(document, scans, source, work), 1))
         items += [picture for _, picture in pictures]
-        items[:1] = [with_facts(first, _properties(document).facts) for first in items[:1]]
-    if not items:
+        besides.properties = _properties(document)
+    if not (items or besides.enclosures):
         raise BadItemError("is a PDF with nothing on its pages")
     if scans and pictures:
         leave_pages(work, content, dict(pictures), [scan.page for scan in scans])
-    return items
+    return items, besides
 
 
 def _properties(document: pdfium.PdfDocument) -> Properties:
@@ -114,12 +119,14 @@ def _opened(content: BinaryIO) -> pdfium.PdfDocument:
     return document
 
 
-def _survey(document: pdfium.PdfDocument) -> tuple[dict[int, str], list[Figure]]:
+def _survey(document: pdfium.PdfDocument, unread: set[str]) -> tuple[dict[int, str], list[Figure]]:
     texts: dict[int, str] = {}
     figures: dict[Figure, tuple[Box, bytes]] = {}
     for number in spread(range(len(document)), MOST_PAGES):
         with suppress(pdfium.PdfiumError), closing(document[number]) as page:
             texts[number] = text = _page_text(page)
+            if has_comments(page):
+                unread.add(COMMENTS)
             if _has_huge_image(page):
                 continue
             if len(text.strip()) < SCANNED_BELOW_CHARACTERS:

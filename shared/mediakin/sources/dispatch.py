@@ -34,7 +34,6 @@ from mediakin.words.decoding import open_text
 MANIFEST = "objects.jsonl"
 
 _PLAIN = {"", "txt", "lst", "list", "urls"}
-_DATA = TABLES - WORKBOOKS  # a workbook in a folder may as well be a document
 _TAR_MAGIC = (b"ustar\0", b"ustar  \0")
 # An office document or a book is a zip too, which its first file's name gives away.
 _PACKAGE = re.compile(rb".{30}(?:mimetype|\[Content_Types\]|_rels/|docProps/)", re.DOTALL)
@@ -100,7 +99,7 @@ class Sources:
             for name in parts:
                 with open_listed(self._task, tree.file(name)) as content:
                     ParquetPart(self._listing, tree, folder, name).list_rows(content)
-        elif top and (only := _only_file(tree, folder)) != folder and extension(only) in _DATA:
+        elif top and (only := _only_file(tree, folder)) != folder and self._is_data(tree, only):
             self._list(tree, only)
         else:
             ManifestFolder(self._listing, tree, folder).list_all()
@@ -152,11 +151,24 @@ class Sources:
             self._listing.seeds.pages.extend(PageSeed(without_login(url)) for url in _entries(text))
 
     def _is_manifest(self, kind: str, content: BinaryIO, source: str) -> bool:
-        """Among documents, as after `mediakin run *`, a workbook may be one more of them."""
-        spec = self._task.job.spec
-        if kind not in WORKBOOKS or DOCUMENTS.isdisjoint(map(extension, spec.sources)):
+        """Among documents, named with it or in its result, a workbook may be one more of them."""
+        if kind not in WORKBOOKS:
             return kind in TABLES or (kind in _PLAIN and self._is_table(content, source))
-        columns = Columns(spec.options)
+        if not {*DOCUMENTS, "mbox"}.isdisjoint(map(extension, self._task.job.spec.sources)):
+            return self._lists_objects(content, source)
+        earlier = self._listing.earlier
+        return not earlier or self._lists_objects(content, source) or not earlier.has_documents()
+
+    def _is_data(self, tree: Tree, name: str) -> bool:
+        """A workbook in a folder may as well be a document."""
+        if extension(name) not in WORKBOOKS:
+            return extension(name) in TABLES
+        with suppress(BadItemError), open_listed(self._task, tree.file(name)) as content:
+            return self._lists_objects(content, tree.source(name))
+        return False
+
+    def _lists_objects(self, content: BinaryIO, source: str) -> bool:
+        columns = Columns(self._task.job.spec.options)
         with suppress(MediakinError):
             for row in read_table(content, source, columns.is_known):
                 return any(columns.roles(header) & CONTENT_ROLES for header in row.cells)

@@ -16,7 +16,7 @@ from mediakin.objects import Item, MediaObject
 from mediakin.pipeline.job import UPLOAD, last_name
 from mediakin.pipeline.task import Task
 from mediakin.result.files import ResultFiles
-from mediakin.sources.files import extension, stem
+from mediakin.sources.files import DOCUMENTS, extension, stem
 from mediakin.web.seeds import FileRef
 
 # Of the names that two folders share, so many are read. More than half must hold the same.
@@ -51,6 +51,9 @@ class EarlierObjects:
     def __contains__(self, object_id: object) -> bool:
         name = _NUMBERED.sub("", str(object_id))
         return any(earlier.id == object_id for earlier in self._by_name.get(name, ()))
+
+    def has_documents(self) -> bool:
+        return not DOCUMENTS.isdisjoint(map(extension, self._by_path))
 
     def same_objects(self, candidates: Iterable[Candidate]) -> dict[str, str]:
         """By a candidate's name, the id of the object that it is a new version of."""

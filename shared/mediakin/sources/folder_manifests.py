@@ -20,11 +20,12 @@ from mediakin.sources.files import (
     stem,
 )
 from mediakin.sources.folders import Folder, ObjectFiles
+from mediakin.sources.layouts import with_file_column
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.trees import Tree
 from mediakin.tables.cells import Embedded
-from mediakin.tables.rows import HEAD_ROWS
+from mediakin.tables.rows import HEAD_ROWS, Row
 from mediakin.web.seeds import FileRef
 
 # A folder with more tables is a collection of them. Only those with telling names are then opened.
@@ -182,6 +183,10 @@ class _FoundManifest(Manifest):
             repeats = repeats or not (cells["id"] or cells["code"] or own.isdisjoint(sources))
             sources |= own
         return _Naming(sources, rows, naming_rows, has_text, repeats) if sources else None
+
+    def _rows(self, content: BinaryIO) -> Iterator[Row]:
+        rows = super()._rows(content)  # first, since it settles the columns
+        return with_file_column(rows, self._columns)
 
     def _claim_typed(self, object_id: str, source: str) -> str | None:
         """Each split of a data set may count from 1."""

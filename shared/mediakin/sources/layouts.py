@@ -8,9 +8,10 @@ from typing import Any
 
 from mediakin.medium import Medium
 from mediakin.options import Options
-from mediakin.sources.columns import FILE_ROLES, Columns
-from mediakin.sources.files import named_medium
+from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns
+from mediakin.sources.files import DOCUMENTS, extension, named_medium
 from mediakin.sources.shops import shop_of
+from mediakin.sources.trees import ANCHOR
 from mediakin.tables import Row, header_key
 from mediakin.tables.cells import Embedded
 from mediakin.tables.rows import HEAD_ROWS
@@ -39,6 +40,26 @@ def as_objects(
             if medium := _medium_of(header, head, columns):
                 implied[f"{medium}_columns"] = (*implied.get(f"{medium}_columns", ()), header)
     return rows, replace(options, **implied)
+
+
+def with_file_column(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
+    """If no header says so, the first column of files' names is taken for one called `file`."""
+    head = list(islice(rows, HEAD_ROWS))
+    headers = list(dict.fromkeys(header for row in head for header in row.cells))
+    rows = chain(head, rows)
+    # Where a header is a file's name, the table has no headers.
+    if any(columns.roles(it) & FILE_ROLES.keys() or _is_file_name(it) for it in headers):
+        return rows
+    for header in (it for it in headers if not columns.roles(it) & CONTENT_ROLES):
+        if 2 * sum(_is_file_name(row.cells.get(header, "")) for row in head) > len(head):
+            return (it._replace(cells=it.cells | {"file": it.cells.get(header, "")}) for it in rows)
+    return rows
+
+
+def _is_file_name(cell: str) -> bool:
+    """Not a whole path, such as an export of the folder's own result has."""
+    is_content = bool(named_medium(cell)) or extension(cell) in DOCUMENTS
+    return is_content and not ANCHOR.match(cell) and ":" not in cell
 
 
 def _medium_of(header: str, head: Sequence[Row], columns: Columns) -> Medium | None:

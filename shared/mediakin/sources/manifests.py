@@ -16,7 +16,7 @@ from mediakin.objects import TableRow
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
 from mediakin.sources.embedded import EmbeddedFiles
-from mediakin.sources.files import named_medium, stem
+from mediakin.sources.files import WORKBOOKS, extension, named_medium, stem
 from mediakin.sources.layouts import as_objects
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import Found, files_in, media_folders
@@ -30,6 +30,7 @@ from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
 
+OTHER_SHEET = "is not read, since a manifest is one sheet: save it as a file of its own"
 _UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless %s names it."
 
 logger = logging.getLogger(__name__)
@@ -64,6 +65,8 @@ class Manifest:
             for count, row in enumerate(rows, 1):
                 label = row.cells.pop(INDEX, str(count - 1)) if self._schema.frame else ""
                 headers |= row.cells
+                for sheet in row.other_sheets if count == 1 else ():
+                    self._listing.task.skip("", f"{self._source}, sheet {sheet}", OTHER_SHEET)
                 source = f"{self._source}, row {row.number}"
                 if row.problem:
                     self._listing.task.skip("", source, row.problem)
@@ -234,8 +237,9 @@ class Manifest:
             if header_key(name) not in present:
                 raise MediakinError(f"{self._source} has no column {name!r}, only {shown}.")
         if not any(self._columns.roles(header) & CONTENT_ROLES for header in headers):
+            is_workbook = extension(self._source) in WORKBOOKS
             raise MediakinError(
                 f"{self._source} has no column called text, images, audio, video or url, only "
                 f"{shown}. Name the ones to use, as with --text-column, --image-column or "
-                "--embedding-column."
+                "--embedding-column." + is_workbook * " To take it as a document, name its folder."
             )

@@ -17,6 +17,7 @@ IsHeader = Callable[[str], bool]
 Grid = Sequence[Sequence[str]]
 
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop Excel from turning 007 into 7
+_CONTROL_CHARACTER = re.compile(r"_x00([01][0-9A-F]|5F)_")
 
 
 class Row(NamedTuple):
@@ -27,6 +28,7 @@ class Row(NamedTuple):
     links: Mapping[str, str] = {}  # in a workbook, where cells lead, by header
     pictures: tuple[bytes, ...] = ()  # and the pictures that lie in the row
     decimal_comma: bool = False  # whether its table is saved as where 1,5 is a number
+    other_sheets: tuple[str, ...] = ()  # of its workbook: the visible ones that are not empty
 
 
 class Number(str):
@@ -42,6 +44,11 @@ class Header(NamedTuple):
 def header_key(header: str) -> str:
     """`Image URL`, `image_url` and `imageUrl` are one header."""
     return "".join(filter(str.isalnum, header.casefold())) or header
+
+
+def unescaped(text: str) -> str:
+    """Excel spells a control character as `_x000D_`, and a `_` that looks like one as `_x005F_`."""
+    return _CONTROL_CHARACTER.sub(lambda it: {"0D": "", "5F": "_"}.get(it[1], " "), text)
 
 
 def find_header(head: Grid, is_header: IsHeader) -> Header:

@@ -11,7 +11,15 @@ from typing import Any, BinaryIO
 import openpyxl
 
 from mediakin.errors import BadItemError
-from mediakin.tables.rows import HEAD_ROWS, IsHeader, Number, Row, find_header, rows_below
+from mediakin.tables.rows import (
+    HEAD_ROWS,
+    IsHeader,
+    Number,
+    Row,
+    find_header,
+    rows_below,
+    unescaped,
+)
 from mediakin.tables.sheet_objects import SheetObjects
 
 MAX_UNPACKED_BYTES = 2 << 30
@@ -33,13 +41,16 @@ def workbook_rows(file: BinaryIO, is_header: IsHeader) -> Iterator[Row]:
         best = max(range(len(grids)), key=lambda sheet: headers[sheet].recognised)
         # A note beside the table is no reason to refuse its row.
         width = max(map(len, heads[best]), default=0)
+        filled = [at for at, head in enumerate(heads) if any(map(any, head))]
+        others = tuple(sheets[at].title for at in filled if at != best)
         with zipfile.ZipFile(file) as package:
             objects = SheetObjects(package, sheets[best]._worksheet_path, MAX_UNPACKED_BYTES)
             # Pictures may lie below the last cell.
             below = range(min(max(objects.picture_rows, default=0), MAX_ROWS))
             rows = zip_longest(chain(heads[best], grids[best]), below)
             grid = (((row or []) + [""] * width)[:width] for row, _ in rows)
-            yield from _marked_rows(headers[best].position, grid, objects)
+            for row in _marked_rows(headers[best].position, grid, objects):
+                yield row._replace(other_sheets=others)
     except BadItemError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
@@ -84,4 +95,4 @@ def _shown(cell: Any) -> str:
         return Number(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value).replace("_x000D_", "")  # Excel's escape for a carriage return
+    return unescaped(str(value))

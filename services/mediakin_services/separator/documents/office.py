@@ -16,6 +16,8 @@ import anydoc
 import olefile
 
 from mediakin.errors import BadItemError
+from mediakin.pipeline.unread import COMMENTS, MARGINS
+from mediakin.tables.rows import unescaped
 from mediakin_services.separator.documents.flow import Flow, Placed
 from mediakin_services.separator.documents.packages import (
     NO_DOCUMENT,
@@ -131,7 +133,11 @@ def _converted(
 ) -> DocumentContent:
     parsed = anydoc.to_document(content, kind)
     flow = Flow(parsed)
+    if kind == "xlsx":
+        flow.pages = list(map(unescaped, flow.pages))
     document = DocumentContent("".join(flow.pages))
+    if kind != "epub":
+        document.unread = {COMMENTS, MARGINS}
     first = 1 if kind in _SLIDES else 0  # a mark stands before each slide, but between pages
     # A word processor does not note every break, and a wrong page is worse than none.
     if first or (package and len(flow.pages) == package.page_count > 1):

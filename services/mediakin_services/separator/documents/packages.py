@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 from mediakin.errors import BadItemError
 from mediakin.sources.files import extension, named_medium
 from mediakin_services.separator.documents.records import Properties
+from mediakin_services.separator.documents.sheets import without_gaps
 
 PAGE_MARK = "\U0010fffd"  # the last character for private use, which no font has
 MAX_PARTS = 20_000  # a deck of a thousand slides has about five thousand
@@ -52,7 +53,7 @@ _REPEATS = re.compile(rb' table:number-(?:rows|columns)-(?:repeated|spanned)="\d
 _PAGE_NUMBER = re.compile(rb"<text:page-number>[^<]*+</text:page-number>")
 _RUN_START = re.compile(rb"(?=<w:r\b[^<>]*+><w:rPr>)")  # of one that is formatted
 _RUN_TEXT = re.compile(rb"<w:t\b[^<>]*+>[^<]*+</w:t>")
-_HIDDEN = b"<w:vanish/>"
+_HIDDEN = re.compile(rb'<w:vanish(?: w:val="(?:true|on|1)")? ?/>')
 _HIDDEN_STYLE = re.compile(
     rb'<style:style (?>[^<>]*?style:name="([^"<>]*+)")[^<>]*+>\s*+'
     rb'<style:table-properties[^<>]*?table:display="false"'
@@ -156,8 +157,10 @@ def _marked(name: str, xml: bytes) -> bytes:
     if name.startswith("ppt/slides/"):
         return _SLIDE_START.sub(_SLIDE_MARK, xml, count=1)
     if name.startswith("word/document"):
-        xml = b"".join(map(_unless_hidden, _RUN_START.split(xml))) if _HIDDEN in xml else xml
+        xml = b"".join(map(_unless_hidden, _RUN_START.split(xml))) if _HIDDEN.search(xml) else xml
         return xml.replace(b"<w:lastRenderedPageBreak/>", b"<w:t>%s</w:t>" % _MARK)
+    if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+        return without_gaps(xml)
     if name == "content.xml":
         xml = _DRAWN_PAGE_START.sub(_drawn_page_start, _as_shown(_REPEATS.sub(b"", xml)))
         return xml.replace(b"<text:soft-page-break/>", b"<text:span>%s</text:span>" % _MARK)
@@ -165,7 +168,7 @@ def _marked(name: str, xml: bytes) -> bytes:
 
 
 def _unless_hidden(run: bytes) -> bytes:
-    is_hidden = _RUN_START.match(run) and _HIDDEN in run.partition(b"</w:rPr>")[0]
+    is_hidden = _RUN_START.match(run) and _HIDDEN.search(run.partition(b"</w:rPr>")[0])
     own, end, rest = run.partition(b"</w:r>")
     return _RUN_TEXT.sub(b"", own) + end + rest if is_hidden else run
 

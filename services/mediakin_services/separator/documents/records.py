@@ -45,3 +45,4 @@ class DocumentContent:
     enclosures: list[Enclosure] = field(default_factory=list)
     properties: Properties = field(default_factory=Properties)
     left_out: list[str] = field(default_factory=list)  # reasons for skipped.csv
+    unread: set[str] = field(default_factory=set)  # of `pipeline.unread`, those that it may have
