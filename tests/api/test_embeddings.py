@@ -50,6 +50,10 @@ def test_they_are_searched_by_example_by_vector_and_by_exact_words(result, tmp_p
         "embedding",
         "Note 5 is about steam trains.",
     )
+    assert result.search(vectors=VECTORS[5])[0] == best
+    assert {hit.id for hit in result.search(vectors=VECTORS[[5, 8]], n=25)} >= {"n5", "n8"}
+    with pytest.raises(MediakinError, match=r"vector 1.*with 9 numbers"):
+        result.search(vectors=VECTORS[5, :9].tolist())
     assert result.search('"Note 7 is"')[0].id == "n7"
     with pytest.raises(MediakinError, match="cannot be searched by meaning"):
         result.search("zeppelins")

@@ -18,8 +18,7 @@ def test_arrays_go_through_the_gateway_into_a_report(gateway, browser, tmp_path)
     rows = [{"photo": vector} for vector in arrays["photo"][45:]]
     placed = gateway.client.predict(job, rows)
     assert [it.name for it in placed] == ["Apples", "Boats", "Clocks"]
-    np.save(tmp_path / "query.npy", arrays["photo"][7])
-    (hit,) = gateway.client.searcher(job).search(files=[tmp_path / "query.npy"], n=1)
+    (hit,) = gateway.client.searcher(job).search(vectors=arrays["photo"][7], n=1)
     assert (hit.id, hit.medium) == ("7", "embedding2")
     with watched_page(browser, (tmp_path / "out" / "report.html").as_uri()) as page:
         page.get_by_role("link", name="Clusters").click()

@@ -53,10 +53,16 @@ class Query:
                 raise MediakinError(f"{file.name} is not a file.")
 
     @classmethod
-    def of(cls, text: Strings = (), files: Locations = (), like: Strings = ()) -> Self:
-        """From one or several of each."""
+    def of(
+        cls,
+        text: Strings = (),
+        files: Locations = (),
+        like: Strings = (),
+        named: Iterable[QueryFile] = (),
+    ) -> Self:
+        """From one or several of each. `named` are further files."""
         paths = [Path(name).expanduser().absolute() for name in several(files)]
-        return cls(several(text), tuple(QueryFile(str(p), p) for p in paths), several(like))
+        return cls(several(text), (*(QueryFile(str(p), p) for p in paths), *named), several(like))
 
     @cached_property
     def key(self) -> str:

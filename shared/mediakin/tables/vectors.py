@@ -46,10 +46,10 @@ def _checked(numbers: NDArray[Any]) -> NDArray[np.float32]:
 def named_arrays(given: Any) -> dict[str, NDArray[Any]]:
     """From an array of vectors, several by name, or None. A single vector is one row."""
     named = given if isinstance(given, Mapping) else {} if given is None else {HEADER: given}
-    return {str(header): _as_array(vectors) for header, vectors in named.items()}
+    return {str(header): as_array(vectors) for header, vectors in named.items()}
 
 
-def _as_array(vectors: Any) -> NDArray[Any]:
+def as_array(vectors: Any) -> NDArray[Any]:
     if hasattr(vectors, "detach"):  # PyTorch's, wherever it lies
         vectors = vectors.detach().float().cpu()
     with suppress(ValueError, TypeError):
