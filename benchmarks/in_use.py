@@ -60,6 +60,11 @@ def prediction(folder: Path, repeats: int) -> bool:
             print(f"A listing with {name}: {whole:.1f} ms, of which encoding is {encoding:.1f} ms")
             extra = whole - encoding
             met &= verdict("ms beyond encoding", extra, extra < MOST_MILLISECONDS, "under 15")
+        calls = [
+            milliseconds(lambda: gateway.client.predict(job, {"text": TEXT}))
+            for _ in range(repeats + 5)
+        ]
+        print(f"A dict with text through Client.predict: {statistics.median(calls[5:]):.1f} ms")
     return met
 
 

@@ -88,3 +88,10 @@ def test_an_upload_is_synced_and_a_removal_erases_what_was_uploaded(gateway, tmp
     assert gateway.get(f"/api/jobs/{job}/objects").json()["total"] == 8
     with pytest.raises(GatewayError, match="no object 'secret'"):
         client.remove(job, "secret")
+
+
+def test_a_document_that_a_frame_holds_is_placed_like_its_text(gateway, finished):
+    """Its pictures may be many, so the prediction starts again on the disk."""
+    job, text = finished.rpartition("/")[2], "The comet orbits a bright star."
+    (document,) = gateway.client.predict(job, {"file": f"{{\\rtf1 {text}}}".encode()})
+    assert document.memberships == gateway.client.predict(job, {"text": text})[0].memberships

@@ -1,6 +1,6 @@
 """Placing new objects by a finished job's model. No job is made, and nothing is kept."""
 
-from contextlib import closing, nullcontext
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -14,12 +14,13 @@ from mediakin.errors import MediakinError
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.isolation.pool import TimeLimitError
 from mediakin.pipeline.job import UPLOAD, Job, JobSpec
-from mediakin.pipeline.plan import SURVEY, plan, separated_shards
+from mediakin.pipeline.plan import LIST, SURVEY, plan, separated_shards
 from mediakin.pipeline.task import run_unit
-from mediakin.pipeline.units import Receipt, Unit
+from mediakin.pipeline.units import Listed, Receipt, Unit
 from mediakin.protocol import MEGABYTE
 from mediakin.result.records import PredictedCluster
-from mediakin.sources.files import named_medium
+from mediakin.sources.files import extension, named_medium
+from mediakin.sources.listing import listed_records
 from mediakin.storage.store import Store, scratch_store
 from mediakin_services.gateway.bodies import decoded, read_body
 from mediakin_services.gateway.context import Context, Gateway, JobId
@@ -39,6 +40,8 @@ MOST_OBJECTS = 10_000
 _KEPT = 4
 _SMALL = 8 * MEGABYTE  # a listing with a phone's photo
 _MANIFEST = "objects.jsonl"
+_SMALL_PARQUET = MEGABYTE // 4  # which may unpack to a thousand times that
+_PLAIN_MEDIA = ("image", "audio", "video")
 
 
 @dataclass(frozen=True)
@@ -83,17 +86,35 @@ class _Work:
     given: dict[str, Any]
     workspace: Store | None  # with the uploads, unless they are in `files`
     files: dict[str, bytes]
-    may_grow: bool  # by what is unpacked or fetched
 
     def __call__(self) -> list[PredictedCluster]:
-        predictor = _predictor(self.result.location, result_version(self.result))
+        if self.workspace:
+            return self._predict(self.workspace)
         # A job makes some sixty reads and writes, which on a disk take longer than all else.
-        scratch = scratch_store(in_memory=not self.may_grow)
-        with nullcontext(self.workspace) if self.workspace else scratch as workspace:
-            for name, content in self.files.items():
-                Job(workspace).uploads.write(name, content)
-            spec = self.spec
-            return predictor.predict(workspace, spec.sources, self.given, spec.access, _run)
+        if self._lists_in_memory():
+            with suppress(_NeedsDiskError), scratch_store(in_memory=True) as workspace:
+                return self._predict(workspace)
+        with scratch_store() as workspace:
+            return self._predict(workspace)
+
+    def _lists_in_memory(self) -> bool:
+        """Listing unpacks archives, and the files in a table's cells."""
+        return all(source.startswith(UPLOAD) for source in self.spec.sources) and all(
+            name == _MANIFEST
+            or _is_plain(name)
+            or (extension(name) == "parquet" and len(content) <= _SMALL_PARQUET)
+            for name, content in self.files.items()
+        )
+
+    def _predict(self, workspace: Store) -> list[PredictedCluster]:
+        predictor = _predictor(self.result.location, result_version(self.result))
+        for name, content in self.files.items():
+            Job(workspace).uploads.write(name, content)
+        return predictor.predict(workspace, self.spec.sources, self.given, self.spec.access, _run)
+
+
+class _NeedsDiskError(Exception):
+    """What was listed may grow by what is fetched or unpacked."""
 
 
 class _Prediction:
@@ -135,15 +156,22 @@ class _Prediction:
             # Files that no source names are the objects' own.
             named = spec.sources[: len(self._asked.sources)]
             spec = msgspec.structs.replace(spec, sources=(UPLOAD + _MANIFEST, *named))
-        may_grow = (
-            len(spec.sources) > bool(rows) or b"://" in rows or not all(map(_is_plain, names))
-        )
-        return _Work(result, spec, self._given, self._on_disk, files, may_grow)
+        return _Work(result, spec, self._given, self._on_disk, files)
 
 
 def _is_plain(name: str) -> bool:
     """Not a document, which may unpack to many pictures."""
-    return named_medium(name) in ("image", "audio", "video")
+    return named_medium(name) in _PLAIN_MEDIA or extension(name) == "txt"
+
+
+def _may_grow(job: Job, listed: Listed) -> bool:
+    records = (it for shard in range(listed.shards) for it in listed_records(job.work, shard))
+    attachments = (it for record in records for it in record.attachments)
+    return (
+        listed.has_urls
+        or listed.has_pages
+        or not all(it.expected in _PLAIN_MEDIA or _is_plain(it.file.source) for it in attachments)
+    )
 
 
 @lru_cache(_KEPT)
@@ -162,3 +190,6 @@ def _run(job: Job) -> None:
                     "Send them in parts, or add them to the job."
                 )
         receipts |= {unit: run_unit(job.store, unit) for unit in ready}
+        is_in_memory = ready == [LIST] and not job.store.folder
+        if is_in_memory and _may_grow(job, receipts[LIST].outcome_as(Listed)):
+            raise _NeedsDiskError
