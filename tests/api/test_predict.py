@@ -97,3 +97,10 @@ def test_what_cannot_be_used_keeps_its_place_and_says_why(listings, tmp_path):
     assert "no.png: was not found" in done.stderr
     with pytest.raises(mediakin.MediakinError, match="was not found"):
         mediakin.load(listings[0]).predict(write_manifest(table, rows[:1]))
+
+
+def test_rows_that_share_an_id_each_get_their_answer(listings):
+    frame = pd.DataFrame({"id": [7, 7], "text": ["The comet is bright.", "A late goal."]})
+    first, second = mediakin.load(listings[0]).predict(frame)
+    assert (first.id, first.skipped, second.source) == ("7", (), "DataFrame, row 2")
+    assert first.cluster != second.cluster

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -106,5 +107,6 @@ def test_a_star_method_clusters_the_rest_again(tmp_path):
 def test_a_frames_own_ids_and_one_columns_name_need_no_list(tmp_path):
     frame = pd.DataFrame({"id": range(100, 112), "blurb": [row["text"] for row in ROWS]})
     result = mediakin.run(frame, tmp_path / "out", text_columns="blurb").remove(frame.id[0])
+    assert holding(bytes(Path.cwd()), files(tmp_path / "out")) == []
     assert result.to_pandas().id.tolist() == list(range(101, 112))
     assert {hit.id for hit in result.search(like=101, n=2)} == {"102", "103"}

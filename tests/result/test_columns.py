@@ -221,3 +221,13 @@ def test_columns_follow_an_addition_and_its_undoing(frame, result, tmp_path):
     assert added.info.options.report_columns == result.info.options.report_columns
     assert (added.columns["price"].values[-1], added.columns["shelf"].present.sum()) == (7, 1)
     assert list(added.undo().columns) == list(result.columns)
+
+
+def test_the_bands_of_a_cut_stay_ordered_categories(columns_of):
+    frame = pd.DataFrame({"text": ["a", "b", "c"], "band": pd.cut([50, 1, -1], [0, 5, 10, 100])})
+    band = columns_of(frame).by_name["band"]
+    assert (band.type, band.heading.ordered) == ("category", True)
+    assert (list(band.texts), band.codes.tolist()) == (
+        ["(0, 5]", "(5, 10]", "(10, 100]"],
+        [2, 0, -1],
+    )

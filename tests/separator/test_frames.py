@@ -201,3 +201,7 @@ with as_sources(pandas.DataFrame({"text": ["a mug"], "day": pandas.to_datetime([
     pass
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_short_series_of_single_words_holds_texts(read):
+    assert read(pd.Series(["kettle", "mug"])).media == {"0": ["text"], "1": ["text"]}

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 from urllib.parse import quote, urlencode
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from mediakin.api.result import Result
 
 _POLL_SECONDS = 0.2
+_KEPT_JOBS = 16
 _JSON = {"Content-Type": "application/json"}
 
 
@@ -47,6 +49,9 @@ class Client:
 
     def __init__(self, url: str, token: str | None = None, *, patience: float = 300) -> None:
         self._gateway = Connection(url, token, patience)
+        # Asking again would make three requests of each prediction.
+        self._limits = cache(lambda: self._gateway.get("/api/limits", Limits))
+        self._base_info = lru_cache(_KEPT_JOBS)(self.info)  # for its columns, which never change
 
     def submit(
         self,
@@ -67,6 +72,7 @@ class Client:
         gateway's input root, are passed on. With `add_to`, the new job's result is that job's
         with the sources added, as by `mediakin.add`.
         """
+        self._limits.cache_clear()
         fields: dict[str, object] = {"add_to": add_to, "refit": refit}
         fields |= {"sync": True} if sync else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
@@ -204,19 +210,21 @@ class Client:
         """Its body and headers."""
         checked = checked_options(options)
         # This comes first so that a wrong token or address shows before a folder is walked.
-        limits = self._gateway.get("/api/limits", Limits)
+        self._limits()
         # The columns that an earlier job was told of decide which files a manifest needs.
         columns = {}
         with suppress(GatewayError):  # the request itself is then refused, with the cause
-            columns = inherited_columns(self.info(base_job), options) if base_job else {}
-        with as_sources(sources, embeddings) as named:
+            columns = inherited_columns(self._base_info(base_job), options) if base_job else {}
+        with as_sources(sources, embeddings, to_upload=True) as named:
             remote_sources, files = gather(named, replace(checked, **columns), tuple(columns))
             given = {name: getattr(checked, name) for name in options}
             if "sync" in fields:
                 given["unsent"] = list(unsent(named, remote_sources))
             job = msgspec.json.encode({"sources": remote_sources, **fields, **given})
             body = Form(job, files, on_upload) if files else job
-            if excess := limits.upload_excess(len(body), len(files)):
+            if self._limits().upload_excess(len(body), len(files)):
+                self._limits.cache_clear()  # the operator may have raised them since
+            if excess := self._limits().upload_excess(len(body), len(files)):
                 raise MediakinError(excess)
             yield body, {"Content-Type": body.content_type} if isinstance(body, Form) else {**_JSON}
 

@@ -40,8 +40,10 @@ def gather(
             continue
         needed = needs[paths[source]]
         top = next(folder for folder in (needed.top, *needed.top.parents) if folder in tops)
-        remote.append(UPLOAD + _name_under(top, Path(paths[source])))
+        own_name = _name_under(top, needed.place or Path(paths[source]))
+        remote.append(UPLOAD + own_name)
         named = [(_name_under(top, path), path) for path in needed.relative]
+        named += [(own_name, Path(paths[source]))] if needed.place else []
         # The manifest asks for these by their whole path, which it gives away itself.
         named += [(_name_under(Path(path.anchor), path), path) for path in needed.absolute]
         if not (named := [(name, path) for name, path in named if _can_send(name, path)]):

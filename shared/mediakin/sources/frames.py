@@ -11,6 +11,7 @@ from typing import Any
 
 from mediakin.errors import MediakinError
 from mediakin.options import Location, several
+from mediakin.tables.schema import ABOVE, Frame
 from mediakin.tables.values import is_a, is_vector
 
 # A path or URL; a frame; a list of texts, pictures or dicts; or a list of paths, URLs and frames.
@@ -28,7 +29,9 @@ _PATH = re.compile(
 
 
 @contextmanager
-def as_sources(given: Given, embeddings: Vectors = None) -> Iterator[tuple[str, ...]]:
+def as_sources(
+    given: Given, embeddings: Vectors = None, *, to_upload: bool = False
+) -> Iterator[tuple[str, ...]]:
     """Paths and URLs for a job. Every entry point that takes sources starts with this.
 
     Data in memory becomes a Parquet manifest, which lasts until the block ends. Its objects'
@@ -48,10 +51,11 @@ def as_sources(given: Given, embeddings: Vectors = None) -> Iterator[tuple[str, 
                 seen[kind := type(part).__name__] += 1
                 name = kind if seen[kind] == 1 else f"{kind} {seen[kind]}"
                 parts[at] = Path(scratch, f"{name}.parquet")
+                frame = Frame(name, ABOVE if to_upload else Path.cwd().as_posix())
                 if embeddings is None and _is_array(part):
-                    write_frame(None, name, parts[at], part)
+                    write_frame(None, frame, parts[at], part)
                 else:
-                    write_frame(_with_header(part), name, parts[at], embeddings)
+                    write_frame(_with_header(part), frame, parts[at], embeddings)
         yield several(parts)
 
 
@@ -116,16 +120,17 @@ def _with_header(data: Any) -> Any:
         return data
     has_files = any(isinstance(it, bytes) or is_a(it, "PIL.Image", "Image") for it in values)
     named = [value for value in values if isinstance(value, str | os.PathLike)]
-    header = "file" if has_files or (named and _are_locations(named)) else "text"
+    header = "file" if has_files or (named and _are_locations(named, takes_words=False)) else "text"
     return data.to_frame(header) if is_series else {header: values}
 
 
-def _are_locations(entries: list[Any]) -> bool:
+def _are_locations(entries: list[Any], takes_words: bool = True) -> bool:
     """Half of them decide, so that a mistyped path is an error, and a text may be a URL."""
     if not all(isinstance(entry, str | os.PathLike) for entry in entries):
         return False
     sample = entries[:: len(entries) // 100 + 1]
-    return 2 * sum(_is_location(entry, len(entries) <= _FEW) for entry in sample) >= len(sample)
+    among_few = takes_words and len(entries) <= _FEW
+    return 2 * sum(_is_location(entry, among_few) for entry in sample) >= len(sample)
 
 
 def _is_location(entry: Location, among_few: bool) -> bool:

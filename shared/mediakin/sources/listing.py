@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Container, Iterable, Iterator
-from itertools import chain
+from itertools import chain, count
 from pathlib import PurePath
 
 import msgspec
@@ -52,6 +52,7 @@ class Listing:
         self.earlier = earlier  # in an addition
         self.seeds = Seeds()  # what is left to the crawler and the readers of pages
         self.embeddings = Embeddings(task)
+        self.manifest_numbers = count()
         self._records: list[Record] = []
         self._weight = 0
         self._shards = 0

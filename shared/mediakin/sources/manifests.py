@@ -10,6 +10,8 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
+import msgspec
+
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.objects import TableRow
@@ -45,14 +47,15 @@ class Manifest:
         # Rows with no id must not replace those of an earlier manifest of the same name.
         addition = listing.task.job.spec.addition
         self._suffix = f"+{addition.number}" if addition and addition.number else ""
+        self._predicts = bool(addition and addition.predicts)
         self._name = stem(file_name)
         self._stem = printable(self._name) + self._suffix
         self._options = listing.task.job.spec.options
         self._columns = Columns(self._options)
         self._schema = Schema()
-        self._schema_name = hashlib.sha256(f"{self._source}{self._suffix}".encode()).hexdigest()[
-            :12
-        ]
+        # Not by its path, so that an upload gives the same files as a local run.
+        identity = f"{next(listing.manifest_numbers)}/{self._stem}"
+        self._schema_name = hashlib.sha256(identity.encode()).hexdigest()[:12]
         self._embedded = EmbeddedFiles(listing.task.job.work)
         self._embedding_media: dict[str, Medium] = {}
         self._unused: set[str] = set()
@@ -107,6 +110,8 @@ class Manifest:
         first = {role: name for name in reversed(headers) for role in self._columns.roles(name)}
         index_is_id = schema.frame and (schema.frame.index_is_id or "code" not in first)
         schema.id_column = first.get("id") or (INDEX if index_is_id else first.get("code", ""))
+        if schema.frame:  # a result may be passed on, and needs no working folder
+            schema.frame = msgspec.structs.replace(schema.frame, folder="")
         self._listing.task.job.collection.schemas.write_json(self._schema_name, schema)
 
     def _drop_absent_columns(self, content: BinaryIO) -> None:
@@ -142,7 +147,9 @@ class Manifest:
         title = sampled(plain_text(str([*cells["title"], *cells["name"], ""][0])))
         record = Record(numbered_id, source, "", [], title, fields, table_row=table_row)
         failures = self._attach(record, cells)
-        if cells["id"]:
+        if cells["id"] and self._predicts:  # every row needs its answer, and no id is kept
+            object_id = self._listing.claim(str(cells["id"][0]), source, [numbered_id])
+        elif cells["id"]:
             object_id = self._claim_typed(str(cells["id"][0]), source)
         elif label and self._schema.frame and self._schema.frame.index_is_id:
             object_id = self._listing.claim(label, source)
@@ -223,7 +230,8 @@ class Manifest:
         return [] if self._schema.frame else media_folders(self._tree, self._folder, self._name)
 
     def _files_in(self, cell: str, source: str) -> Iterator[Found]:
-        folder = self._schema.frame.folder if self._schema.frame else self._folder
+        frame = self._schema.frame
+        folder = self._tree.joined(self._folder, frame.folder) if frame else self._folder
         for name, content in cell.files if isinstance(cell, Embedded) else [(cell, None)]:
             if content is None:
                 yield from files_in(name, self._tree, folder, lambda: self._media_folders)

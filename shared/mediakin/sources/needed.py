@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -19,7 +18,10 @@ from mediakin.sources.files import WORKBOOKS, extension, is_tar
 from mediakin.sources.frames import recorded
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.trees import ANCHOR, DiskTree
-from mediakin.storage.store import Store
+from mediakin.storage.store import scratch_store
+from mediakin.tables.schema import ABOVE
+
+_SMALL_FRAME = 1 << 20  # is listed in memory, which saves a prediction a third of its time
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Needed:
     top: Path  # the folder that the source and its relative paths stay within
     relative: list[Path]  # the files that are found from the source
     absolute: list[Path]  # those that a manifest names by their whole path
+    place: Path | None = None  # where a frame counts as lying, if it names relative paths
 
 
 class _PathListing(Listing):
@@ -43,14 +46,15 @@ class _NotingTree(DiskTree):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        # A frame lies nowhere, so no path can be relative to it.
-        self._is_frame = any(recorded(source) != source for source in task.job.spec.sources)
+        self._is_frame = any(map(_is_frame, task.job.spec.sources))
         self.absolute: set[str] = set()
         self.relative: defaultdict[str, set[str]] = defaultdict(set)  # with the folders on the way
 
     def joined(self, folder: str, name: str) -> str:
+        if self._is_frame and name == ABOVE:
+            return Path.cwd().as_posix()
         path = super().joined(folder, name)
-        if self._is_frame or ANCHOR.match(name):
+        if ANCHOR.match(name):
             self.absolute.add(os.path.normpath(path))
         else:
             way = accumulate(name.split("/")[:-1], posixpath.join, initial=folder)
@@ -66,11 +70,10 @@ def files_needed(source: str, options: Options, inherited: tuple[str, ...] = ())
     # An archive needs nothing outside it, and listing it would unpack it.
     if (extension(source) == "zip" or is_tar(source)) and Path(source).is_file():
         return Needed(Path(source).parent, [Path(source)], [])
-    with tempfile.TemporaryDirectory() as scratch:
+    is_small = _is_frame(source) and Path(source).stat().st_size <= _SMALL_FRAME
+    with scratch_store(in_memory=is_small) as scratch:
         addition = AdditionSpec(0, False, "", inherited_columns=inherited) if inherited else None
-        task = Task(
-            Job.create(Store(scratch), JobSpec((source,), options, addition=addition)), LIST
-        )
+        task = Task(Job.create(scratch, JobSpec((source,), options, addition=addition)), LIST)
         if addition:
             Collection(task.job.base).write_survey(Survey((), "en", {}))
         listing, disk = _PathListing(task), _NotingTree(task)
@@ -89,11 +92,20 @@ def files_needed(source: str, options: Options, inherited: tuple[str, ...] = ())
     )
     files = {os.path.normpath(path): Path(path) for path in found if os.path.isfile(path)}  # noqa: PTH113
     relative = [name for name in files if name in disk.relative or name not in disk.absolute]
-    folders = {source if Path(source).is_dir() else str(Path(source).parent)}
+    folders, place = {source if Path(source).is_dir() else str(Path(source).parent)}, None
+    if _is_frame(source) and (relative := [name for name in relative if name != source]):
+        folders, place = {str(Path.cwd())}, Path.cwd().joinpath(*Path(source).parts[-2:])
+    elif _is_frame(source):
+        relative = [source]
     for name in relative:
         folders |= {str(Path(name).parent), *map(os.path.normpath, disk.relative.get(name, ()))}
     return Needed(
         Path(os.path.commonpath(list(folders))),
         [files[name] for name in relative],
         [files[name] for name in files if name in disk.absolute],
+        place,
     )
+
+
+def _is_frame(source: str) -> bool:
+    return recorded(source) != source

@@ -32,16 +32,18 @@ from mediakin.tables.values import common_type, is_a, is_vector, text_of, timest
 from mediakin.tables.vectors import named_arrays
 
 BATCH_ROWS = 256  # the writer holds a batch twice, pictures and all
+# Categories of any other type keep that type instead. Intervals are what `pandas.cut` gives.
+_LABELS = ("string", "interval", "period")
 
 Encode = Callable[[Sequence[Any]], Array]
 
 
-def write_frame(data: Any, name: str, path: Path, embeddings: Any = None) -> None:
+def write_frame(data: Any, frame: Frame, path: Path, embeddings: Any = None) -> None:
     """`data` is a frame, a list of rows, a mapping of columns, or one row.
 
     `embeddings` become further columns. With no `data` they are the only ones.
     """
-    schema = Schema(frame=Frame(name, Path.cwd().as_posix()))
+    schema, name = Schema(frame=frame), frame.name
     arrays = named_arrays(embeddings)
     schema.media = dict.fromkeys(arrays, "embedding")
     batches: Iterator[Any]
@@ -125,14 +127,17 @@ def _pandas_columns(frame: Any, schema: Schema) -> dict[str, Sequence[Any]]:
         )
         name = None if index.name is None else str(index.name)
         schema.frame = msgspec.structs.replace(schema.frame, index_name=name, index_is_id=is_id)
+    columns = {header: cells.array for header, cells in named}
     for header, cells in named:
         kind = cells.dtype
-        if kind.name == "category" and kind.categories.inferred_type == "string":
-            schema.types[header], schema.categories[header] = "category", list(kind.categories)
+        if kind.name == "category" and kind.categories.inferred_type in _LABELS:
+            labels = list(map(str, kind.categories))
+            columns[header] = cells.array.rename_categories(labels)
+            schema.types[header], schema.categories[header] = "category", labels
             schema.ordered += [header] if kind.ordered else []
         elif stated := _pandas_type(cells):
             schema.types[header] = stated
-    return {header: cells.array for header, cells in named}
+    return columns
 
 
 def _pandas_type(cells: Any) -> str:
@@ -278,7 +283,7 @@ def _file(cell: Any) -> tuple[str, bytes]:
         return str(cell), b""
     # Pillow empties `tile` when it decodes, so until then a picture is still its file.
     if getattr(cell, "tile", None) and cell.filename and not cell.tell():
-        return str(Path(os.fsdecode(cell.filename)).absolute()), b""
+        return os.fsdecode(cell.filename), b""
     return "", _picture_file(cell)
 
 
