@@ -16,8 +16,10 @@ def test_a_frame_goes_to_a_gateway_with_its_files_and_comes_back_typed(
     frame["images"] = [Image.open(paths[0]).convert("RGB"), *paths[1:]]
     frame["price"] = frame.index / 2
 
-    job = gateway.client.wait(gateway.client.submit(frame, k=3, preset="classic").id)
+    asked = {"k": 3, "preset": "classic", "idempotency_key": "a frame"}
+    job = gateway.client.wait(gateway.client.submit(frame, **asked).id)
 
+    assert gateway.client.submit(frame, **asked).id == job.id
     result = gateway.client.download(job.id, tmp_path / "out")
     assert (result.info.media["image"].objects, result.info.sources) == (6, ("DataFrame",))
     kept = ["id", "topic", "price"]
@@ -46,3 +48,11 @@ def test_a_frame_does_not_tell_where_the_working_folder_lies(gateway, tmp_path, 
     assert (report.gone, report.unchanged) == (("000",), 5)
     stored = files(gateway.store / "jobs")
     assert [name for name in stored if "zq7private" in name] == holding(b"zq7private", stored) == []
+
+
+def test_a_frame_of_texts_can_be_submitted_again_with_its_key(gateway):
+    texts = [row["text"] for row in topic_rows(per_topic=2)]
+    job, again = (gateway.client.submit(texts, preset="classic", idempotency_key="b") for _ in "12")
+    assert again.id == job.id
+    gateway.client.wait(job.id)
+    assert gateway.client.info(job.id).sources == ("list",)

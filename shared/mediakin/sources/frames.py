@@ -20,7 +20,8 @@ Given = Location | Iterable[Any] | Any
 # An array with a row for each object, several such by name, or None.
 Vectors = Any
 
-SCRATCH_PREFIX = "mediakin-frames-"
+# The same each time, so that a gateway knows a repeated upload by its idempotency key.
+_FOLDER = "mediakin-frames"
 _FEW = 4  # so many single words are mistyped folders, sooner than texts to cluster
 _ADDRESS = re.compile(r"[a-z][a-z0-9]+://\S+|server:.*", re.IGNORECASE)
 _PATH = re.compile(
@@ -44,13 +45,14 @@ def as_sources(
         return
     from mediakin.tables.frames import write_frame  # loads NumPy and Arrow
 
-    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch:
+    with tempfile.TemporaryDirectory(prefix="mediakin-") as scratch:
+        (folder := Path(scratch, _FOLDER)).mkdir()
         seen = Counter[str]()
         for at, part in enumerate(parts):
             if not isinstance(part, str | os.PathLike):
                 seen[kind := type(part).__name__] += 1
                 name = kind if seen[kind] == 1 else f"{kind} {seen[kind]}"
-                parts[at] = Path(scratch, f"{name}.parquet")
+                parts[at] = folder / f"{name}.parquet"
                 frame = Frame(name, ABOVE if to_upload else Path.cwd().as_posix())
                 if embeddings is None and _is_array(part):
                     write_frame(None, frame, parts[at], part)
@@ -62,7 +64,7 @@ def as_sources(
 def recorded(source: str) -> str:
     """A source as a result names it. A frame's file is gone by then."""
     path = Path(source)
-    return path.stem if SCRATCH_PREFIX in path.parent.name else source
+    return path.stem if path.parent.name.endswith(_FOLDER) and path.suffix == ".parquet" else source
 
 
 def _parts(given: Any) -> list[Any]:
