@@ -6,6 +6,13 @@ from pathlib import Path
 
 TEXT_AND_IMAGE = ("flipkart", "labelme8", "openclipart", "tuxpaint", "cn-news", "movies")
 OTHERS = ("corel1k", "caltech101", "reuters8", "esc10", "fsdd", "video-genres")
+HARD_TO_COUNT = ("caltech101", "banking77", "stackoverflow", "sib200", "agnews")
+# The method's design and constants were chosen on the others.
+SET_ASIDE = ("openclipart", "cn-news", "esc10", "rvl-cdip5", "caltech101", "sib200")
+LABELLED = tuple(
+    dict.fromkeys((*TEXT_AND_IMAGE, *OTHERS, *HARD_TO_COUNT, "kinetics20", "rvl-cdip5"))
+)
+CHOSEN_ON = tuple(name for name in LABELLED if name not in SET_ASIDE)
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 
 import mediakin
 from benchmarks.corpora import read_labels
@@ -93,15 +94,24 @@ def reshaped(whole: Labelled, seed: int = 0) -> Iterator[tuple[str, Labelled]]:
     yield "uneven", whole.rows(np.flatnonzero(rng.random(len(truth)) < odds[truth]))
 
 
-def lopsided(reuters: Labelled, large: int, small: list[int]) -> Labelled:
-    """1,800 stories of one topic and 50 of each of some others, by their rank in size."""
-    rng, ranked = np.random.default_rng(0), np.argsort(-np.bincount(reuters.truth))
-    counts = {large: 1800} | dict.fromkeys(small, 50)
+def lopsided(reuters: Labelled, large: int, seed: int) -> Labelled:
+    """1,800 stories of the topic with that rank in size, and 50 of each of four others."""
+    rng, ranked = np.random.default_rng(seed), np.argsort(-np.bincount(reuters.truth))
+    small = rng.permutation(np.delete(np.arange(len(ranked)), large))[:4]
+    counts = {large: 1800} | dict.fromkeys(small.tolist(), 50)
     stories = [
         rng.permutation(np.flatnonzero(reuters.truth == ranked[rank]))[:count]
         for rank, count in counts.items()
     ]
     return reuters.rows(np.concatenate(stories))
+
+
+def topics_held(collection: Labelled, labels: np.ndarray) -> int:
+    """How many of its small topics have a cluster that holds most of them and is mostly them."""
+    table = contingency_matrix(collection.truth, labels)
+    small = table.sum(axis=1) < table.sum(axis=1).max()
+    held = (2 * table > table.sum(axis=0)) & (2 * table > table.sum(axis=1, keepdims=True))
+    return int(held[small].sum())
 
 
 def many_groups(groups: int = 300, size: int = 15, noise: float = 1.0) -> Labelled:
@@ -120,6 +130,23 @@ def recipes_among_news(corpora: Path) -> Labelled:
     return of_rows(
         [{"text": text} for text in news + recipes], [0] * len(news) + [1] * len(recipes)
     )
+
+
+def partly_missing(whole: Labelled) -> Labelled:
+    """A quarter of the objects lose their first medium, and another quarter their second."""
+    first, second = (channel.features.copy() for channel in whole.channels)
+    first[0::4], second[1::4] = np.nan, np.nan
+    kept = [replace(it, features=x) for it, x in zip(whole.channels, (first, second), strict=True)]
+    return Labelled(kept, whole.truth)
+
+
+def with_crowd(whole: Labelled) -> Labelled:
+    """As many near-copies of one object as there are objects."""
+    count = len(whole.truth)
+    crowded = whole.rows(np.append(np.arange(count), [0] * count))
+    for features in (channel.features[count:] for channel in crowded.channels):
+        features += 0.001 * np.random.default_rng(0).standard_normal(features.shape, np.float32)
+    return crowded
 
 
 def random_words(corpora: Path, length: int) -> Labelled:

@@ -11,9 +11,23 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import mediakin
-from benchmarks.corpora import OTHERS, TEXT_AND_IMAGE, argument_parser, read_labels
+from benchmarks.corpora import (
+    CHOSEN_ON,
+    HARD_TO_COUNT,
+    LABELLED,
+    SET_ASIDE,
+    TEXT_AND_IMAGE,
+    argument_parser,
+    read_labels,
+)
 
 PEERS = Path(__file__).parent / "peers" / "clusterers.py"
+MEANS = {
+    "The six with text and pictures": TEXT_AND_IMAGE,
+    "The five whose k is hard to find": HARD_TO_COUNT,
+    "The twelve chosen on": CHOSEN_ON,
+    "The six set aside": SET_ASIDE,
+}
 
 # By method, then by corpus, a score per seed.
 Scores = dict[str, dict[str, list[float]]]
@@ -21,7 +35,7 @@ Scores = dict[str, dict[str, list[float]]]
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--only", nargs="+", default=[*TEXT_AND_IMAGE, *OTHERS], metavar="CORPUS")
+    parser.add_argument("--only", nargs="+", default=list(LABELLED), metavar="CORPUS")
     parser.add_argument("--seeds", type=int, default=3, help="how many, from 0")
     parser.add_argument("--preset", default="default")
     parser.add_argument("--degrade", choices=["missing", "junk"], help="by tools/degrade.py")
@@ -76,19 +90,18 @@ def score_mediakin(source, corpus, scratch, arguments):
 
 
 def print_table(scores: Scores, corpora: list[str]) -> None:
-    six = [name for name in corpora if name in TEXT_AND_IMAGE]
-    columns = {name: [name] for name in six} | ({"mean": six} if six else {})
-    columns |= {name: [name] for name in corpora if name not in six}
-    print("| ARI |", " | ".join(columns), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    for method, by_corpus in scores.items():
+    rows = {name: [name] for name in corpora}
+    rows |= {mean: names for mean, names in MEANS.items() if set(names) <= set(corpora)}
+    print("| ARI |", " | ".join(scores), "|")
+    print("|---" * (len(scores) + 1) + "|")
+    for row, names in rows.items():
         cells = [
             f"{np.mean([by_corpus[name] for name in names]):.3f}"
             if all(name in by_corpus for name in names)
             else ""
-            for names in columns.values()
+            for by_corpus in scores.values()
         ]
-        print(f"| {method} |", " | ".join(cells), "|")
+        print(f"| {row} |", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import json
 import random
 import string
 
+import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score as ari
 
@@ -59,3 +60,13 @@ def test_clips_go_by_their_action_where_they_look_alike(scenes, follows_action, 
     result = mediakin.run(tmp_path, preset="fast")
     assert ari([at % (3 if follows_action else 2) for at in range(24)], result.labels) == 1
     assert ("motion" in result.info.media["video"].note) == follows_action
+
+
+def test_a_level_that_is_nearly_as_good_is_named():
+    rng, topics = np.random.default_rng(0), np.arange(540) % 9
+    fields = rng.normal(size=(3, 64))[topics // 3]
+    features = 0.55 * fields + rng.normal(size=(9, 64))[topics] + rng.normal(size=(540, 64))
+    assert not any("as good" in note for note in mediakin.run(features).info.notes)
+    result = mediakin.run(features, k=3)
+    level = [len(clusters) for clusters in result.hierarchy].index(9)
+    assert any(f"level {level} (9 clusters)" in note for note in result.info.notes)

@@ -11,8 +11,8 @@ from mediakin.numeric.sampling import distinct_rows
 
 SHARPNESS = 20  # per unit of cosine, at the start
 # Stopping early is the regularisation: more steps only learn the labels' own mistakes.
-STEPS = 12
-RATE, MOMENTUM = 10, 0.8
+STEPS = 8
+RATE, MOMENTUM = 10, 0.8  # a first step turns a normal by at most half of its length
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from mediakin.numeric.kmeans import cluster_sums
 # However far apart the clusters are, the median member is no surer than this. Otherwise only an
 # object exactly half way between two of them would show it.
 MOST_CONFIDENT = 0.95
-FULLY_REAL = 0.7
+FULLY_REAL = 0.7  # a strength at which clusters mostly match a true class
 ABOVE_CHANCE = 0.15  # the least, so that a membership still shows which cluster is next
 MEMBERS_MEASURED = 40  # per cluster: their median is then good to a few hundredths
-BISECTIONS = 14
+BISECTIONS = 14  # between e**-6 and e**2, to a thousandth
 FULLY_TYPICAL_QUANTILE = 0.9
 SHORTEST_CENTRE = 0.1  # a mean of unit points that is shorter has no direction to speak of
 # In loose clusters many ordinary members have a low typicality. At most this share is flagged.

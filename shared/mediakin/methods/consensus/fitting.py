@@ -12,6 +12,7 @@ from mediakin.methods.consensus.levels import other_levels
 from mediakin.methods.consensus.partition import Branching, NestedPartition, Standing
 from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.methods.consensus.scales import cluster_into, find_clusters, score
+from mediakin.methods.consensus.self_training import self_train
 from mediakin.methods.consensus.small_groups import missed_by_sample, set_apart
 from mediakin.methods.consensus.strength import strengths
 from mediakin.numeric.blocks import (
@@ -49,6 +50,7 @@ def fit_partition(
         fitted = np.asarray(points[rows], np.float32)
         sample = PointSample(*emphasised(fitted), rng, k or 1)
         labels = find_clusters(sample) if k is None else cluster_into(sample, k)
+        labels = self_train(sample, fitted, labels)
         labels = set_apart(sample, labels, remoteness[rows], keep_count=k is not None)
 
         boundaries = fit_boundaries(fitted, labels)

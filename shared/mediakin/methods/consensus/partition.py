@@ -12,7 +12,7 @@ from mediakin.methods.consensus.boundaries import Boundaries
 from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks, softmax
 from mediakin.numeric.components import Linear
 
-STRAY_BELOW = 1 / 3
+STRAY_BELOW = 1 / 3  # typicality; objects of an unseen topic have less, and most members twice it
 
 
 @dataclass(frozen=True)

@@ -79,8 +79,11 @@ class PointSample:
     def coarse(self) -> Cells:
         return self._cells(COARSE)
 
+    def is_coarse(self, k: int) -> bool:
+        return len(self) >= COARSE_FROM * k
+
     def cells_for(self, k: int) -> Cells:
-        return self.coarse if len(self) >= COARSE_FROM * k else self.fine
+        return self.coarse if self.is_coarse(k) else self.fine
 
     def retention(self, labels: Ints) -> Floats:
         """Per cluster, the share of its members' neighbours that it holds, corrected for chance."""

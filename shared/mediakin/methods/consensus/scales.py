@@ -12,17 +12,17 @@ from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.kmeans import cluster_sums
 from mediakin.numeric.ward import Dendrogram
 
-# Beside retention. Both were fitted to the true classes of 90 collections; see docs/method.md.
+# Beside retention. Fitted to the true classes of 90 collections, made from twelve corpora.
 COHESION_WEIGHT = 0.45
 ELBOW_WEIGHT = 1.5
 ELBOW_SPAN = 1.6  # an elbow is judged against so many times more and fewer clusters
-DOUBT = 0.02  # a score that is this much lower is e times less likely to be the right one
+DOUBT = 0.015  # a score that is this much lower is e times less likely to be the right one
 STEP = 1.13  # between the numbers of clusters that are tried; their ARI is then about 0.9
-ALIKE = 0.9
+ALIKE = 0.85  # as ARI: clusterings a step or two apart
 SHARP = 0.1  # made-up groups have elbows above this, and real collections below
 # Random starts find tighter clusters than Ward's only while these are few.
-STARTS, STARTS_UP_TO = 3, 20
-STARTS_FOR_GIVEN_K = 12
+STARTS, STARTS_UP_TO = 6, 20
+STARTS_FOR_GIVEN_K = 12  # one k can afford more
 
 
 def score(sample: PointSample, labels: Ints, elbow: float) -> float:
@@ -96,14 +96,17 @@ def _cohesion(sums: Floats, sizes: Floats | Ints) -> Floats:
 
 
 def _most_central(tried: list[Ints], scores: Floats) -> Ints:
-    """The best of those that are nearly the one with the highest expected ARI."""
+    """Near the one with the highest expected ARI, the finest that scores about as well as any.
+
+    Of two such, the coarser more often joins real clusters than the finer cuts one.
+    """
     odds = np.exp((scores - scores.max()) / DOUBT)
     likely = np.flatnonzero(odds > 0.01)
     likeness = np.eye(len(likely))
     for a, b in zip(*np.triu_indices(len(likely), 1), strict=True):
         likeness[a, b] = likeness[b, a] = _ari(tried[likely[a]], tried[likely[b]])
     alike = likely[likeness[np.argmax(likeness @ odds[likely])] >= ALIKE]
-    return tried[int(alike[scores[alike].argmax()])]
+    return tried[int(alike[scores[alike] >= scores[alike].max() - DOUBT].max())]
 
 
 def _ari(ours: Ints, theirs: Ints) -> float:

@@ -24,9 +24,10 @@ LEAST_RETENTION = 0.6
 # A group that keeps nearly all of its neighbours must lie as far from the rest of its cluster as
 # two strangers do, and a leakier one farther. Any less, and every running news story is a cluster.
 FULL_RETENTION, RETENTION_PER_DISTANCE = 0.97, 3
-NEAREST = 0.9  # for a group on the outskirts; the parts of one topic are nearer than this
-# A group that no neighbour leaves may be nearer, but not as near as variants of one product.
-ISOLATED, NEAREST_ISOLATED = 0.99, 0.75
+# For a group on the outskirts, or one that no neighbour leaves. Variants of a product are nearer.
+NEAREST, ISOLATED = 0.9, 0.99
+# Two tiny groups, both isolated, differ only in faint directions, and so seem nearer than they are.
+TINY_SHARE, NEAREST_TINY = 0.01, 0.5
 MUCH_NEARER = 0.1  # in cosine; a denser sample of an ordinary cluster gains about half of that
 # Mean squares of the remoteness: about a point, and in a group. A dominant topic has 0.9.
 OUTSKIRTS_FROM, OUTLYING_FROM = 1.1, 1.27
@@ -99,7 +100,9 @@ def _in_the_tree(sample: PointSample) -> Iterator[Candidate]:
     of_point, tree = sample.fine.of_point, sample.fine.tree
     retention, sizes = sample.node_retention(of_point, tree), tree.totals(np.bincount(of_point))
     needed = 1 + (FULL_RETENTION - retention) / RETENTION_PER_DISTANCE
-    needed[retention > ISOLATED] = NEAREST_ISOLATED
+    needed[isolated := retention > ISOLATED] = NEAREST
+    tiny = isolated & (sizes <= TINY_SHARE * len(sample))
+    needed[tree.children[tiny[tree.children].all(axis=1)]] = NEAREST_TINY
     worth = (sizes >= SMALLEST) & (sizes <= LARGEST_SHARE * len(sample))
     nodes = np.flatnonzero(worth & (retention >= LEAST_RETENTION))
     for node in nodes[np.argsort(-sizes[nodes], kind="stable")].tolist():

@@ -12,8 +12,9 @@ from mediakin.numeric.neighbours import connected
 
 # Texts and pictures of the same objects agree by 0.3 to 0.6, and a clip's sound by about 0.1.
 FULL_WEIGHT_FROM = 0.15
+# For the view of a video that does not lead. In full, it halves the ARI of clips by genre.
 MOTION_WEIGHT = 0.4
-FAINT = 0.1
+FAINT = 0.1  # a strength that noise and random words do not reach
 AGREES = "agrees with the others"
 ALONE = "the only medium to go by for its objects"
 UNRELATED = "unrelated to the others"
@@ -129,6 +130,5 @@ def _follow(
                 "only weakly related to the others" if support < spread else "many objects lack it"
             )
             note = AGREES if weight > 0.9 else doubt
-            # Whichever view of a video does not lead is mostly an echo of the other.
             second = evidence.is_motion[view] or evidence.owners[leader] == view
             yield view, (weight * (MOTION_WEIGHT if second else 1), note)
