@@ -80,7 +80,7 @@ def scale(results: Sequence[Result], work: Path, items: int) -> bool:
             hits = searcher.search(Query(("encoded",)), scope, lambda *_, s=encoded: s)
             seconds.append(time.perf_counter() - started[0])
             busy.append(time.process_time() - started[1])
-            slots = table.passing_slots(scope.where)
+            slots = np.flatnonzero(table.passing_slots(scope.where))
             best = slots[np.argsort(truth[slots])[-10:]]
             recalls.append(np.isin(best, [int(hit.id) for hit in hits]).mean())
         # The first query reads the index.

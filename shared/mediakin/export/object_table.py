@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mediakin.collection.features import Slots
 from mediakin.errors import MediakinError
 from mediakin.export.columns import exported_columns
 from mediakin.numeric.blocks import Mask
@@ -51,6 +50,12 @@ class CurrentTable:
         classifier = (self._result / paths.CLASSIFIER).versions()
         return self._table((self._result.version(paths.OWN_ASSIGNMENTS), *classifier.items()))
 
-    def passing_slots(self, where: Sequence[str]) -> Slots:
+    def passing_slots(self, where: Sequence[str]) -> Mask:
+        """By slot, up to the last that has a row."""
         table = self.get()
-        return table.result.slots.compress(table.passing(where))
+        slots, passing = table.result.slots, table.passing(where)
+        if slots[-1] < len(slots):  # none was skipped or replaced
+            return passing
+        by_slot = np.zeros(slots[-1] + 1, bool)
+        by_slot[slots] = passing
+        return by_slot

@@ -64,17 +64,20 @@ class ApproximateVectors:
         return rows
 
     def _probes(self, query: Floats, scanned: int, live: Mask, live_count: int) -> int:
-        """How many of the nearest lists hold `scanned` live rows.
+        """How many of the nearest lists to read, for about the time that `scanned` rows take.
 
-        A filter may empty the very lists that are near the query, so its share does not tell.
+        Scattered rows take longer to read, so a list costs the geometric mean of its size and its
+        live rows. A filter may empty the very lists that are near the query, so those are counted.
         """
         index = self._index
-        probes = max(FEWEST_PROBES, index.nlist * scanned // live_count)
+        even_cost = math.sqrt(live_count * index.ntotal)  # of all lists, if they are filtered alike
+        probes = max(FEWEST_PROBES, int(index.nlist * scanned / even_cost))
         if live_count < index.ntotal and probes < index.nlist:
             rows, lists = self._sample
-            sizes = np.bincount(lists, live[rows], index.nlist) * index.ntotal / len(rows)
+            sizes, kept = (np.bincount(lists, it, index.nlist) for it in (None, live[rows]))
+            costs = np.sqrt(sizes * kept) * index.ntotal / len(rows)
             _, [nearest] = index.quantizer.search(query[None], index.nlist)
-            probes = max(probes, np.searchsorted(sizes[nearest].cumsum(), scanned) + 1)
+            probes = max(probes, int(np.searchsorted(costs[nearest].cumsum(), scanned)) + 1)
         return int(min(probes, index.nlist))
 
     @cached_property

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mediakin.collection import Collection
-from mediakin.collection.features import Slots, pool_by_length
+from mediakin.collection.features import pool_by_length
 from mediakin.errors import MediakinError
 from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.numeric.blocks import Mask, normalise
@@ -37,8 +37,8 @@ MOST_RECALLED = 5  # earlier answers that join the examples
 SIGHT_BONUS = 0.35
 
 EncodeQuery = Callable[[QueryEncoding, str | QueryFile], list[EncodedQuery]]
-# From conditions on columns to the objects that meet them.
-Passing = Callable[[Sequence[str]], Slots]
+# From conditions on columns to whether the object in each slot meets them.
+Passing = Callable[[Sequence[str]], Mask]
 
 
 class Searcher:
@@ -110,10 +110,8 @@ class Searcher:
         """By slot, whether an object meets the conditions. None if there are none."""
         if not where:
             return None
-        wanted, slots = np.zeros(self._collection.first_slots[-1], bool), self._passing(where)
-        # An addition may have ended since the index was opened.
-        wanted[slots[: np.searchsorted(slots, len(wanted))]] = True
-        return wanted
+        passing, count = self._passing(where), self._collection.first_slots[-1]
+        return np.pad(passing, (0, max(count - len(passing), 0)))
 
     def _targets(
         self, words: Words, only: Medium | None, with_texts: bool

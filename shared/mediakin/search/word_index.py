@@ -38,7 +38,7 @@ BOUNDARY = "¦"
 SLOT_SHIFT = 32
 NAMES = 1 << len(MEDIA)
 # Up to so many wanted objects, seeking each in the index beats reading all of a common word's rows.
-SOUGHT_SINGLY = 1000
+SOUGHT_SINGLY = 3000
 
 Rows = Slots  # their ids, rising
 
