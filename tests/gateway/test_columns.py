@@ -30,3 +30,19 @@ def test_objects_searches_and_exports_are_filtered(gateway, job, tmp_path):
         client.export(job, tmp_path / "b.zip", where="cost < 3")
     assert refusal.value.status == 422
     assert not (tmp_path / "b.zip").exists()
+
+
+def test_the_gateway_explains_as_the_library_does(gateway, job, tmp_path):
+    client = gateway.client
+    result = client.download(job, tmp_path / "out")
+    assert client.explain(job) == result.explain()
+    assert client.explain(job, ["price", "Brand"]).columns == ["price", "brand"]
+    assert client.crosstab(job, "topic") == result.crosstab("topic")
+    assert client.crosstab(job, "topic", n=0).misfiled_total == 1
+
+
+def test_a_label_filters_as_soon_as_it_is_given(gateway, job):
+    assert gateway.client.objects(job, where="cluster >= 0").total == 48
+    gateway.client.classification(job).update_labels({"003": "keep", "040": "keep", "007": "drop"})
+    page = gateway.client.objects(job, where="label = keep")
+    assert [it.id for it in page.items] == ["003", "040"]

@@ -14,7 +14,8 @@ from mediakin.errors import MediakinError
 
 COMMANDS = (
     *("demo", "run", "view", "add", "predict", "remove", "level", "edit", "export"),
-    *("evaluate", "compare", "search", "feedback", "classify", "serve", "submit", "worker", "up"),
+    *("explain", "crosstab", "evaluate", "compare", "search"),
+    *("feedback", "classify", "serve", "submit", "worker", "up"),
 )
 INTERRUPTED = 130
 

@@ -86,7 +86,7 @@ def command(
 
 def print_hit(hit: Hit) -> None:
     weak = "  (weak)" if hit.weak else ""
-    click.echo(f"{hit.score:6.3f}  {_plain(hit.id)}  {_plain(_matched(hit))}{weak}")
+    click.echo(f"{hit.score:6.3f}  {plain(hit.id)}  {plain(_matched(hit))}{weak}")
 
 
 def _matched(hit: Hit) -> str:
@@ -109,6 +109,6 @@ def _matched(hit: Hit) -> str:
     return f"{hit.medium}: {hit.source}{where}{said}"
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """One line, with nothing that a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in text)

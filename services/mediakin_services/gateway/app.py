@@ -9,6 +9,7 @@ from mediakin_services.gateway import (
     browser,
     classify,
     edits,
+    explanation,
     explorer,
     export,
     files,
@@ -61,7 +62,19 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    api = (submit, jobs, results, predict, removal, edits, search, classify, files, export)
+    api = (
+        submit,
+        jobs,
+        results,
+        explanation,
+        predict,
+        removal,
+        edits,
+        search,
+        classify,
+        files,
+        export,
+    )
     for module in (*api, operations, browser, explorer, webapp):
         app.include_router(module.router)
     browser.mount_static(app)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from mediakin.cores import worker_count
+from mediakin.explanation.records import DEFAULT_MISFILED, Crosstab, Explanation
 from mediakin.numeric.blocks import Mask
 from mediakin.options import Options, TrainingMethod, several
 from mediakin.pipeline.executor import ProgressCallback, execute
@@ -118,6 +119,19 @@ class Result(ResultFiles, Searchable):
     def where(self, *conditions: str) -> Mask:
         """In the order of `ids`, whether an object meets all conditions, such as "price < 20"."""
         return self.table.passing(conditions)
+
+    def explain(self, columns: Strings = ()) -> Explanation:
+        """What sets each cluster apart in these columns, or in all, and its size over time."""
+        from mediakin.explanation.explaining import explain
+
+        return explain(self.table.result, several(columns))
+
+    def crosstab(self, column: str, *, n: int = DEFAULT_MISFILED) -> Crosstab:
+        """A column's categories by cluster, and up to `n` objects that seem misfiled in it."""
+        from mediakin.explanation.crosstab import crosstab
+
+        table = self.table
+        return crosstab(table.result, table.column(column), n)
 
     def export(
         self, out: str | PathLike[str], *, links: bool = False, where: Strings = ()

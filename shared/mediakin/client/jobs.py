@@ -20,6 +20,7 @@ from mediakin.client.form import Form
 from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather, unsent
 from mediakin.errors import MediakinError
+from mediakin.explanation.records import DEFAULT_MISFILED, Crosstab, Explanation
 from mediakin.options import Location, checked_options, several
 from mediakin.pipeline.addition import inherited_columns
 from mediakin.pipeline.plan import StageProgress
@@ -153,6 +154,15 @@ class Client:
         """A finished job's objects, or those that meet conditions such as "price < 20"."""
         query = _query(where=several(where), offset=offset, limit=limit)
         return self._gateway.get(f"{_path(job_id)}/objects{query}", Page[ObjectSummary])
+
+    def explain(self, job_id: str, columns: Strings = ()) -> Explanation:
+        """As `Result.explain`."""
+        query = _query(column=several(columns))
+        return self._gateway.get(f"{_path(job_id)}/explanation{query}", Explanation)
+
+    def crosstab(self, job_id: str, column: str, *, n: int = DEFAULT_MISFILED) -> Crosstab:
+        """As `Result.crosstab`."""
+        return self._gateway.get(f"{_path(job_id)}/crosstab{_query(column=column, n=n)}", Crosstab)
 
     def export(self, job_id: str, out: Location, *, where: Strings = ()) -> None:
         """Write a new .csv, .jsonl or .parquet file, or a .zip with a folder per cluster."""

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from mediakin.explorer.copies import near_duplicate_rows, partial_copy_rows
-from mediakin.explorer.layout import narrowed, read_layout
+from mediakin.explorer.layout import read_layout
 from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
-from mediakin.numeric.matrices import dense
+from mediakin.numeric.matrices import dense, narrowed
 from mediakin.result.files import ResultFiles
 from mediakin.result.model import ABSENT, MediumCopies
 from mediakin.result.placement import read_points

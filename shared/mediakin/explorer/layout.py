@@ -13,14 +13,13 @@ import numpy as np
 from mediakin.collection import Collection
 from mediakin.explorer.islands import place_islands
 from mediakin.numeric.blocks import TINY, Floats, Ints, normalise, one_hot
-from mediakin.numeric.matrices import Matrix, dense
+from mediakin.numeric.matrices import Matrix, narrowed
 from mediakin.result.model import Model
 from mediakin.result.paths import LAYOUT
 from mediakin.result.placement import read_points
 from mediakin.storage.arrayfile import read_model, write_model
 
 SIDE = 2**16 - 1
-_DIMENSIONS = 128
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _SHRINKING = (0.9, 0.97)  # opens channels between the clusters of the next two levels
 
@@ -47,14 +46,6 @@ def write_layout(collection: Collection, layout: Layout) -> None:
 
 def read_layout(collection: Collection) -> Layout:
     return read_model(collection.store, LAYOUT, Layout)
-
-
-def narrowed(points: Matrix) -> Floats:
-    """Dense unit rows with few columns, and about the same angles between them."""
-    if points.shape[1] > _DIMENSIONS:
-        shape = (points.shape[1], _DIMENSIONS)
-        points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)
-    return normalise(dense(points).astype(np.float32, copy=False))
 
 
 def lay_out(points: Matrix, levels: Sequence[Ints], island_level: int) -> Layout:

@@ -53,6 +53,7 @@ class ClusterPayload(msgspec.Struct, frozen=True):
     neighbours: list[int]  # the clusters that are most often its objects' second choice
     strength: float | None
     is_weak: bool
+    traits: tuple[str, ...] = ()  # what sets it apart, in the columns that a report may show
 
 
 class Region(msgspec.Struct, frozen=True):

@@ -5,11 +5,12 @@ from itertools import chain
 import numpy as np
 from msgspec.structs import replace
 
+from mediakin.explanation.explaining import explain
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
 from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.objects import data_url, object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
-from mediakin.explorer.payloads import Snapshot
+from mediakin.explorer.payloads import Overview, Snapshot
 from mediakin.explorer.sample import ReportSample
 from mediakin.objects import Item
 from mediakin.result.files import ResultFiles
@@ -32,7 +33,7 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
     )
     mapped = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
     return Snapshot(
-        overview=overview(explored),
+        overview=_explained(overview(explored), result, asked),
         map=map_records(explored, np.union1d(mapped, sample.rows)),
         objects=[replace(payload, id=shortened(payload.id)) for payload in payloads],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
@@ -44,6 +45,16 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
         lists=sample.lists,
         skipped=skipped_payloads(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
     )
+
+
+def _explained(whole: Overview, result: ResultFiles, asked: set[str]) -> Overview:
+    if not (names := [name for name in result.columns if header_key(name) in asked]):
+        return whole
+    clusters = [
+        replace(payload, traits=tuple(map(str, (*it.traits, *it.trends))))
+        for payload, it in zip(whole.clusters, explain(result, names).clusters, strict=True)
+    ]
+    return replace(whole, clusters=clusters)
 
 
 class _InlinedClips:

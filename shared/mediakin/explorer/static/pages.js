@@ -58,6 +58,12 @@ async function clusterPage(explorer, id) {
         "Exemplars come first, and the least typical last.",
       ),
       termList(cluster.terms),
+      cluster.traits.length > 0 &&
+        el(
+          "ul.traits",
+          {},
+          cluster.traits.map((trait) => userText("li", trait)),
+        ),
       neighbours.length > 0 &&
         el("p.neighbours", {}, el("span.quiet", {}, "Closest to"), neighbours),
       explorer.clusterTools(cluster),

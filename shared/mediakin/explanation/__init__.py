@@ -1,0 +1,1 @@
+"""What a result's columns say about its clusters."""
