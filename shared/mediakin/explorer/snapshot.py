@@ -48,7 +48,8 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
 
 
 def _explained(whole: Overview, result: ResultFiles, asked: set[str]) -> Overview:
-    if not (names := [name for name in result.columns if header_key(name) in asked]):
+    names = [it for it in result.columns if header_key(it.removeprefix("input_")) in asked]
+    if not names:
         return whole
     clusters = [
         replace(payload, traits=tuple(map(str, (*it.traits, *it.trends))))
