@@ -2,6 +2,7 @@ import pytest
 
 import mediakin
 from mediakin.options import Options
+from mediakin.pipeline.crawl_progress import ROUNDS
 from mediakin.pipeline.job import Access, JobSpec
 from mediakin.pipeline.plan import plan
 from mediakin.pipeline.task import run_unit
@@ -10,7 +11,7 @@ from mediakin_services.jobs.registry import Registry
 from tests.support.gateway import Gateway
 from tests.support.ingest import Ingested
 from tests.support.media import image_bytes, scene
-from tests.support.site import Reply, Site, page, paths_of
+from tests.support.site import Reply, Site, crawl, page, paths_of
 
 HEALTHY = {
     "/": page("home", '<img src="p.png">', links=["a", "b", "gone"]),
@@ -81,3 +82,10 @@ def test_an_interrupted_command_asks_again_for_what_failed(tmp_path):
         result = mediakin.run(site.url, tmp_path, **options)
     assert result.ids == [site.url + path for path in ("/", "/a", "/b", "/c")]
     assert site.paths.count("/a") == site.paths.count("/gone") == 1
+
+
+def test_a_crawl_keeps_only_its_last_round(tmp_path):
+    with Site(HEALTHY) as site:
+        result = crawl(tmp_path, site.url, allow=[site])
+    keys = (result.job.work / ROUNDS).keys()
+    assert {key.partition("/")[0] for key in keys} == {"00003"}

@@ -41,20 +41,19 @@ def schedule(task: Task) -> Divided:
     else:
         frontier.finish().write(work)
         work.write_json(NOTES, frontier.notes)
+        _clear_old_round(work, number)
         if number:
             CookieFiles(_round_store(work, number - 1)).clear()
         if frontier.overflowed:
             source = task.job.spec.sources[0]
             task.skip(source, source, f"has further links, each of which {frontier.limit_reason}")
-    if number > 1:
-        _round_store(work, number - 2).clear()
     return Divided(len(shares))
 
 
 def fetch(task: Task) -> None:
     """Ask a share of the round's hosts, all at once."""
     job, name = task.job, task.unit.key
-    store = _round_store(job.work, int(name.partition("-")[0]))
+    store = _round_store(job.work, number := int(name.partition("-")[0]))
     batches = store.read_json(f"batches/{name}", list[Batch])
     cookies = CookieFiles(store)
     jar = cookies.read_jar(name)
@@ -62,10 +61,15 @@ def fetch(task: Task) -> None:
         Pack(job.work) as pack,
         closing(ResponseCache(enabled=job.spec.options.cache)) as cache,
         scanner(task) as scan,
-        ThreadPoolExecutor(len(batches)) as hosts,
+        ThreadPoolExecutor(len(batches) + 1) as threads,
     ):
+        # Beside the requests, since removing folders waits for the disk.
+        is_first = name == share_name(number, 0)
+        clearing = threads.submit(_clear_old_round, job.work, number) if is_first else None
         visits = [Visit(job, batch, pack, cache, scan, jar) for batch in batches]
-        reports = list(hosts.map(Visit.run, visits))
+        reports = list(threads.map(Visit.run, visits))
+        if clearing:
+            clearing.result()
     cookies.write_changes(name, [change for visit in visits for change in visit.cookie_changes])
     store.write_json(f"reports/{name}", reports)
 
@@ -78,6 +82,11 @@ def _state_after(work: Store, number: int) -> tuple[Frontier, Jar]:
     for name in names:
         frontier.take_in(store.read_json(f"reports/{name}", list[BatchReport]), jar)
     return frontier, jar
+
+
+def _clear_old_round(work: Store, current: int) -> None:
+    if current > 1:
+        _round_store(work, current - 2).clear()
 
 
 def _round_store(work: Store, number: int) -> Store:
