@@ -16,6 +16,7 @@ from benchmarks import labelled
 from benchmarks.corpora import LABELLED, argument_parser
 from benchmarks.labelled import Labelled, corpus, topics_held
 from mediakin.methods.consensus.sample import COARSE, FINE
+from mediakin.methods.consensus.space import fit_shared_space
 
 PACKAGE = "mediakin.methods.consensus"
 
@@ -28,6 +29,10 @@ def as_if_average(imputer, points):
     return np.zeros((len(points), imputer.values.shape[1]), np.float32)
 
 
+def as_one_view(channels, k, seed):
+    return fit_shared_space([replace(channel, motion_from=0) for channel in channels], k, seed)
+
+
 def all_in_full(evidence, *_):
     return np.ones(len(evidence.owners)), ("",) * int(np.sum(~evidence.is_motion))
 
@@ -38,7 +43,7 @@ STEPS = {
     "Weights by agreement": ({"space.weigh": all_in_full}, "junk text"),
     "Leader has variety": ({"space.variety_of": lambda _: 1}, "junk text"),
     "Leader has clusters": ({"weighing._structure": lambda *_: 1}, "random captions"),
-    "Motion as a view": ({"weighing.MOTION_WEIGHT": 0, "space.variety_of": lambda _: 1}, "actions"),
+    "Motion as a view": ({"fit_shared_space": as_one_view}, "actions"),
     "Filling absent media": ({"family.Imputer.__call__": as_if_average}, "missing media"),
     "Emphasis": ({"sample.EMPHASIS": 0}, None),
     "Smoothing": (
@@ -108,7 +113,7 @@ def special_measures(corpora: Path, whole: dict[str, Labelled]) -> dict[str, Cal
         "crowd": crowd,
         "junk text": ari([each for _, each in labelled.with_junk(corpora, "corel1k")]),
         "random captions": ari([replace(corel, channels=words.channels + corel.channels)]),
-        "actions": ari([labelled.actions([photo], each=10) for photo in photos[10:12]]),
+        "actions": ari([labelled.actions(photo) for photo in photos[10:12]]),
         "missing media": ari([labelled.partly_missing(whole[it]) for it in parents[:2]]),
         "reshaped": ari([each for it in parents for _, each in labelled.reshaped(whole[it])]),
         "lopsided": held([labelled.lopsided(whole["reuters8"], 0, seed) for seed in range(4)], 1),

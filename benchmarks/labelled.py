@@ -185,13 +185,15 @@ def with_junk(corpora: Path, name: str) -> Iterator[tuple[str, Labelled]]:
         yield kind, of_rows(beside, [labels[row["id"]] for row in rows])
 
 
-def actions(backgrounds: list[Path], each: int) -> Labelled:
-    """Clips of a ball that moves in one of six ways, before the photos in their turn."""
-    with tempfile.TemporaryDirectory() as scratch:
+def actions(scene: Path) -> Labelled:
+    """48 clips of a ball that moves in one of six ways before a photo, each framed differently."""
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as scratch, Image.open(scene) as photo:
         rows = []
-        for number in range(6 * each):
-            with Image.open(backgrounds[number // 6 % len(backgrounds)]) as photo:
-                clip = action_clip(number % 6, number, photo.convert("RGB").resize((160, 120)))
+        for number in range(48):
+            corner = rng.uniform(0, 0.25, 2)
+            box = np.tile(photo.size, 2) * np.append(corner, corner + 0.75)
+            clip = action_clip(number % 6, number, photo.resize((160, 120), box=tuple(box)))
             (path := Path(scratch, f"{number}.mp4")).write_bytes(clip)
             rows.append({"video": [str(path)]})
         return of_rows(rows, [number % 6 for number in range(len(rows))])

@@ -93,9 +93,9 @@ def junk(corpora: Path) -> Rows:
 
 def motion(corpora: Path) -> Rows:
     for photo in sorted((corpora / "corel1k" / "media").iterdir())[10:13]:
-        clips = labelled.actions([photo], each=10)
+        clips = labelled.actions(photo)
         joined = replace(clips, channels=[replace(clips.channels[0], motion_from=0)])
-        yield "60 clips of one scene", f"ARI {clips.ari():.2f}, and {joined.ari():.2f} as one view"
+        yield "48 clips of one scene", f"ARI {clips.ari():.2f}, and {joined.ari():.2f} as one view"
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from mediakin.numeric.kmeans import cluster_sums
 from mediakin.numeric.sampling import distinct_rows
 
 SHARPNESS = 20  # per unit of cosine, at the start
-# Stopping early is the regularisation: more steps only learn the labels' own mistakes.
-STEPS = 8
+# With fewer, a tiny cluster takes in strangers; more only learn the labels' own mistakes.
+STEPS = 16
 RATE, MOMENTUM = 10, 0.8  # a first step turns a normal by at most half of its length
 
 

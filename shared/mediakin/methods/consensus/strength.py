@@ -10,7 +10,7 @@ from mediakin.numeric.components import width_for
 CLOUD_SIZE = 1500
 CLOUD_PER_CLUSTER = 15
 # Enough to tell a medium with clusters from one without, in a few hundredths of a second.
-GLANCE_POINTS, GLANCE_CLUSTERS = 600, 8
+GLANCE_POINTS, GLANCE_CLUSTERS = 600, (2, 4, 8)
 
 
 def strengths(sample: PointSample, levels: list[Ints]) -> list[Floats]:
@@ -35,8 +35,9 @@ def strengths(sample: PointSample, levels: list[Ints]) -> list[Floats]:
 
 
 def structure_of(points: Floats, rng: np.random.Generator) -> float:
-    """The mean strength of a few clusters of some of the points, which are in random order."""
+    """The mean strength of a few clusters, at their best scale. The points are in random order."""
     points = points[:GLANCE_POINTS]
     sample = PointSample(*emphasised(points[:, : width_for(len(points))]), rng)
-    labels = sample.fine.cluster(int(np.clip(len(sample) // 12, 2, GLANCE_CLUSTERS)), rng)
-    return float(strengths(sample, [labels])[0][labels].mean())
+    levels = [sample.fine.cluster(k, rng) for k in GLANCE_CLUSTERS if 5 * k <= len(sample)]
+    pairs = zip(strengths(sample, levels), levels, strict=True)
+    return max(float(strength[labels].mean()) for strength, labels in pairs)

@@ -86,14 +86,25 @@ def _leader(evidence: Evidence, usable: Mask, camps: Ints, rng: np.random.Genera
     backing = np.bincount(camps, coverage * ~evidence.is_motion)[camps]
     # It takes a moment to measure, and changes nothing where all count in full.
     in_doubt = (evidence.agreements[usable][:, usable] < FULL_WEIGHT_FROM).any()
+    in_doubt |= evidence.is_motion.any()
     structure = {view: _structure(evidence.samples[view], rng) if in_doubt else 1 for view in views}
+
+    variety = [sampled.variety for sampled in evidence.samples]
+    # In clips of one scene, the framing or a colour may still vary, but less than the action does.
+    outdone = {
+        medium
+        for view in views
+        if (medium := int(evidence.owners[view])) in views
+        and variety[view] > variety[medium]
+        and structure[view] > structure[medium] + FAINT
+    }
 
     def claim(view: int) -> tuple[float, ...]:
         channel = evidence.channels[view]
         return (
             channel.weight if channel.weight and channel.weight >= 1 else 0,
             coverage[view] >= coverage.max() / 2,
-            evidence.samples[view].variety >= channel.least_variety,
+            variety[view] >= channel.least_variety and view not in outdone,
             structure[view] >= min(FAINT, max(structure.values()) / 4),
             backing[view] >= 0.7 * backing.max(),
         )
