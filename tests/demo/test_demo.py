@@ -61,7 +61,7 @@ def test_the_media_of_an_article_between_topics_vote_for_both(result):
     for row, (seen, heard) in between:
         placed = result.assignments[row]
         assert (placed.votes["image"], placed.votes["audio"]) == (labels[seen], labels[heard])
-        assert placed.cluster in (labels[seen], labels[heard])
+        assert {placed.cluster, *placed.votes.values()} == {labels[seen], labels[heard]}
 
 
 def test_all_four_media_are_used_and_the_logo_is_not(result):
