@@ -11,7 +11,7 @@ from mediakin.encoders.declaration import Declaration, fingerprint
 from mediakin.encoders.model_encoder import ModelEncoder, Output, Prepared, unit_vectors
 
 # Raise this with any change here, in motion.py or in media/shots.py that changes the features.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 # Beside an appearance of length 1. Different actions then lie further apart than two views of one
 # scene, and much closer than two different scenes.
 MOTION_WEIGHT = 0.6

@@ -15,7 +15,7 @@ from mediakin.media.shots import Shot, read_shots
 from mediakin.numeric.blocks import Floats
 
 # Raise this with any change here, or in what is imported here, that changes the features.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 FITTED_VIDEOS = 32
 BLOCKS = {
     "hsv": ColumnBlock(appearance.HSV_WIDTH, 1 / 3, histogram=True),
