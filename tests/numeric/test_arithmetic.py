@@ -1,5 +1,7 @@
 """The building blocks, each against an obvious NumPy version."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -95,16 +97,29 @@ def test_each_cut_is_the_tightest_merge_of_the_one_before(seed, count):
 @given(SEEDS, st.integers(1, 12))
 def test_a_tree_adds_up_what_its_nodes_and_cuts_hold(seed, count):
     rng = np.random.default_rng(seed)
-    sums, table = rng.normal(size=(count, 4)), rng.random((count, count))
+    sums, table = rng.normal(size=(count, 4)), rng.integers(3, size=(count, count))
     tree = ward(sums)
     members = [tree.rows(node) for node in range(2 * count - 1)]
     np.testing.assert_allclose(
         tree.totals(sums), [sums[rows].sum(0) for rows in members], atol=1e-9
     )
-    inner = tree.inner_totals(table)
+    inner = tree.pairs_within(*np.divmod(np.arange(count**2).repeat(table.ravel()), count))
     np.testing.assert_allclose(inner, [table[np.ix_(rows, rows)].sum() for rows in members])
     cuts = [tree.cut(k) for k in range(1, count + 1)]
     np.testing.assert_allclose(tree.cut_totals(inner), [table[c[:, None] == c].sum() for c in cuts])
+
+
+def test_a_large_tree_is_the_same_without_a_table_of_all_pairs(monkeypatch):
+    sums = np.random.default_rng(0).normal(size=(600, 8))
+    tabulated = ward(sums)
+    monkeypatch.setattr("mediakin.numeric.ward.MOST_TABULATED", 500)
+    tracemalloc.start()
+    tree = ward(sums)
+    tree.pairs_within(np.arange(599), np.arange(1, 600))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    np.testing.assert_array_equal(tree.children, tabulated.children)
+    assert peak < 2 * len(sums) ** 2
 
 
 @given(SEEDS, st.integers(1, 30))

@@ -85,17 +85,15 @@ class PointSample:
     def cells_for(self, k: int) -> Cells:
         return self.coarse if self.is_coarse(k) else self.fine
 
-    def retention(self, labels: Ints) -> Floats:
+    def retention(self, labels: Ints, judges: int = JUDGES) -> Floats:
         """Per cluster, the share of its members' neighbours that it holds, corrected for chance."""
-        inside = np.mean(labels[self.judges] == labels[:, None], axis=1)
+        inside = np.mean(labels[self.judges[:, :judges]] == labels[:, None], axis=1)
         return self._beyond_chance(np.bincount(labels, inside), np.bincount(labels))
 
     def node_retention(self, of_point: Ints, tree: Dendrogram) -> Floats:
         """The same for every node of a tree whose rows are the groups `of_point`."""
-        count = len(tree.order)
-        pairs = of_point[:, None] * count + of_point[self.judges]
-        links = np.bincount(pairs.ravel(), minlength=count**2).reshape(count, count)
-        inside = tree.inner_totals(links) / self.judges.shape[1]
+        each = self.judges.shape[1]
+        inside = tree.pairs_within(of_point.repeat(each), of_point[self.judges].ravel()) / each
         return self._beyond_chance(inside, tree.totals(np.bincount(of_point)))
 
     def _beyond_chance(self, inside: Floats | Ints, sizes: Floats | Ints) -> Floats:
