@@ -1,5 +1,6 @@
 """Comparing two pictures pixel by pixel, once a crop and a change of brightness are undone."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ class Differences(NamedTuple):
 def differences(ours: Pixels, theirs: Pixels) -> Differences:
     """Each is (pairs, side, side, 3), in RGB."""
     warp = _align(_planes(ours, 1), _planes(theirs, 1), np.zeros((len(ours), 2, 2), np.float32))
-    toned = [_match_tones(*pair) for pair in zip(ours, theirs, warp, strict=True)]
+    sides = ours, theirs, _ranks(ours, warp), _ranks(theirs, -warp)
+    toned = [_match_tones(*pair) for pair in zip(*sides, strict=True)]
     one, other = (_planes(np.array(side), 3) for side in zip(*toned, strict=True))
     warp = _align(one[:, :1], other[:, :1], warp)
     one, other = _patches(_sample(one, warp, FINE)), _patches(_sample(other, -warp, FINE))
@@ -66,6 +68,7 @@ def _align(ours: Floats, theirs: Floats, warp: Floats) -> Floats:
     return warp
 
 
+@cache
 def _places(count: int) -> Floats:
     """From the middle of a side of length 1."""
     return np.linspace(MARGIN - 0.5, 0.5 - MARGIN, count, dtype=np.float32)
@@ -80,8 +83,11 @@ def _sample(pictures: Floats, warp: Floats, count: int) -> Floats:
     """(pairs, planes, count, count), blurred by about as much as the samples lie apart."""
     side = pictures.shape[-1]
     pixels = (np.arange(side, dtype=np.float32) + 0.5) / side - 0.5
-    distances = (_warped(warp, count)[..., None] - pixels) * count
-    weights = np.exp(-np.minimum(np.square(distances), 30))  # subnormal numbers are slow
+    # In place, since these are the largest arrays of a comparison.
+    weights = _warped(warp, count)[..., None] - pixels
+    weights *= count
+    weights *= -weights
+    np.exp(np.maximum(weights, -30, out=weights), out=weights)  # subnormal numbers are slow
     weights /= weights.sum(axis=-1, keepdims=True)
     sampled: Floats = weights[:, :1] @ pictures @ weights[:, 1:].swapaxes(2, 3)
     return sampled
@@ -93,25 +99,29 @@ def _standard(pictures: Floats) -> Floats:
     return scaled
 
 
-def _match_tones(ours: Pixels, theirs: Pixels, warp: Floats) -> tuple[Pixels, Pixels]:
+def _match_tones(ours: Pixels, theirs: Pixels, own: Floats, other: Floats) -> tuple[Pixels, Pixels]:
     """The darker one gets the other's histogram, since what brightening clips cannot be restored.
 
-    All channels share one curve, so that a product in another colour stays different.
+    All channels share one curve, so that a product in another colour stays different. `own` and
+    `other` are their ranks.
     """
-    own, other = _ranks(ours, warp), _ranks(theirs, -warp)
     if own.sum() < other.sum():
-        return _match_tones(theirs, ours, -warp)[::-1]
+        return _match_tones(theirs, ours, other, own)[::-1]
     levels = np.arange(256)
     middles = (own + np.append(0, own[:-1])) / 2
     curve = np.searchsorted(other, middles).clip(levels + LEAST_LIFT, levels + MOST_LIFT)
     return curve.clip(0, 255).astype(np.uint8).take(ours), theirs
 
 
-def _ranks(picture: Pixels, warp: Floats) -> Floats:
-    """For each level, the share of the compared area that is no brighter."""
-    edges = ((_warped(warp, 2) + 0.5) * len(picture)).round().astype(int).clip(0)
-    counts = np.bincount(picture[slice(*edges[0]), slice(*edges[1])].ravel(), minlength=256)
-    shares: Floats = counts.cumsum() / counts.sum()
+def _ranks(pictures: Pixels, warp: Floats) -> Floats:
+    """For each picture and level, the share of the compared area that is no brighter."""
+    edges = ((_warped(warp, 2) + 0.5) * pictures.shape[1]).round().astype(int).clip(0)
+    counts = [
+        np.bincount(picture[slice(*rows), slice(*columns)].ravel(), minlength=256)
+        for picture, (rows, columns) in zip(pictures, edges.tolist(), strict=True)
+    ]
+    running = np.cumsum(counts, axis=1)
+    shares: Floats = running / running[:, -1:]
     return shares
 
 
