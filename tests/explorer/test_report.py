@@ -153,6 +153,13 @@ def test_without_script_the_clusters_are_still_listed(open_report, result):
         assert page.locator("li").all_inner_texts() == listed
 
 
+def test_the_first_page_says_that_noise_has_no_structure(open_report, tmp_path):
+    noise = mediakin.run(np.random.default_rng(0).normal(size=(300, 64)), tmp_path / "noise", k=3)
+    with open_report(noise, address="") as page:
+        expect(page.get_by_text("has no clear structure")).to_be_visible()
+        expect(page.locator(".legend .amount")).to_contain_text(["weak"] * 3)
+
+
 def test_many_clusters_are_paged_and_can_be_filtered(open_report, tmp_path):
     with open_report(made_up_result(tmp_path, crisp_memberships(range(70)), image_bytes())) as page:
         expect(page.locator(".card")).to_have_count(60)

@@ -41,6 +41,6 @@ function legendEntry(explorer, cluster, events) {
     const headings = objects.slice(0, 2).map((object) => userText("p", wording(object).heading));
     fill(sample, covers.length ? covers.slice(0, 6).map(picture) : headings);
   });
-  const size = el("span.amount.quiet", {}, number(cluster.size));
+  const size = el("span.amount.quiet", {}, cluster.is_weak && "weak · ", number(cluster.size));
   return el("li.tinted", { ...tint(cluster), ...events }, clusterLink(cluster), size, sample);
 }
