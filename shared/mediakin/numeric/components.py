@@ -1,6 +1,6 @@
 """Principal components, and the linear maps made of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,9 @@ WIDEST_EXACT = 512  # beyond this, the exact method takes longer than the rest o
 NEGLIGIBLE_VARIANCE = 1e-5  # of the first component's: what is left by rounding in float32
 # Components with less than this share of the first one's variance fade; the rest count alike.
 FADE = 0.15
-FEW = 20
+FEW = 20  # rows; with no more, all but the strongest components fade
+# A row that is so many times as long as nearly all others would take the centre with it.
+OVERLONG, NEARLY_ALL = 10, 0.95
 # More columns add only noise to a large collection, and in a small one each object would get one
 # to itself.
 NARROWEST, USUAL_WIDTH, ROWS_PER_COLUMN = 8, 96, 8
@@ -69,8 +71,11 @@ class Scaling:
 
     mean: Floats
     inverse_spread: Floats | None
+    usual_length: float = 0  # to which overlong rows are cut, if the fit met any
 
     def __call__(self, features: Floats) -> Floats:
+        if self.usual_length:
+            features = _shortened(features, self.usual_length)
         centred = np.subtract(features, self.mean, dtype=np.float32)
         if self.inverse_spread is not None:
             centred *= self.inverse_spread
@@ -78,7 +83,20 @@ class Scaling:
         return centred
 
 
+def _shortened(rows: Floats, usual: float) -> Floats:
+    lengths = lengths_of(rows.astype(np.float64))[:, None]
+    return np.where(lengths > OVERLONG * usual, rows * (usual / np.maximum(lengths, TINY)), rows)
+
+
 def fit_scaling(rows: Floats, standardise: bool) -> Scaling:
+    lengths = lengths_of(rows)
+    usual = float(np.quantile(lengths, NEARLY_ALL, method="lower"))
+    if not standardise and 0 < OVERLONG * usual < lengths.max():
+        return replace(_fit_centre(_shortened(rows, usual), standardise), usual_length=usual)
+    return _fit_centre(rows, standardise)
+
+
+def _fit_centre(rows: Floats, standardise: bool) -> Scaling:
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     inverse_spread = None
     if standardise:

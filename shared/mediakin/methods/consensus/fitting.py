@@ -32,6 +32,8 @@ from mediakin.numeric.sampling import distinct_rows, shuffled_rows
 SAMPLE_SIZE = 12_000
 # So many of the objects farthest from the centre are searched for groups that the sample missed.
 REMOTE_SHARE, MOST_REMOTE = 0.05, 4000
+# Of a handful of copies, each of so few different points gets five, which make a cluster.
+FEW_KINDS = HANDFUL // 5
 FINER_SHARPNESS = 16  # per unit of cosine, near that of the chosen level's boundaries
 
 
@@ -80,6 +82,8 @@ def _sample_rows(points: Floats, remoteness: Floats, fewest: int, rng: np.random
         )
     if len(points) <= HANDFUL:
         return order
+    if len(rows) <= FEW_KINDS:
+        return rows.repeat(np.minimum(_copies_of(rows, points), HANDFUL // len(rows)))
     if len(rows) == limit < len(points):
         count = min(MOST_REMOTE, round(REMOTE_SHARE * len(points)))
         remote = distinct_rows(
@@ -92,6 +96,12 @@ def _sample_rows(points: Floats, remoteness: Floats, fewest: int, rng: np.random
         )
     kept = thin_copies([np.asarray(points[rows], np.float32)], [False])
     return rows[kept] if kept.sum() >= fewest else rows
+
+
+def _copies_of(rows: Ints, points: Floats) -> Ints:
+    """How many of the points have the direction of each of these."""
+    members = around_members(np.asarray(points[rows], np.float32), np.arange(len(rows)))
+    return _sizes(members.scores, points)
 
 
 def _sizes(scores: Callable[[Floats], Floats], points: Floats) -> Ints:

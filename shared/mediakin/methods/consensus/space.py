@@ -153,7 +153,7 @@ def _views(media: Sequence[Floats], motion_from: dict[int, int]) -> list[Floats]
 
 
 def _motion_view(video: Channel) -> Channel:
-    return replace(video, weight=0 if video.weight == 0 else None, least_variety=0)
+    return replace(video, least_variety=0)
 
 
 def _medium_samples(

@@ -64,16 +64,30 @@ def weigh(
             links = (evidence.agreements > 0) & evidence.related(usable)
             camps = connected(len(asked), *np.nonzero(links))
             verdicts |= _follow(_leader(evidence, usable, camps, rng), evidence, usable, camps)
-    for view, weight in enumerate(asked):
-        if weight is not None:
-            verdicts[view] = float(weight), "the weight that was asked for"
-    weights = np.array([verdicts[view][0] for view in range(len(asked))])
+    weights = np.array([verdicts.get(view, (0.0, ""))[0] for view in range(len(asked))])
+    for medium in np.flatnonzero(~evidence.is_motion).tolist():
+        if (weight := asked[medium]) is not None:
+            own = evidence.owners == medium
+            weights[own] = weight and weight * _shares(evidence, weights, own, varies, rng)
+            verdicts[medium] = weight, "the weight that was asked for"
     notes = [verdicts[view][1] for view in np.flatnonzero(~evidence.is_motion).tolist()]
     for view in np.flatnonzero(evidence.is_motion).tolist():
         medium = evidence.owners[view]
         if weights[view] > weights[medium] and asked[medium] is None:
             notes[medium] = BY_MOTION
     return weights, tuple(notes)
+
+
+def _shares(
+    evidence: Evidence, weights: Floats, own: Mask, varies: Mask, rng: np.random.Generator
+) -> Floats:
+    """How one medium's views take the user's weight. The one that leads has all of it."""
+    if weights[own].any():
+        return np.asarray(weights[own] / weights[own].max())
+    views = np.flatnonzero(own)
+    if (own & varies).sum() > 1:
+        return np.asarray(views == _leader(evidence, own, evidence.owners, rng), float)
+    return np.asarray(views == views[varies[own].argmax()], float)
 
 
 def _leader(evidence: Evidence, usable: Mask, camps: Ints, rng: np.random.Generator) -> int:
