@@ -2,6 +2,8 @@
 
 import math
 import os
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Literal, get_args
@@ -21,11 +23,15 @@ STAR_METHODS: tuple[MethodName, ...] = get_args(StarMethod)
 TrainingMethod = Literal["blend", "r0", "r1", "r2"]
 DERIVING: tuple[Preset, ...] = ("default", "best")
 MAX_SEED = 2**32 - 1
+MOST_CLASSES = 500
+NAME_CHARACTERS = 200
+DESCRIPTION_CHARACTERS = 2000
 Location = str | os.PathLike[str]
 
 
 # A result's values of these hold for its additions. The others describe the new sources.
-MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset")
+STEERING_OPTIONS = ("categories", "only_categories")
+MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset", *STEERING_OPTIONS)
 # These hold too, for the manifests that have such columns.
 COLUMN_OPTIONS = (
     "id_column",
@@ -34,6 +40,7 @@ COLUMN_OPTIONS = (
     "audio_columns",
     "video_columns",
     "embedding_columns",
+    "label_column",
 )
 # These hold unless they are given.
 READING_OPTIONS = ("transcribe", "read_scans")
@@ -51,6 +58,30 @@ LISTING_OPTIONS = (
 PREDICTION_OPTIONS = (*COLUMN_OPTIONS, *READING_OPTIONS, *LISTING_OPTIONS, "cache")
 
 
+@dataclass(frozen=True)
+class Category:
+    name: str
+    description: str = ""
+
+    @classmethod
+    def parse(cls, line: str) -> "Category":
+        """`NAME` or `NAME: DESCRIPTION`. A colon within a word belongs to the name."""
+        name, _, description = f"{plain_label(line)} ".partition(": ")
+        if not (name := name.strip()):
+            raise MediakinError(f"A category needs a name, and {line[:60]!r} has none.")
+        if line != line.encode(errors="replace").decode():
+            raise MediakinError(f"The category {line[:60]!a} is not UTF-8 text. Type it again.")
+        if len(name) > NAME_CHARACTERS or len(description.strip()) > DESCRIPTION_CHARACTERS:
+            raise MediakinError(
+                f"The category {name[:60]!r} is too long. Write it as NAME: DESCRIPTION, with at "
+                f"most {NAME_CHARACTERS} and {DESCRIPTION_CHARACTERS:,} characters."
+            )
+        return cls(name, description.strip())
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.description}" if self.description else self.name
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     k: int | None = None
@@ -59,6 +90,8 @@ class Options:
     method: MethodName = "consensus"
     threshold: float | None = None  # of similarity, for the star methods
     weights: dict[Medium, float] = field(default_factory=dict)
+    categories: tuple[str, ...] = ()  # each NAME, or NAME: DESCRIPTION
+    only_categories: bool = False  # make no other cluster
     cache: bool = True
     # Words from other media, under the presets in DERIVING.
     transcribe: bool = True
@@ -73,6 +106,7 @@ class Options:
     audio_columns: tuple[str, ...] = ()
     video_columns: tuple[str, ...] = ()
     embedding_columns: tuple[str, ...] = ()  # the user's own vectors
+    label_column: str | None = None  # examples of categories, and never a feature
     # Each subfolder of a source is one object, with every file beneath it.
     subfolder_objects: bool = False
 
@@ -83,6 +117,10 @@ class Options:
     same_host_only: bool = False
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+
+    @property
+    def named_categories(self) -> list[Category]:
+        return list(map(Category.parse, self.categories))
 
     def derives_text_from(self, medium: Medium) -> bool:
         wanted = {"audio": self.transcribe, "image": self.read_scans}
@@ -105,6 +143,29 @@ class Options:
                 f"The method {self.method} takes no {refused}, only a {taken}. "
                 f"Leave {refused} out, or choose another method."
             )
+        self._check_categories()
+
+    def _check_categories(self) -> None:
+        if len(self.categories) > MOST_CLASSES:
+            count = len(self.categories)
+            raise MediakinError(f"There are {count:,} categories; the limit is {MOST_CLASSES}.")
+        for name, count in Counter(it.name.casefold() for it in self.named_categories).items():
+            if count > 1:
+                raise MediakinError(f"The category {name!r} is given twice. Leave one out.")
+        if self.method != "consensus" and (self.categories or self.only_categories):
+            raise cannot_steer(self.method)
+
+
+def cannot_steer(method: MethodName) -> MediakinError:
+    return MediakinError(
+        f"The method {method} takes no categories or examples. "
+        "Leave them out, or choose the method consensus."
+    )
+
+
+def plain_label(text: str) -> str:
+    """Names and labels that look the same are the same."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def from_format_1(options: Options) -> Options:
@@ -138,8 +199,10 @@ def checked_options(given: Mapping[str, object]) -> Options:
     # NumPy's scalars are what a loop over k in a notebook passes.
     plain = msgspec.to_builtins(dict(given), enc_hook=_plain_value)
     for name, value in plain.items():
-        if name.endswith("_columns") and isinstance(value, str):
+        if name.endswith(("_columns", "categories")) and isinstance(value, str):
             plain[name] = [value]
+        elif name == "categories" and isinstance(value, dict):
+            plain[name] = [f"{key}: {description or ''}" for key, description in value.items()]
     try:
         return msgspec.convert(plain, Options)
     except msgspec.ValidationError as error:

@@ -1,9 +1,9 @@
 import pytest
 
 from mediakin.classification.checks import check_labels
-from mediakin.classification.records import MOST_CLASSES, checked_settings
+from mediakin.classification.records import checked_settings
 from mediakin.errors import MediakinError
-from mediakin.options import TrainingOptions
+from mediakin.options import MOST_CLASSES, TrainingOptions
 
 IDS = [str(number) for number in range(MOST_CLASSES + 1)]
 

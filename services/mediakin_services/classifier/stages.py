@@ -6,7 +6,6 @@ from mediakin.classification.checks import check_labels
 from mediakin.classification.stored import Classification
 from mediakin.encoders.catalogue import describe
 from mediakin.numeric.sampling import presence
-from mediakin.pipeline.job import LABELS
 from mediakin.pipeline.plan import PREPARE
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import MembersChosen
@@ -30,7 +29,7 @@ def prepare(task: Task) -> MembersChosen:
     """Read the result once: its labelled objects, and the views of its stored features."""
     workspace = Workspace(task.job)
     result = ResultFiles(workspace.result_store())
-    labels = task.job.uploads.read_json(LABELS, dict[str, str])
+    labels = workspace.labels()
     notes = check_labels(labels, result.ids, workspace.settings)
     basis = Classification(result.store).basis(labels)
     workspace.store.write_json(INPUTS, Inputs(result.ids, notes, basis))

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mediakin.classification.stored import Classification
 from mediakin.errors import MediakinError
 from mediakin.numeric.blocks import Floats, Ints
-from mediakin.pipeline.job import Job
+from mediakin.pipeline.job import LABELS, Job
 from mediakin.result.paths import RUN
 from mediakin.storage.arrayfile import read_array, read_model
 from mediakin.storage.store import Store
@@ -29,14 +30,21 @@ class Inputs:
 
 class Workspace:
     def __init__(self, job: Job) -> None:
-        assert job.spec.training
+        """A job with no training of its own is an addition, which repeats its result's last."""
         self._job = job
-        self._training = job.spec.training
-        self.settings = job.spec.training.settings
+        self._training = training = job.spec.training
+        self.settings = training.settings if training else Classification(job.result).settings
         self.seed = job.spec.options.seed
         self.store = job.work / "classifier"
 
+    def labels(self) -> dict[str, str]:
+        if self._training:
+            return self._job.uploads.read_json(LABELS, dict[str, str])
+        return Classification(self._job.result).labels
+
     def result_store(self) -> Store:
+        if not self._training:
+            return self._job.result
         folder, job_id = self._training.folder, self._training.job_id
         store = Store(folder) if folder else Job(self._job.store.beside(job_id)).result
         if not store.exists(RUN):

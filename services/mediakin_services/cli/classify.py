@@ -8,7 +8,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import workers_option
+from mediakin_services.cli.run_options import label_column_option, workers_option
 
 if TYPE_CHECKING:
     from mediakin.classification.records import Report
@@ -25,6 +25,7 @@ WIDEST_MATRIX = 20
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A table of `id` and `label`, which replaces the labels stored in DIR.",
 )
+@label_column_option
 @click.option(
     "--out", metavar="PREDICTIONS.csv", type=Path, help="Where to copy the predictions to."
 )

@@ -13,7 +13,7 @@ from mediakin.errors import MediakinError
 from mediakin.options import METHODS, MethodName, Options, checked_options, steering
 from mediakin_services.cli.evaluate import shown, title
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import machine_options, run_options
+from mediakin_services.cli.run_options import machine_options, unsteered_options
 from mediakin_services.cli.summary import print_warning
 
 STEERING = ("k", "threshold")
@@ -43,7 +43,7 @@ def _methods(context: click.Context, option: click.Parameter, lists: tuple[str, 
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list with every measure.")
 @machine_options
-@run_options
+@unsteered_options
 def command(
     sources: tuple[str, ...],
     methods: list[MethodName],

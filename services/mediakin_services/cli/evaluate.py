@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import mediakin
+from mediakin_services.cli.run_options import FILE, label_column_option
 
 TITLES = {
     "ari": "ARI",
@@ -20,11 +21,14 @@ TITLES = {
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=Path)
-@click.argument("labels", metavar="LABELS.csv", type=click.Path(exists=True, dir_okay=False))
+@click.argument("labels", metavar="[LABELS.csv]", type=FILE, required=False)
+@label_column_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(folder: Path, labels: str, as_json: bool) -> None:
+def command(folder: Path, labels: Path | None, label_column: str | None, as_json: bool) -> None:
     """Score a result against known labels."""
-    scores = mediakin.load(folder).evaluate(labels)
+    if not (labels or label_column):
+        raise click.UsageError("Name a table of labels, or a --label-column.")
+    scores = mediakin.load(folder).evaluate(labels, label_column=label_column)
     if as_json:
         click.echo(json.dumps(scores))
         return

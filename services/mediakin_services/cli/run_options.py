@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -31,6 +32,11 @@ def _columns(medium: str) -> Callable[[Any], Any]:
         help=f"A manifest column that holds the {medium}. Repeatable.",
     )
 
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+label_column_option = click.option(
+    "--label-column", metavar="NAME", help="The manifest column that holds the labels."
+)
 
 _OPTIONS = [
     click.option("-k", type=int, metavar="N", help="Number of clusters. Found if not given."),
@@ -124,6 +130,27 @@ _OPTIONS = [
         help="Crawl no URL that contains this. Repeatable.",
     ),
 ]
+_STEERING = [
+    click.option(
+        "--category",
+        "categories",
+        metavar="'NAME[: DESCRIPTION]'",
+        multiple=True,
+        help="Make a cluster of this name, for the objects that match it. Repeatable.",
+    ),
+    click.option(
+        "--categories", "category_file", metavar="FILE", type=FILE, help="The same, one a line."
+    ),
+    click.option("--no-categories", is_flag=True, help="At a refit, drop the earlier names."),
+    click.option(
+        "--only-categories/--other-clusters",
+        help="Whether what fits no category goes to the nearest, or forms clusters (the default).",
+    ),
+    click.option(
+        "--labels", metavar="TABLE", type=FILE, help="Examples of categories: `id` and `label`."
+    ),
+    label_column_option,
+]
 
 
 workers_option = click.option(
@@ -163,12 +190,13 @@ def machine_options(command: Callable[..., None]) -> Callable[..., None]:
     return workers_option(allow_host(command))
 
 
-def run_options(command: Callable[..., None]) -> Callable[..., None]:
+def unsteered_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options to a command, which receives those that were set as the dict `options`."""
 
     @functools.wraps(command)
     def with_options(**arguments: object) -> None:
-        values = {option.name: arguments.pop(option.name) for option in fields(Options)}
+        names = [option.name for option in fields(Options) if option.name in arguments]
+        values = {name: arguments.pop(name) for name in names}
         source_of = click.get_current_context().get_parameter_source
         options = {
             name: value
@@ -180,3 +208,30 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         option(with_options)
     return with_options
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The same, with the categories and labels among them."""
+
+    @functools.wraps(command)
+    def with_steering(
+        options: dict[str, Any],
+        category_file: Path | None,
+        no_categories: bool,
+        labels: Path | None,
+        **arguments: object,
+    ) -> None:
+        if category_file:
+            from mediakin.tables.categories import read_categories
+
+            options["categories"] = (
+                *read_categories(category_file),
+                *options.get("categories", ()),
+            )
+        if no_categories:
+            options = {"categories": (), "only_categories": False} | options
+        command(options=options | ({"labels": labels} if labels else {}), **arguments)
+
+    for option in reversed(_STEERING):
+        option(with_steering)
+    return unsteered_options(with_steering)

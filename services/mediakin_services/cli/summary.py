@@ -76,3 +76,12 @@ def print_addition(addition: "Addition") -> None:
             for side in (change.before, change.after)
         )
         click.echo(f"  {change.kind}: {' -> '.join(filter(None, sides))}")
+    if addition.drawn:
+        objects = counted(sum(it.count for it in addition.drawn), "object")
+        click.echo(
+            f"Your corrections drew {objects} along. `mediakin edit DIR undo` takes that back."
+        )
+    for drawn in addition.drawn[:LISTED_CLUSTERS]:
+        ids = drawn.ids[:LISTED_IDS]
+        more = f" and {drawn.count - len(ids):,} more" * (drawn.count > len(ids))
+        click.echo(f"  {drawn.source} -> {drawn.target}: {', '.join(ids)}{more}")

@@ -20,6 +20,7 @@ from mediakin.result.records import (
     Addition,
     Change,
     Cluster,
+    Drawn,
     Hierarchy,
     RunInfo,
     SyncReport,
@@ -44,8 +45,9 @@ def carry_over(
     # Levels correspond by their distance from the one that each fit chose.
     shift = Model(job.collection).partition().level - Model(base.collection).partition().level
     shown = int(np.clip(base.info.level + shift, 0, len(hierarchy) - 1))
-    if job.spec.options.k not in (None, base.info.options.k):
-        shown = Model(job.collection).partition().level  # whoever asks for k clusters gets them
+    has_new_categories = _categories(hierarchy) - _categories(base.hierarchy)
+    if has_new_categories or job.spec.options.k not in (None, base.info.options.k):
+        shown = Model(job.collection).partition().level  # whoever asks for clusters gets them
     unused_ids = count(base.info.next_cluster_id)
     renumbered: dict[int | None, int | None] = {None: None}
     continued = []
@@ -65,6 +67,10 @@ def carry_over(
         if level == shown:
             addition = replace(addition, changes=tuple(_changes(lineage, earlier, kept)))
     return CarriedOver(continued, shown, addition, next(unused_ids))
+
+
+def _categories(hierarchy: Hierarchy) -> set[str]:
+    return {cluster.name for level in hierarchy for cluster in level if cluster.is_category}
 
 
 def _common_objects(base: ResultFiles, job: Job) -> tuple[Ints, Ints, Addition]:
@@ -102,15 +108,19 @@ def _sync_report(
     return SyncReport(comparison.unchanged, *(tuple(kind[:MOST_LISTED]) for kind in kinds))
 
 
-def continued_info(base: RunInfo, fresh: RunInfo, carried: CarriedOver) -> RunInfo:
-    earlier = (
-        replace(it, sync=SyncReport(it.sync.unchanged)) if it.sync else it for it in base.additions
-    )
+def _without_ids(addition: Addition) -> Addition:
+    sync = SyncReport(addition.sync.unchanged) if addition.sync else None
+    return replace(addition, sync=sync, drawn=tuple(replace(it, ids=()) for it in addition.drawn))
+
+
+def continued_info(
+    base: RunInfo, fresh: RunInfo, carried: CarriedOver, drawn: tuple[Drawn, ...]
+) -> RunInfo:
     return replace(
         fresh,
         sources=base.sources,
         listed_with=base.listed_with if base.additions else listing_options(base.options),
-        additions=(*earlier, carried.addition),
+        additions=(*map(_without_ids, base.additions), replace(carried.addition, drawn=drawn)),
         level=carried.level,
         next_cluster_id=carried.next_id,
     )
@@ -119,11 +129,20 @@ def continued_info(base: RunInfo, fresh: RunInfo, carried: CarriedOver) -> RunIn
 def _inherited(
     clusters: list[Cluster], earlier: list[Cluster], lineage: Lineage, unused_ids: Iterator[int]
 ) -> list[Cluster]:
+    """A category keeps its id by name. A new one gets a new id, which no earlier edit renames."""
+    by_name = {it.name: it for it in earlier if it.is_category}
+    staying = {by_name[it.name].id for it in clusters if it.is_category and it.name in by_name}
     ids = {later: earlier[column].id for column, later in lineage.heirs.items()}
-    return [
-        replace(cluster, id=ids[column] if column in ids else next(unused_ids))
-        for column, cluster in enumerate(clusters)
-    ]
+    ids = {column: it for column, it in ids.items() if it not in staying}
+
+    def heir(column: int, cluster: Cluster) -> Cluster:
+        if not cluster.is_category:
+            return replace(cluster, id=ids[column] if column in ids else next(unused_ids))
+        if same := by_name.get(cluster.name):
+            return replace(cluster, id=same.id, succeeds=same.succeeds)
+        return replace(cluster, id=next(unused_ids), succeeds=ids.get(column))
+
+    return [heir(column, cluster) for column, cluster in enumerate(clusters)]
 
 
 def _changes(lineage: Lineage, earlier: list[Cluster], later: list[Cluster]) -> Iterator[Change]:

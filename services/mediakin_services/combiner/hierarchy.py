@@ -1,25 +1,30 @@
 """The named clusters of every level."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from mediakin.collection import Collection
+from mediakin.methods.steering.partition import SteeredPartition
 from mediakin.naming.names import Naming
 from mediakin.numeric.blocks import Ints
 from mediakin.result.describing import Namer
 from mediakin.result.model import Model
 from mediakin.result.placement import place
-from mediakin.result.records import Cluster, Hierarchy
+from mediakin.result.records import Cluster, Hierarchy, unused_name
 
 MOSTLY = 0.5  # of the objects; by luck, some clusters of random words are not weak
 CLEAR = 0.4  # a strength that luck does not reach
 
 
-def describe_levels(namer: Namer, known: Hierarchy | None) -> tuple[Hierarchy, list[Ints]]:
+def describe_levels(
+    namer: Namer, known: Hierarchy | None, named: Container[str] = ()
+) -> tuple[Hierarchy, list[Ints]]:
     """The clusters, and per level each object's column. The chosen level's ids start at 0.
 
     `known` holds the same clusters as they were named before, which spares naming them again.
+    `named` are the categories that the user gave by name.
     """
     model = Model(namer.collection)
     partition = model.partition()
@@ -33,22 +38,41 @@ def describe_levels(namer: Namer, known: Hierarchy | None) -> tuple[Hierarchy, l
         namings: Sequence[Cluster | Naming] = (
             known[level] if known else namer.names(placement, level)
         )
-        hierarchy.append(
-            [
-                Cluster(
-                    id=level_ids[column],
-                    name=naming.name,
-                    size=sizes[column],
-                    terms=tuple(naming.terms),
-                    level=level,
-                    parent=ids[level - 1][parents[column]] if level else None,
-                    strength=None if strengths is None else round(float(strengths[column]), 2),
-                )
-                for column, naming in enumerate(namings)
-            ]
+        # A category that matched nothing has neither a parent nor a strength.
+        rounded = dict(
+            enumerate([] if strengths is None else np.round(strengths.tolist(), 2).tolist())
         )
+        clusters = [
+            Cluster(
+                id=level_ids[column],
+                name=naming.name,
+                size=sizes[column],
+                terms=tuple(naming.terms),
+                level=level,
+                parent=ids[level - 1][parents[column]] if level and parents[column] >= 0 else None,
+                strength=rounded.get(column),
+            )
+            for column, naming in enumerate(namings)
+        ]
+        if isinstance(partition, SteeredPartition) and level == partition.level:
+            clusters = _with_categories(clusters, partition.categories, named)
+        hierarchy.append(clusters)
         labels.append(placement.labels)
     return hierarchy, labels
+
+
+def _with_categories(
+    found: list[Cluster], names: Sequence[str | None], named: Container[str]
+) -> list[Cluster]:
+    clusters = [
+        replace(cluster, name=name, is_category=True, is_named=name in named) if name else cluster
+        for cluster, name in zip(found, names, strict=True)
+    ]
+    for column, cluster in enumerate(clusters):
+        if not cluster.is_category:
+            others = (other for other in clusters if other is not cluster)
+            clusters[column] = replace(cluster, name=unused_name(cluster.name, others))
+    return clusters
 
 
 def structure_notes(collection: Collection, hierarchy: Hierarchy) -> Iterator[str]:
@@ -56,7 +80,7 @@ def structure_notes(collection: Collection, hierarchy: Hierarchy) -> Iterator[st
     model = Model(collection)
     partition = model.partition()
     chosen = hierarchy[partition.level]
-    if len(chosen) < 2:
+    if len(chosen) < 2 or any(cluster.is_category for cluster in chosen):
         return
     weak = sum(cluster.size for cluster in chosen if cluster.is_weak)
     if weak > MOSTLY * sum(cluster.size for cluster in chosen):

@@ -12,6 +12,7 @@ from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
+from mediakin.pipeline.units import Combined
 from mediakin.pipeline.voting import REMOTENESS
 from mediakin.result.columns import write_typed_columns
 from mediakin.result.describing import Namer
@@ -19,7 +20,7 @@ from mediakin.result.files import ResultFiles
 from mediakin.result.history import Adding, History, describe_addition
 from mediakin.result.model import Model
 from mediakin.result.part_names import name_parts_afresh
-from mediakin.result.paths import HIERARCHY
+from mediakin.result.paths import HIERARCHY, LESSON
 from mediakin.result.placement import read_points
 from mediakin.result.records import Addition, write_readable
 from mediakin.result.replaced import erase_from
@@ -28,36 +29,39 @@ from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_und
 from mediakin.result.writing import write_level
 from mediakin.storage.arrayfile import read_array
 from mediakin_services.combiner.addition import carry_over, continued_info
+from mediakin_services.combiner.categories import (
+    can_train_again,
+    empty_category_notes,
+    fit_categories,
+    store_given_labels,
+)
 from mediakin_services.combiner.clips import store_clips
 from mediakin_services.combiner.edits import anchor_anew, anchor_names
 from mediakin_services.combiner.hierarchy import describe_levels, structure_notes
 from mediakin_services.combiner.run_info import run_info
 from mediakin_services.combiner.stale_names import has_stale_parts, without_replaced
+from mediakin_services.combiner.teaching import teach
 
 
-def combine(task: Task) -> None:
+def combine(task: Task) -> Combined:
     """Cluster the shared space, and write every file of the result but the report."""
     started = time.perf_counter()
     job, options = task.job, task.job.spec.options
-    if job.spec.fits:
-        model = Model(job.collection)
-        remoteness = read_array(job.work, REMOTENESS) if job.work.exists(REMOTENESS) else None
-        partition = model.method.partition(read_points(job.collection), options, remoteness)
-        model.write("partition", partition)
+    history = History(job.base if job.spec.addition else None)
+    store_given_labels(job, history)
+    fit_notes = _fit(job) if job.spec.fits else []
     earlier = ResultFiles(job.base).info if job.spec.addition else None
     sources = (*(earlier.all_sources if earlier else ()), *job.spec.sources)
     namer = Namer(job.collection, sources, options.stop_words)
     renames = job.spec.fits or not earlier or earlier.options.stop_words != options.stop_words
     known = None if renames else without_replaced(job, namer)
-    hierarchy, labels = describe_levels(namer, known)
+    hierarchy, labels = describe_levels(namer, known, {it.name for it in options.named_categories})
     skipped = _all_skipped(job)
     info = run_info(job, len(skipped), time.perf_counter() - started)
-    history = History(job.base if job.spec.addition else None)
     if job.spec.addition:
         base = ResultFiles(job.base)
         carried = carry_over(base, job, hierarchy, labels)
         hierarchy = carried.hierarchy
-        info = continued_info(base.info, info, carried)
         is_removal = bool(job.spec.addition.remove)
         description = describe_addition(carried.addition, is_removal)
         history.record(Adding(carried.addition.number, is_removal), description)
@@ -66,11 +70,17 @@ def combine(task: Task) -> None:
             anchor_names(base, history)
         if renames or has_stale_parts(job, history):
             name_parts_afresh(namer, hierarchy, history)
+        drawn = (
+            teach(job, hierarchy[carried.level], carried.level, history) if job.spec.fits else ()
+        )
+        info = continued_info(base.info, info, carried, drawn)
     columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
     notes = (*columns.notes, *columns.absent(options.report_columns))
     info = replace(
         info,
         notes=(
+            *empty_category_notes(hierarchy),
+            *fit_notes,
             *structure_notes(job.collection, hierarchy),
             *info.notes,
             *notes,
@@ -80,9 +90,23 @@ def combine(task: Task) -> None:
     write_readable(job.result, HIERARCHY, hierarchy)
     write_skipped(job.result, skipped)
     write_level(job.result, hierarchy, info, history)
-    if job.spec.addition:
+    if history.entries:
         history.write(job.result)
+    if job.spec.addition:
         erase_from(ResultFiles(job.result))
+    return Combined(can_train_again(job))
+
+
+def _fit(job: Job) -> list[str]:
+    """Store the partition, and return notes on it."""
+    model = Model(job.collection)
+    job.collection.store.delete(LESSON)
+    steered, notes = fit_categories(job)
+    remoteness = read_array(job.work, REMOTENESS) if job.work.exists(REMOTENESS) else None
+    model.write_partition(
+        steered or model.method.partition(read_points(job.collection), job.spec.options, remoteness)
+    )
+    return notes
 
 
 def keep_for_undo(task: Task) -> None:

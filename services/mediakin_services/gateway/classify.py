@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from mediakin.classification.checks import accept_training
+from mediakin.classification.columns import labels_from
 from mediakin.classification.records import (
     MAX_LABELS_MEGABYTES,
     TOO_MANY_LABELS,
@@ -49,13 +50,11 @@ def train(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Start a job that learns from the labels and predicts the other objects."""
     result, registry = gateway.result(job_id), gateway.registry
     asked = decoded(body, TrainingRequest)
-    stored = result.classification
+    stored, given = result.classification, labels_from(result, asked.labels, asked.label_column)
     with gateway.admitting:
         _refuse_second_training(gateway, job_id)
         check_room(gateway)
-        wanted, settings = accept_training(
-            stored, result.ids, asked.labels, asked.method, asked.size
-        )
+        wanted, settings = accept_training(stored, result.ids, given, asked.method, asked.size)
         # Celery's workers may know the store by another path, so they go by the job's id.
         folder = None if gateway.settings.broker_url else result.store.folder
         training = TrainingSpec(settings, str(folder) if folder else None, job_id)

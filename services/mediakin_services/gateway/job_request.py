@@ -1,6 +1,6 @@
 """From what a client asks for to a job's spec, refusing what the job would not be allowed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from mediakin.pipeline.job import UPLOAD, Access, JobSpec
 from mediakin.protocol import MEGABYTE
 from mediakin.storage.buckets import checked_location, refuse_outside
 from mediakin.storage.store import S3
+from mediakin.tables.labels import as_labels
 from mediakin.web.addresses import is_listed, is_public
 from mediakin.web.urls import host_and_port, host_name, is_url, normalise, without_login
 from mediakin_services.gateway.context import Context, checked_job_id
@@ -21,7 +22,10 @@ from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings
 
 MAX_REQUEST_MEGABYTES = 1
-TOO_LARGE = "A job's JSON may have 1,000,000 bytes. Upload a long list of URLs as a file."
+TOO_LARGE = (
+    "A job's JSON may have 1,000,000 bytes. Upload a long list of URLs as a file, "
+    "and give many labels as a label_column."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +38,7 @@ class JobRequest(Options):
 
     sources: tuple[str, ...] = ()
     encoders: tuple[str, ...] = ()  # of those in MEDIAKIN_ENCODERS
+    labels: dict[str, str] = field(default_factory=dict)  # examples of categories, by id
     add_to: str | None = None
     refit: bool = False
     sync: bool = False
@@ -65,15 +70,23 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
     encoders = _allowed_encoders(given.pop("encoders", []), gateway.settings)
     if encoders and add_to:
         raise MediakinError("An addition keeps the encoders of its result. Leave encoders out.")
+    labels = _labels(given.pop("labels", {}))
     options = checked_options(given)
     access = allowed_access(gateway.settings)
     located = tuple(dict.fromkeys(locate(source, access) for source in sources))
     if add_to is None:
-        return JobSpec(located, options, access, own_encoders=encoders)
+        return JobSpec(located, options, access, own_encoders=encoders, labels=labels)
     gateway.registry.uses.note(checked_job_id(add_to))
     options, addition = plan_addition(gateway.result(add_to).store, given, refit)
     addition = msgspec.structs.replace(addition, base_job=add_to, sync=sync, unsent=tuple(unsent))
-    return JobSpec(located, options, access, addition)
+    return JobSpec(located, options, access, addition, labels=labels)
+
+
+def _labels(given: object) -> dict[str, str]:
+    try:
+        return as_labels(msgspec.convert(given, dict[str, str | None]))
+    except msgspec.ValidationError as error:
+        raise MediakinError("labels must be an object with a string for each id.") from error
 
 
 def allowed_access(settings: ServiceSettings) -> Access:

@@ -79,7 +79,15 @@ def _admit(
     if spec.addition and spec.addition.sync:  # only now are the sources of an upload known
         spec = plan_sync(gateway.result(spec.addition.base_job).store, spec)
     asked = msgspec.json.encode(
-        [spec.sources, spec.options, spec.addition, digests, *spec.own_encoders], order="sorted"
+        [
+            spec.sources,
+            spec.options,
+            spec.addition,
+            digests,
+            *spec.own_encoders,
+            *spec.labels.items(),
+        ],
+        order="sorted",
     )
     fingerprint = hashlib.sha256(asked).hexdigest()
     registry = gateway.registry

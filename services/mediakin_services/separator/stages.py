@@ -21,6 +21,12 @@ from mediakin.pipeline.deriving import read_derived
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.own_encoders import own_encoders, pin_own_encoders
 from mediakin.pipeline.plan import COMPARE, LIST, SURVEY, separated_shards
+from mediakin.pipeline.steering import (
+    check_names_readable,
+    check_steering,
+    has_examples,
+    keeps_space,
+)
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import (
     Compared,
@@ -51,6 +57,7 @@ TOO_LONG_TO_SEARCH = "is clustered, but too long for search to cover its end: sp
 
 def list_sources(task: Task) -> Listed:
     check_installed(task.job.spec.options.preset)
+    check_steering(task.job)
     pin_own_encoders(task.job)
     earlier = EarlierObjects(task, ContentReader(task.job).read) if task.job.spec.addition else None
     listing = Listing(task, earlier)
@@ -58,6 +65,7 @@ def list_sources(task: Task) -> Listed:
     seeds = listing.seeds
     listed = Listed(listing.finish(), inherit(task.job), seeds.has_urls, seeds.has_pages)
     if addition := task.job.spec.addition:
+        listed = replace(listed, keeps_space=keeps_space(task.job))
         return replace(listed, compares=addition.compares, predicts=addition.predicts)
     return listed
 
@@ -133,6 +141,8 @@ def survey(task: Task) -> Surveyed:
     fitted = [medium for medium in media if encoders.get(medium) in FITTED_DECLARATIONS]
     to_fit = tuple(medium for medium in fitted if medium not in inherited)
     may_derive_text = any(map(job.spec.options.derives_text_from, media))
+    if job.spec.fits and job.spec.options.categories and not (may_derive_text or has_examples(job)):
+        check_names_readable(Collection(job.result).survey)
     embeddings = tuple(medium for medium in media if medium in EMBEDDINGS)
     return Surveyed(inherited, to_fit, may_derive_text, embeddings, with_text)
 

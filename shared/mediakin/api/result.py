@@ -81,14 +81,17 @@ class Result(ResultFiles, Searchable):
             shutil.copytree(self, draft, ignore=ignored, dirs_exist_ok=True)
         return Result.open(folder)
 
-    def evaluate(self, labels: "GivenLabels") -> dict[str, float | None]:
-        """Scores against labels by id, or against a table with the columns `id` and `label`.
+    def evaluate(
+        self, labels: "GivenLabels | None" = None, *, label_column: str | None = None
+    ) -> dict[str, float | None]:
+        """Scores against labels by id, a table of `id` and `label`, or a manifest's column.
 
         An object's several labels are a list or a set. A score that does not exist is None.
         """
+        from mediakin.classification.columns import labels_from
         from mediakin.result.evaluation import Evaluator  # loads scikit-learn
 
-        return Evaluator(self, labels).scores(self.memberships)
+        return Evaluator(self, labels_from(self, labels, label_column)).scores(self.memberships)
 
     @property
     def searcher(self) -> "Searcher":
@@ -175,18 +178,21 @@ class Result(ResultFiles, Searchable):
         self,
         labels: "GivenLabels | None" = None,
         *,
+        label_column: str | None = None,
         method: TrainingMethod | None = None,
         size: int | None = None,
         workers: int | None = None,
         on_progress: ProgressCallback = lambda _: None,
     ) -> "Classification":
-        """Learn from labels, by id or in a table, and predict every other object.
+        """Learn from labels, by id, in a table or in a column, and predict every other object.
 
         They replace the stored labels. Without them, the last training is repeated.
         """
         from mediakin.classification.checks import accept_training
+        from mediakin.classification.columns import labels_from
 
         processes = worker_count(workers)
+        labels = labels_from(ResultFiles(self.store), labels, label_column)
         wanted, settings = accept_training(
             self.classification, ResultFiles(self.store).ids, labels, method, size
         )

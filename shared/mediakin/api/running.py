@@ -22,6 +22,9 @@ from mediakin.sources.frames import Given, Vectors, as_sources
 
 if TYPE_CHECKING:
     from mediakin.api.result import Result
+    from mediakin.tables.labels import GivenLabels
+
+Categories = Sequence[str] | Mapping[str, str]
 
 
 def run(
@@ -34,6 +37,8 @@ def run(
     method: MethodName = "consensus",
     threshold: float | None = None,
     weights: Mapping[Medium, float] = {},
+    categories: Categories = (),
+    only_categories: bool = False,
     cache: bool = True,
     transcribe: bool = True,
     read_scans: bool = True,
@@ -45,6 +50,7 @@ def run(
     audio_columns: Sequence[str] = (),
     video_columns: Sequence[str] = (),
     embedding_columns: Sequence[str] = (),
+    label_column: str | None = None,
     subfolder_objects: bool = False,
     max_pages: int | None = None,
     depth: int | None = None,
@@ -52,6 +58,7 @@ def run(
     same_host_only: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    labels: "GivenLabels | None" = None,
     overwrite: bool = False,
     embeddings: Vectors = None,
     encoders: Iterable[Location] = (),
@@ -64,6 +71,8 @@ def run(
 
     With no `out`, the result lies in a temporary folder until Python ends; `Result.save` keeps it.
     The keywords up to `exclude` are the command line's options, the fields of `Options`.
+    `categories` are names, `NAME: DESCRIPTION` or descriptions by name. `labels` are examples of
+    categories: by id, or in a table with the columns `id` and `label`.
     `allow_hosts` are private hosts, beyond those in `sources`, that may be fetched from.
     `embeddings` are your own vectors: an array with a row for each row of the frame or list.
     `encoders` are models of your own, `hf:REPOSITORY` or folders, each used for its medium.
@@ -82,7 +91,12 @@ def run(
             folder.refuse_to_discard()
         run_in(
             folder,
-            replace(spec, own_encoders=_located(several(encoders)), device=device),
+            replace(
+                spec,
+                own_encoders=_located(several(encoders)),
+                device=device,
+                labels=_examples(labels),
+            ),
             workers,
             on_progress,
             overwrite=overwrite,
@@ -95,6 +109,7 @@ def add(
     sources: Given = (),
     *,
     embeddings: Vectors = None,
+    labels: "GivenLabels | None" = None,
     refit: bool = False,
     sync: bool = False,
     k: int | UnsetType | None = UNSET,
@@ -103,6 +118,8 @@ def add(
     method: MethodName | UnsetType = UNSET,
     threshold: float | UnsetType | None = UNSET,
     weights: Mapping[Medium, float] | UnsetType = UNSET,
+    categories: Categories | UnsetType = UNSET,
+    only_categories: bool | UnsetType = UNSET,
     cache: bool = True,
     transcribe: bool | UnsetType = UNSET,
     read_scans: bool | UnsetType = UNSET,
@@ -114,6 +131,7 @@ def add(
     audio_columns: Sequence[str] | UnsetType = UNSET,
     video_columns: Sequence[str] | UnsetType = UNSET,
     embedding_columns: Sequence[str] | UnsetType = UNSET,
+    label_column: str | UnsetType | None = UNSET,
     subfolder_objects: bool = False,
     max_pages: int | None = None,
     depth: int | None = None,
@@ -131,7 +149,8 @@ def add(
     They are placed by the stored model. With `refit`, everything is clustered again, and clusters
     that persist keep their ids. `info.additions[-1]` tells what happened.
     With `sync`, unchanged objects stay as they are, and those that have left the sources go.
-    An option that is left UNSET stays as the result has it. `stop_words` join the result's.
+    An option that is left UNSET stays as the result has it. `stop_words` and `labels` join the
+    result's. A refit follows the categories, the labels and the user's corrections.
     """
     given = _given_options(locals())
     base = load(result).store
@@ -139,7 +158,7 @@ def add(
     with as_sources(sources, embeddings) as named, folder.claimed():
         options, addition = plan_addition(base, given, refit)
         spec = local_spec(named, options, several(allow_hosts))
-        spec = replace(spec, addition=addition, device=device)
+        spec = replace(spec, addition=addition, device=device, labels=_examples(labels))
         if sync:
             spec = plan_sync(base, spec)
         if not spec.sources and not refit:
@@ -164,6 +183,14 @@ def _temporary_folder() -> Path:
 def _given_options(arguments: Mapping[str, object]) -> dict[str, object]:
     names = (option.name for option in fields(Options))
     return {name: arguments[name] for name in names if arguments[name] is not UNSET}
+
+
+def _examples(labels: "GivenLabels | None") -> dict[str, str]:
+    if labels is None:
+        return {}
+    from mediakin.tables.labels import as_labels
+
+    return as_labels(labels)
 
 
 def _located(encoders: Sequence[str]) -> tuple[str, ...]:

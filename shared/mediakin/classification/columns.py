@@ -1,11 +1,16 @@
-"""Each object's class, whether it was given or predicted, as typed columns."""
+"""Classes as columns: those of a manifest, and every object's label or prediction."""
 
 from collections.abc import Container
 
 from mediakin.classification.stored import Classification
+from mediakin.collection import Collection
+from mediakin.collection.features import Slots
+from mediakin.errors import MediakinError
 from mediakin.result.files import ResultFiles
 from mediakin.storage.spreadsheet import read_columns
+from mediakin.tables import header_key
 from mediakin.tables.column import Column, coded, make_column
+from mediakin.tables.labels import GivenLabels, as_labels
 
 CLASS_TYPES = {
     "label": "category",
@@ -24,6 +29,9 @@ def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
     stored = Classification(result.store)
     labels, is_trained = stored.labels, stored.trained
     categories = {str(it.id): it.name for it in result.clusters if it.is_category}
+    # Predictions are spelt as the labels are, whatever their cluster is called now.
+    spelt = {str(it.id): it.name for it in result.hierarchy[result.info.level] if not it.is_named}
+    categories = {key: spelt.get(key, name) for key, name in categories.items()}
     if not (labels or is_trained or categories):
         return []
     predictions = {it.id: it for it in stored.predictions} if is_trained else {}
@@ -46,6 +54,33 @@ def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
         make_column(_heading(name, taken), kind, *coded(own))
         for (name, kind), own in zip(CLASS_TYPES.items(), zip(*rows, strict=True), strict=True)
     ]
+
+
+def column_labels(
+    collection: Collection, slots: Slots, name: str, *, required: bool = True
+) -> dict[str, str]:
+    """By id, the cells of a manifest's column as they were typed. An empty one is no label."""
+    labels, key = {}, header_key(name)
+    is_wanted: dict[str, bool] = {}  # by header
+    for member in collection.objects(slots.tolist()):
+        for header, cell in member.fields.items():
+            if header not in is_wanted:
+                is_wanted[header] = header_key(header) == key
+            if is_wanted[header]:
+                labels[member.id] = cell
+    if required and not labels:
+        others = f" These columns do: {', '.join(is_wanted)}." if is_wanted else ""
+        raise MediakinError(f"No object has a value in a column {name!r}.{others}")
+    return as_labels(labels)
+
+
+def labels_from(
+    result: ResultFiles, labels: GivenLabels | None, column: str | None
+) -> GivenLabels | None:
+    """Those that are given, or else those of the result's column."""
+    if labels is not None and column:
+        raise MediakinError("Give either labels or a label column, not both.")
+    return column_labels(result.collection, result.slots, column) if column else labels
 
 
 def _heading(name: str, taken: Container[str]) -> str:

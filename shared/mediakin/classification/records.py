@@ -10,7 +10,6 @@ from mediakin.options import TrainingMethod, TrainingOptions
 
 TRAINING_METHODS: tuple[TrainingMethod, ...] = get_args(TrainingMethod)
 SIZES = range(3, 20)
-MOST_CLASSES = 500
 MOST_EXAMPLES = 5000  # that one member learns from
 MAX_LABELS_MEGABYTES = 50
 TOO_MANY_LABELS = (
@@ -83,3 +82,4 @@ class TrainingRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     labels: dict[str, str] | None = None
     method: TrainingMethod | None = None
     size: int | None = None
+    label_column: str | None = None  # the result's column that holds the labels

@@ -67,9 +67,8 @@ class Classification:
     def _record(self, revised: Store, changes: dict[str, str | None]) -> None:
         if changes:
             history = History(revised)
-            self.entry = history.record(Relabelling(changes), _described(changes))
+            self.entry = relabel(revised, history, stored_labels(revised), changes)
             history.write(revised)
-            write_labels(revised, stored_labels(revised) | changes)
 
     @property
     def trained(self) -> bool:
@@ -140,6 +139,19 @@ def read_predictions(content: bytes) -> list[Prediction]:
         )
         for row in read_csv(content)
     ]
+
+
+def relabel(
+    result: Store,
+    history: History,
+    earlier: Mapping[str, str],
+    changes: Mapping[str, str | None],
+    *,
+    with_run: bool = False,
+) -> int:
+    """Store the changed labels, and return their entry. The caller writes the history."""
+    write_labels(result, {**earlier, **changes})
+    return history.record(Relabelling(dict(changes), with_run), _described(changes))
 
 
 def write_labels(result: Store, labels: Mapping[str, str | None]) -> None:

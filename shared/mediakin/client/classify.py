@@ -39,11 +39,13 @@ class RemoteClassification:
         self,
         labels: GivenLabels | None = None,
         *,
+        label_column: str | None = None,
         method: TrainingMethod | None = None,
         size: int | None = None,
     ) -> JobStatus:
         """Start what `Result.classify` does, as a job to `wait` for."""
-        asked = TrainingRequest(None if labels is None else as_labels(labels), method, size)
+        given = None if labels is None else as_labels(labels)
+        asked = TrainingRequest(given, method, size, label_column)
         return self._send("POST", "/classification", asked, JobStatus)
 
     @property

@@ -31,6 +31,7 @@ from mediakin.result.records import HistoryItem, PredictedCluster, RunInfo
 from mediakin.search.query import Strings
 from mediakin.sources.frames import Given, Vectors, as_sources
 from mediakin.storage.drafts import whole_file
+from mediakin.tables.labels import GivenLabels, as_labels
 
 if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions
@@ -59,6 +60,7 @@ class Client:
         sources: Given,
         *,
         embeddings: Vectors = None,
+        labels: GivenLabels | None = None,
         add_to: str | None = None,
         refit: bool = False,
         encoders: Iterable[Location] = (),
@@ -75,6 +77,7 @@ class Client:
         """
         self._limits.cache_clear()
         fields: dict[str, object] = {"add_to": add_to, "refit": refit}
+        fields |= {} if labels is None else {"labels": as_labels(labels)}
         fields |= {"sync": True} if sync else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
         request = self._request(sources, embeddings, options, add_to, fields, on_upload)

@@ -28,7 +28,7 @@ def forget(base: ResultFiles, result: Store, ids: Set[str]) -> None:
     for at, entry in enumerate(history.entries):
         if isinstance(edit := entry.edit, Relabelling):
             labels = {name: label for name, label in edit.labels.items() if name not in ids}
-            history.entries[at] = replace(entry, edit=Relabelling(labels))
+            history.entries[at] = replace(entry, edit=replace(edit, labels=labels))
         elif isinstance(edit, Edit):
             history.entries[at] = replace(entry, edit=_without(edit, ids))
     _blank_names(base, ResultFiles(result), history)

@@ -8,7 +8,7 @@ from mediakin.classification.stored import write_labels
 from mediakin.errors import MediakinError
 from mediakin.explorer.report import write_report
 from mediakin.result.describing import Namer
-from mediakin.result.edits import Division, Edit, Redo, Undo
+from mediakin.result.edits import Division, Edit, Redo, Teaching, Undo
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import Adding, History, Relabelling, stored_labels
 from mediakin.result.model import Model
@@ -18,7 +18,7 @@ from mediakin.result.records import HistoryItem
 from mediakin.result.replaced import erase_from, holds_replaced
 from mediakin.result.tables import write_skipped
 from mediakin.result.undo_files import MOST_UNDOABLE, exchange, has_undo_files
-from mediakin.result.writing import nearest_level, write_level
+from mediakin.result.writing import nearest_level, teaching_holds, write_level
 from mediakin.storage.store import Store
 
 
@@ -33,6 +33,8 @@ def history_items(result: ResultFiles, history: History) -> list[HistoryItem]:
             kind = "removal"
         description = entry.description + f" on level {level}" * (level != result.info.level)
         reversible = not isinstance(edit, Adding) or edit.number in in_reach
+        if isinstance(edit, Teaching):
+            reversible = teaching_holds(result.collection, history, at)
         items.append(
             HistoryItem(at + 1, kind, description, entry.time, entry.undone > 0, reversible)
         )
@@ -63,6 +65,7 @@ def _chosen(asked: Undo | Redo, result: ResultFiles, history: History) -> int:
         shown = [
             at for at, level in enumerate(_levels(result, history)) if level == result.info.level
         ]
+        shown = [at for at in shown if items[at].reversible or items[at].kind != "teaching"]
         if not (places := [at for at in shown if items[at].undone != undoing]):
             raise MediakinError(f"There is nothing to {verb} at the level that is shown.")
         item = items[max(places, key=lambda at: (history.entries[at].undone, at))]
@@ -77,6 +80,10 @@ def _chosen(asked: Undo | Redo, result: ResultFiles, history: History) -> int:
         raise MediakinError(
             f"{named} cannot be undone, since the content is erased. Add the objects again. "
             "Earlier edits can be undone by their ids."
+        )
+    if item.kind == "teaching" and not item.reversible:
+        raise MediakinError(
+            f"{named} has no effect since a refit or an undo. Refit to learn from the corrections."
         )
     if not item.reversible:
         raise MediakinError(

@@ -43,11 +43,15 @@ class Subjects:
 
     @property
     def phrases(self) -> list[str]:
-        return [f"a picture of {name.lower()}." for name in self.names]
+        return list(map(phrase, self.names))
 
     @property
     def fingerprint(self) -> str:
         return fingerprint(TOWER.repository, TOWER.revision, *self.phrases)
+
+
+def phrase(subject: str) -> str:
+    return f"a picture of {subject.lower()}."
 
 
 @cache

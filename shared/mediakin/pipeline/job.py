@@ -72,6 +72,7 @@ class JobSpec(msgspec.Struct, frozen=True):
     # As the user named them. Not an option, since a gateway's operator decides which may be.
     own_encoders: tuple[str, ...] = ()
     device: str | None = None  # for this machine's job; a worker has its own
+    labels: dict[str, str] = {}  # examples by id, which join the result's
     version: int = 2
 
     def as_of(self, version: int) -> "JobSpec":

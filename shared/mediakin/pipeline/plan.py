@@ -9,6 +9,7 @@ from mediakin.collection import batch_names
 from mediakin.medium import ALL_MEDIA, MEDIA, Medium
 from mediakin.pipeline.units import (
     BatchEncoded,
+    Combined,
     Compared,
     Divided,
     Listed,
@@ -26,6 +27,9 @@ GATHER = Unit("separator", "gather_pages")
 COMPARE = Unit("separator", "compare")
 SURVEY = Unit("separator", "survey")
 ATTACH = Unit("separator", "attach_texts")
+COMBINE = Unit("combiner", "combine")
+REPORT = Unit("combiner", "report")
+KEEP_FOR_UNDO = Unit("combiner", "keep_for_undo")
 PREPARE = Unit("classifier", "prepare")
 SELECT = Unit("classifier", "select")
 
@@ -61,6 +65,9 @@ def plan(receipts: Receipts, *, training: bool = False) -> Plan:
 
 
 def _clustering_steps(receipts: Receipts) -> Steps:
+    if LIST in receipts and receipts[LIST].outcome_as(Listed).keeps_space:
+        yield from ([LIST], [COMBINE], [REPORT], [KEEP_FOR_UNDO])
+        return
     yield from ingest_steps(receipts)
     surveyed = receipts[SURVEY].outcome_as(Surveyed)
     # The dearest medium goes first, so that the workers end together on small units.
@@ -82,10 +89,12 @@ def _clustering_steps(receipts: Receipts) -> Steps:
     media.update(surveyed.inherited, surveyed.embeddings)
     yield [cluster_unit(medium) for medium in ALL_MEDIA if medium in media]
     yield [Unit("mapper", "map_media")]
-    yield [Unit("combiner", "combine")]
-    yield [Unit("combiner", "report"), Unit("indexer", "index"), Unit("indexer", "index_words")]
+    yield [COMBINE]
+    yield [REPORT, Unit("indexer", "index"), Unit("indexer", "index_words")]
+    if receipts[COMBINE].outcome == Combined(trains=True):
+        yield from _training_steps(receipts)
     if receipts[LIST].outcome_as(Listed).inherited_shards:
-        yield [Unit("combiner", "keep_for_undo")]
+        yield [KEEP_FOR_UNDO]
 
 
 def cluster_unit(medium: Medium) -> Unit:

@@ -29,6 +29,7 @@ class Listed(msgspec.Struct, frozen=True, tag=True):
     has_pages: bool = False
     compares: bool = False  # as in `AdditionSpec`, like the next
     predicts: bool = False
+    keeps_space: bool = False  # only the categories change, so the combiner alone has work
 
 
 class Divided(msgspec.Struct, frozen=True, tag=True):
@@ -67,6 +68,10 @@ class TextsAttached(msgspec.Struct, frozen=True, tag=True):
     texts: dict[int, int]  # by shard, how many text items it has now
 
 
+class Combined(msgspec.Struct, frozen=True, tag=True):
+    trains: bool  # whether the classifier is to predict the added objects
+
+
 class MembersChosen(msgspec.Struct, frozen=True, tag=True):
     """Of the classifier: each gets a unit in the next stage."""
 
@@ -81,6 +86,7 @@ Outcome = (
     | Surveyed
     | BatchEncoded
     | TextsAttached
+    | Combined
     | MembersChosen
 )
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)

@@ -1,10 +1,11 @@
 """The edits that a user can ask for, and how they are stored."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import msgspec
 
-NAME_CHARACTERS = 200
+from mediakin.options import NAME_CHARACTERS as NAME_CHARACTERS
+
 Name = Annotated[str, msgspec.Meta(max_length=NAME_CHARACTERS)]
 
 
@@ -83,7 +84,14 @@ class Moving(Move, frozen=True, tag="move", omit_defaults=True):
     typed: bool = False  # whether the user typed the name, for a new cluster
 
 
-Edit = Renaming | Merging | Division | Moving
+class Teaching(_Edit, frozen=True, tag="teaching"):
+    """A refit has learnt from corrections. The model holds the `Lesson`."""
+
+    corrections: tuple[int, ...]  # their places in the history
+    replaces: ClassVar[tuple[str, ...]] = ()
+
+
+Edit = Renaming | Merging | Division | Moving | Teaching
 
 
 def anchored_in(edit: Edit) -> tuple[Renaming | SplitPart, ...]:

@@ -10,7 +10,15 @@ import filelock
 import msgspec
 
 from mediakin.errors import MediakinError
-from mediakin.result.paths import HISTORY, MEMBERSHIP_FILES, RUN, UNFINISHED, USER
+from mediakin.result.paths import (
+    CLASSIFIER,
+    HISTORY,
+    LABEL_TABLE,
+    MEMBERSHIP_FILES,
+    RUN,
+    UNFINISHED,
+    USER,
+)
 from mediakin.result.records import FORMAT
 
 # What a file manager leaves in a folder that its user sees as empty.
@@ -37,9 +45,12 @@ def is_result(folder: Path) -> bool:
 
 
 def _holds_work(entry: Path) -> bool:
-    """What has been undone is none."""
+    """What has been undone is none, nor are labels that a run was given."""
     if entry.name == Path(HISTORY).name:
-        return any(not it.get("undone") for it in msgspec.json.decode(entry.read_bytes()))
+        entries = msgspec.json.decode(entry.read_bytes())
+        return any(not (it.get("undone") or it["edit"].get("with_run")) for it in entries)
+    if entry.name == Path(CLASSIFIER).name and entry.with_name(Path(HISTORY).name).exists():
+        return any(it.name != Path(LABEL_TABLE).name for it in entry.iterdir())
     return entry.name not in _CLUTTER and (entry.is_dir() or entry.read_bytes().strip() != b"[]")
 
 

@@ -18,8 +18,9 @@ from mediakin.storage.store import Store
 from mediakin.words.counting import counted
 
 
-class Relabelling(msgspec.Struct, frozen=True, tag_field="kind", tag="labels"):
+class Relabelling(msgspec.Struct, frozen=True, tag_field="kind", tag="labels", omit_defaults=True):
     labels: dict[str, str | None]  # by id; None takes a label away
+    with_run: bool = False  # whether they were among the inputs of the first run
 
 
 class Adding(msgspec.Struct, frozen=True, tag_field="kind", tag="addition", omit_defaults=True):

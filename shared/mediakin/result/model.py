@@ -13,6 +13,7 @@ from mediakin.encoders.catalogue import describe, see_alike
 from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.methods.base import AnyMethod, Channel, Partition, S, Voter
 from mediakin.methods.catalogue import load_method
+from mediakin.methods.steering.partition import SteeredPartition
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import Matrix
 from mediakin.options import MethodName, Options
@@ -20,6 +21,7 @@ from mediakin.result.paths import MODEL
 from mediakin.storage.arrayfile import read_model, write_model
 
 ABSENT = -1
+STEERED = "steered"  # in place of the method's own partition
 # Of two media that have nothing to do with each other, the earlier one is followed if it can be.
 PRECEDENCE = (*EMBEDDINGS, "text", "image", "video", "audio")
 
@@ -91,7 +93,14 @@ class Model:
         return read_model(self._store, "findings.npz", Findings)
 
     def partition(self) -> Partition:
+        if self.has(STEERED):
+            return read_model(self._store, f"{STEERED}.npz", SteeredPartition)
         return cast(Partition, read_model(self._store, "partition.npz", self.method.partition_type))
+
+    def write_partition(self, partition: Partition) -> None:
+        is_steered = isinstance(partition, SteeredPartition)
+        self.write(STEERED if is_steered else "partition", partition)
+        self.delete("partition" if is_steered else STEERED)
 
 
 def medium_features(collection: Collection, medium: Medium, slots: Slots) -> Features:

@@ -24,6 +24,7 @@ UNDO = f"{DATA}/undo"
 
 # Within DATA, beside the collection's own files.
 MODEL = "model"
+LESSON = f"{MODEL}/lesson.npz"
 SLOTS = "slots.npy"
 COLUMNS = "columns.npz"
 POINTS = "points"

@@ -10,6 +10,7 @@ from mediakin.numeric.blocks import Floats, Ints
 from mediakin.result.edits import Renaming, anchored_in
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import History
+from mediakin.result.lesson import read_lesson
 from mediakin.result.model import Model
 from mediakin.result.placement import read_points
 from mediakin.result.records import PredictedCluster
@@ -30,6 +31,7 @@ class Placer:
         self._clusters = result.hierarchy[self._info.level]
         history = History(result.store)
         self._edits = [edit for _, edit in edits_at(result.collection, history, self._info.level)]
+        self._lesson = read_lesson(result.collection)
         # Those of the result's own objects on which the edits' outcome depends.
         self._ids: list[str] = []
         self._points: Floats | None = None
@@ -77,7 +79,7 @@ class Placer:
 
     def _replay(self, points: Floats, ids: list[str]) -> Replay:
         memberships = self._partition.memberships(points, self._info.level)
-        return Replay(self._clusters, memberships, lambda: points, ids)
+        return Replay(self._clusters, memberships, lambda: points, ids, self._lesson)
 
     def _deciding_rows(self, points: Floats, ids: list[str]) -> Ints:
         """The edits' anchors, and a member of each cluster at each step, since empty ones go."""

@@ -32,6 +32,8 @@ class Cluster(msgspec.Struct, frozen=True):
     # How real it is, from 0 to 1. None after a merge or split, and for methods that cannot tell.
     strength: float | None = None
     is_category: bool = False  # whether the user named it beforehand, or gave examples of it
+    is_named: bool = False  # whether it was the first of these
+    succeeds: int | None = None  # for a category, the id of the cluster whose place it took
 
     @property
     def is_weak(self) -> bool:
@@ -66,6 +68,15 @@ class SyncReport(msgspec.Struct, frozen=True):
     gone: tuple[str, ...] = ()
 
 
+class Drawn(msgspec.Struct, frozen=True):
+    """Objects that followed the user's corrections from one cluster to another."""
+
+    source: int
+    target: int
+    count: int
+    ids: tuple[str, ...] = ()  # only in the last addition, and about MOST_LISTED in all
+
+
 class Addition(msgspec.Struct, frozen=True):
     sources: tuple[str, ...]
     added: int
@@ -79,6 +90,7 @@ class Addition(msgspec.Struct, frozen=True):
     removed: int = 0  # by a sync, or by a removal, which has no sources
     sync: SyncReport | None = None
     listed_with: dict[str, Any] = {}  # the options that chose its sources' objects
+    drawn: tuple[Drawn, ...] = ()
 
 
 class MediumSummary(msgspec.Struct, frozen=True):
@@ -129,7 +141,7 @@ class HistoryItem(msgspec.Struct, frozen=True):
     """An edit, a change of labels, an addition or a removal."""
 
     id: int
-    kind: Literal["rename", "merge", "split", "move", "labels", "addition", "removal"]
+    kind: Literal["rename", "merge", "split", "move", "teaching", "labels", "addition", "removal"]
     description: str
     time: datetime | None
     undone: bool

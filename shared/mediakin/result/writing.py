@@ -11,9 +11,10 @@ from mediakin.methods.base import Partition
 from mediakin.numeric.matrices import is_sparse
 from mediakin.result.columns import write_typed_columns
 from mediakin.result.describing import exemplars
-from mediakin.result.edits import Edit
+from mediakin.result.edits import Edit, Teaching
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import History
+from mediakin.result.lesson import read_lesson
 from mediakin.result.model import Model
 from mediakin.result.paths import CLUSTERS, MEMBERSHIPS, RUN
 from mediakin.result.placement import Placement, place, read_points
@@ -44,7 +45,16 @@ def edits_at(collection: Collection, history: History, level: int) -> list[tuple
         for at, entry in enumerate(history.entries)
         if not entry.undone and isinstance(entry.edit, Edit)
         if nearest_level(entry.level, partition) == level
+        if not isinstance(entry.edit, Teaching) or teaching_holds(collection, history, at)
     ]
+
+
+def teaching_holds(collection: Collection, history: History, at: int) -> bool:
+    """Until the next refit, and while all that it learnt from is in force."""
+    teaching, lesson = history.entries[at].edit, read_lesson(collection)
+    if not (isinstance(teaching, Teaching) and lesson and lesson.place == at):
+        return False
+    return not any(history.entries[place].undone for place in teaching.corrections)
 
 
 def nearest_level(offset: int, partition: Partition) -> int:
@@ -54,7 +64,8 @@ def nearest_level(offset: int, partition: Partition) -> int:
 
 def start_replay(collection: Collection, placement: Placement, clusters: list[Cluster]) -> Replay:
     ids = (member.id for member in collection.objects(placement.slots.tolist()))
-    return Replay(clusters, placement.memberships, partial(read_points, collection), ids)
+    points = partial(read_points, collection)
+    return Replay(clusters, placement.memberships, points, ids, read_lesson(collection))
 
 
 def write_replayed(target: Store, placement: Placement, replay: Replay, info: RunInfo) -> None:

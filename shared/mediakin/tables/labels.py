@@ -1,12 +1,12 @@
 """A user's labels: a table with the columns `id` and `label`."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 
 from mediakin.errors import MediakinError
+from mediakin.options import plain_label
 from mediakin.tables import header_key, read_table
 
 ID_HEADERS = ("id",)
@@ -90,10 +90,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _text(label: object) -> str:
-    """Labels that look the same are the same."""
-    if label is None or label != label:
-        return ""
-    return " ".join(unicodedata.normalize("NFC", str(label)).split())
+    return "" if label is None or label != label else plain_label(str(label))
 
 
 def _is_header(header: str) -> bool:

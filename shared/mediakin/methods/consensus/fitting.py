@@ -48,11 +48,10 @@ def fit_partition(
     rng = np.random.default_rng(seed)
     remoteness = np.ones(len(points), np.float32) if remoteness is None else remoteness
     with serial_blas():
-        rows = _sample_rows(points, remoteness, 1 if k is None else k, rng)
+        rows = sample_rows(points, remoteness, 1 if k is None else k, rng)
         fitted = np.asarray(points[rows], np.float32)
         sample = PointSample(*emphasised(fitted), rng, k or 1)
-        labels = find_clusters(sample) if k is None else cluster_into(sample, k)
-        labels = self_train(sample, fitted, labels)
+        labels = cluster_sample(sample, fitted, k)
         labels = set_apart(sample, labels, remoteness[rows], keep_count=k is not None)
 
         boundaries = fit_boundaries(fitted, labels)
@@ -64,14 +63,26 @@ def fit_partition(
         partition = NestedPartition(boundaries.select(order := by_falling_size(sizes)))
         if not nested:
             return _calibrated(partition, sample, fitted, np.zeros(1))
-        levels = other_levels(sample, labels := partition.labels(fitted))
-        partition = _with_coarser(partition, labels, levels.coarser, sizes[order])
-        for parts in levels.finer:
-            partition = _with_finer(partition, points, fitted, parts)
-        return _calibrated(partition, sample, fitted, levels.elbows)
+        return with_levels(partition, sample, points, fitted, sizes[order])
 
 
-def _sample_rows(points: Floats, remoteness: Floats, fewest: int, rng: np.random.Generator) -> Ints:
+def cluster_sample(sample: PointSample, fitted: Floats, k: int | None) -> Ints:
+    labels = find_clusters(sample) if k is None else cluster_into(sample, k)
+    return self_train(sample, fitted, labels)
+
+
+def with_levels(
+    partition: NestedPartition, sample: PointSample, points: Floats, fitted: Floats, sizes: Ints
+) -> NestedPartition:
+    """Nest other levels around the only one, whose clusters have these `sizes`, and calibrate."""
+    levels = other_levels(sample, labels := partition.labels(fitted))
+    partition = _with_coarser(partition, labels, levels.coarser, sizes)
+    for parts in levels.finer:
+        partition = _with_finer(partition, points, fitted, parts)
+    return _calibrated(partition, sample, fitted, levels.elbows)
+
+
+def sample_rows(points: Floats, remoteness: Floats, fewest: int, rng: np.random.Generator) -> Ints:
     """The points to fit on, with copies thinned out unless there are few points."""
     order = shuffled_rows([points], rng)
     rows = distinct_rows([points], order, limit := max(SAMPLE_SIZE, 4 * fewest), exact_directions)

@@ -1,0 +1,52 @@
+"""Learning from the objects that the user has put into other clusters."""
+
+import numpy as np
+
+from mediakin.methods.consensus.boundaries import fit_boundaries
+from mediakin.methods.steering.categories import MOST_EXAMPLES, sample_with
+from mediakin.methods.steering.examples import ExampleRows
+from mediakin.methods.steering.partition import PinnedBoundaries, Pins
+from mediakin.methods.steering.spreading import Smoother, spread
+from mediakin.numeric.blocks import Floats, Ints, normalise, one_hot, serial_blas
+
+# Corrections are all errors, and say nothing of what was right. With a wider kernel than this,
+# they together draw away more right objects than wrong ones.
+NARROWNESS = 6  # per unit of cosine
+RIDGE = 0.1
+PRIOR_SCALE = 3  # brings memberships to standard deviations
+PRIOR_SHARE = 0.6  # more than for names, or a group far from its new cluster's centre slips back
+
+
+def learn_corrections(
+    points: Floats, memberships: Floats, corrected: ExampleRows, settled: ExampleRows, seed: int
+) -> tuple[Ints, PinnedBoundaries]:
+    """The columns that still hold objects, and the boundaries between them.
+
+    `memberships` are from before the objects were `corrected`. The `settled` ones stay in place.
+    """
+    with serial_blas():
+        corrected = corrected.first_of_each(MOST_EXAMPLES)
+        rows, sample = sample_with(points, [corrected.rows], np.random.default_rng(seed))
+        fitted, examples = np.asarray(points[rows], np.float32), corrected.within(rows)
+        directions = normalise(fitted)
+        # The root lets a second choice be heard.
+        prior = np.sqrt(memberships[rows])
+        prior /= prior.sum(axis=1, keepdims=True)
+        if len(examples):
+            prior += _pull(directions, prior, examples, Smoother(sample.neighbours, prior.shape[1]))
+        prior *= PRIOR_SCALE
+        labels = spread(directions, prior, prior, examples, prior_share=PRIOR_SHARE)
+        columns, labels = np.unique(labels, return_inverse=True)
+        flat = fit_boundaries(fitted, labels)
+    kept = np.isin(settled.classes, columns)
+    pinned = ExampleRows(settled.rows[kept], np.searchsorted(columns, settled.classes[kept]))
+    return columns, PinnedBoundaries(flat.evidence, flat.offsets, Pins.of(points, pinned))
+
+
+def _pull(points: Floats, prior: Floats, examples: ExampleRows, smooth: Smoother) -> Floats:
+    """Kernel ridge regression on what the prior gets wrong about the examples."""
+    kernel = smooth(np.exp(NARROWNESS * (points @ points[examples.rows].T - 1)))
+    gram = kernel[examples.rows]
+    gram[np.diag_indices_from(gram)] += RIDGE * gram.diagonal().mean()
+    errors = one_hot(examples.classes, prior.shape[1]) - prior[examples.rows]
+    return np.asarray(kernel @ np.linalg.solve(gram, errors))

@@ -1,0 +1,123 @@
+"""What names and examples say of a sample's points, and which points they leave to others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mediakin.methods.steering.examples import ExampleRows
+from mediakin.methods.steering.spreading import Smoother, standardised
+from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, one_hot
+from mediakin.numeric.kmeans import cluster_sums
+from mediakin.numeric.neighbours import neighbour_mean
+
+BEST_FEW, COMPANY = 3, 9  # a name is judged by so many objects, each with so many neighbours
+LONE_MATCH = 0.5  # or by this much of its single best, which chance alone makes higher
+# In a narrow collection any abstract word beats chance, but not by nearly as much as true names do.
+LEAST_OF_USUAL, BEYOND_DOUBT = 0.45, 2.5
+LEAST_IF_ONLY = 0.8  # with no other clusters, a vague name's objects would have nowhere to go
+# A category takes the clusters whose mean prior reaches a share of its best cluster's. The higher
+# that is, in standard deviations, the narrower the category and the larger the share. Examples
+# cover only part of their class, so theirs is smaller.
+SHARE_PER_DEVIATION, SHARE_WITH_EXAMPLES, LARGEST_SHARE = 0.15, 0.08, 0.85
+LOWEST_BAR = 0.5
+OTHERS_WEIGHT = 0.7  # of the median category in each one's bar, since one name's best is noisy
+# A cluster that matches a name less, beside the name's best objects, merely holds those few.
+LEAST_OF_BEST = 0.15
+NEARLY_AS_WELL = 0.9  # as a name's best cluster: where most objects are of one category
+SEED_SHARE = 0.8  # of a category's best priors: such objects start in it, whatever their cluster
+DECISIVE = 10  # standard deviations
+
+
+@dataclass(frozen=True)
+class NameMatches:
+    """How well one medium of each object matches each name, where 1 is just beyond chance."""
+
+    scores: Floats  # (objects, categories); NaN for an absent medium, or a category of examples
+    weight: float
+
+
+class Priors:
+    """`scores` are (points, categories), for those that `matched` by name or have examples."""
+
+    def __init__(
+        self,
+        points: Floats,
+        media: Sequence[NameMatches],
+        examples: ExampleRows,
+        k: int,
+        neighbours: Ints,
+        only: bool,
+    ) -> None:
+        self._neighbours, self.smooth = neighbours, Smoother(neighbours, k)
+        named, media = self._matching(media, k, LEAST_IF_ONLY if only else 1)
+        self.matched = np.flatnonzero(named | np.isin(np.arange(k), examples.classes))
+        self.examples = ExampleRows(examples.rows, np.searchsorted(self.matched, examples.classes))
+        self._has_examples = np.isin(self.matched, examples.classes)
+
+        shape = (len(points), len(self.matched))
+        by_name, self._matches, weights = np.zeros((3, *shape), np.float32)
+        for medium in media:
+            scores = np.where(named, medium.scores, np.nan)[:, self.matched]
+            by_name += medium.weight * standardised(scores)
+            self._matches += medium.weight * np.nan_to_num(scores)
+            weights += medium.weight * ~np.isnan(scores)
+        self._matches /= weights + TINY
+        by_name = standardised(np.where(weights > 0, by_name / (weights + TINY), np.nan))
+        likeness = points @ self.examples.directions(points, len(self.matched)).T
+        by_example = standardised(np.where(self._has_examples, likeness, np.nan))
+        sources = named[self.matched].astype(np.float32) + self._has_examples
+        self.scores = standardised((by_name + by_example) / sources)
+
+    def _matching(
+        self, media: Sequence[NameMatches], k: int, least: float
+    ) -> tuple[Mask, list[NameMatches]]:
+        """The names that match something, and the media that understand most names."""
+        passing = np.zeros((len(media), k), bool)
+        for passes, medium in zip(passing, media, strict=True):
+            best = self._best(np.nan_to_num(medium.scores))
+            usual = np.median(best[best >= 1]) if best.max() >= 1 else 0
+            passes[:] = best >= np.clip(LEAST_OF_USUAL * usual, least, BEYOND_DOUBT)
+        counts = passing.sum(axis=1)
+        # Pictures make nothing of names in another language, and would only add noise.
+        understanding = [
+            it for it, count in zip(media, counts, strict=True) if 2 * count >= counts.max()
+        ]
+        return passing.sum(axis=0) > 0, understanding
+
+    def _best(self, scores: Floats) -> Floats:
+        company = self._neighbours[:, : int(np.clip(len(scores) // 5, 1, COMPANY))]
+        means = neighbour_mean(scores, np.column_stack([np.arange(len(scores)), company]), 0)
+        together = np.sort(means, axis=0)[-BEST_FEW:].mean(axis=0)
+        return np.asarray(np.maximum(together, LONE_MATCH * scores.max(axis=0)))
+
+    def beside_clusters(self, clusters: Ints) -> tuple[Floats, Floats]:
+        """Priors and first scores, with further columns for the clusters that no category takes.
+
+        `clusters` are those that the points form when nothing is said of them.
+        """
+        k, sizes = len(self.matched), np.bincount(clusters)[:, None]
+        means = cluster_sums(self.scores, clusters, len(sizes)) / sizes
+        peaks = means.max(axis=0)
+        usual = (1 - OTHERS_WEIGHT) * peaks + OTHERS_WEIGHT * np.median(peaks)
+        slopes = np.where(self._has_examples, SHARE_WITH_EXAMPLES, SHARE_PER_DEVIATION)
+        bars = np.maximum(usual * np.minimum(slopes * usual, LARGEST_SHARE), LOWEST_BAR)
+        bars = np.minimum(bars, peaks).astype(np.float32)
+
+        matches = cluster_sums(self._matches, clusters, len(sizes)) / sizes
+        as_well = (matches >= NEARLY_AS_WELL * matches.max(axis=0)) & (matches >= 1)
+        is_broad = matches.max(axis=0) >= LEAST_OF_BEST * self._best(self._matches)
+        is_broad |= self._has_examples
+        bars = np.where(is_broad, bars, SEED_SHARE * self._best(self.scores))
+        taken = (((means >= bars) | as_well) & is_broad).any(axis=1)
+        taken[clusters[self.examples.rows]] = True
+
+        smoothed = self.smooth(self.scores)
+        seeds = taken[clusters] | (smoothed >= SEED_SHARE * self._best(self.scores)).any(axis=1)
+        left, numbers = np.unique(clusters[~seeds], return_inverse=True)
+        labels = smoothed.argmax(axis=1)
+        labels[~seeds] = k + numbers
+        # Against a free cluster, an object must reach the bar of its likeliest category.
+        against = np.tile(bars[self.scores.argmax(axis=1), None], len(left))
+        against[as_well.any(axis=1)[clusters]] -= DECISIVE
+        return np.hstack([self.scores, against]), DECISIVE * one_hot(labels, k + len(left))
