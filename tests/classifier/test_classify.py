@@ -55,7 +55,7 @@ def test_the_command_predicts_the_others_and_then_those_added(rows, labels, out,
 
     more = write_manifest(tmp_path / "more.jsonl", rows[-2:])
     found = mediakin.add(out, more, refit=True, workers=1).classification
-    assert not found.report.current
+    assert "022" in {entry.id for entry in found.predictions}
     run = mediakin_command("classify", out, "--out", copy, "--json", "--workers", 1)
     assert json.loads(run.stdout)["confusion"] == [[4, 0, 0], [0, 5, 0], [0, 0, 4]]
     assert found.report.current
