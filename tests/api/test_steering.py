@@ -74,6 +74,18 @@ def test_categories_last_through_additions_edits_and_removals(steered, tmp_path)
     result = mediakin.add(result.undo().move(["041"], ids[ABSENT]), refit=True)
     assert {name: ids_by_name(result)[name] for name in sizes(result)}.items() <= ids.items()
     assert names(result)[result.ids.index("041")] == ABSENT
+    assert not any("Nothing matches" in note for note in result.info.notes)
+
+
+def test_one_name_may_describe_the_whole_collection():
+    assert sizes(mediakin.run(ROWS[:16], categories=["Cooking"])) == {"Cooking": 16}
+
+
+def test_a_merge_holds_its_objects_when_a_refit_cuts_them_otherwise(manifest):
+    result = mediakin.run(manifest, k=3)
+    result = mediakin.add(result.merge(result.labels[[0, 16]]), refit=True, k=6)
+    assert len(set(result.labels[:32])) == 1
+    assert result.labels[0] not in result.labels[32:]
 
 
 def test_changing_the_categories_keeps_the_space_and_can_be_undone(manifest, steered, tmp_path):

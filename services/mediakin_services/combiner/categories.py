@@ -13,6 +13,7 @@ from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import SteeredPartition
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.steering import NEEDS_CATEGORIES, check_names_readable
+from mediakin.result.edits import Merging, Moving
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import History, stored_labels
 from mediakin.result.placement import read_points
@@ -91,11 +92,16 @@ def _classes(names: list[str], labels: Mapping[int, str]) -> tuple[tuple[str, ..
     return (*names, *others), ExampleRows(np.array([*labels], np.intp), np.array(classes, np.intp))
 
 
-def empty_category_notes(hierarchy: Hierarchy) -> Iterator[str]:
-    if empty := [it.name for level in hierarchy for it in level if it.is_category and not it.size]:
+def empty_category_notes(hierarchy: Hierarchy, history: History) -> Iterator[str]:
+    """For those that the user has not filled or merged either."""
+    edits = [entry.edit for entry in history.entries if not entry.undone]
+    edited = {it.cluster for it in edits if isinstance(it, Moving)}
+    edited.update(*(it.clusters for it in edits if isinstance(it, Merging)))
+    categories = (it for level in hierarchy for it in level if it.is_category)
+    if empty := [it.name for it in categories if not it.size and it.id not in edited]:
         yield (
             f"Nothing matches {listed(empty)}. To fill a category, describe it in the objects' "
-            "own words, or in English for pictures, or give examples (--labels), and refit."
+            "own words and language (English for pictures), or give examples (--labels), and refit."
         )
 
 

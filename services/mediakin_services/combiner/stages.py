@@ -79,7 +79,7 @@ def combine(task: Task) -> Combined:
     info = replace(
         info,
         notes=(
-            *empty_category_notes(hierarchy),
+            *empty_category_notes(hierarchy, history),
             *fit_notes,
             *structure_notes(job.collection, hierarchy),
             *info.notes,

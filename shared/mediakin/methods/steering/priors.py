@@ -25,6 +25,7 @@ OTHERS_WEIGHT = 0.7  # of the median category in each one's bar, since one name'
 # A cluster that matches a name less, beside the name's best objects, merely holds those few.
 LEAST_OF_BEST = 0.15
 NEARLY_AS_WELL = 0.9  # as a name's best cluster: where most objects are of one category
+FITS_ALL = 0.5  # the same, for the worst cluster, if a name describes the whole collection
 SEED_SHARE = 0.8  # of a category's best priors: such objects start in it, whatever their cluster
 DECISIVE = 10  # standard deviations
 
@@ -106,6 +107,7 @@ class Priors:
 
         matches = cluster_sums(self._matches, clusters, len(sizes)) / sizes
         as_well = (matches >= NEARLY_AS_WELL * matches.max(axis=0)) & (matches >= 1)
+        as_well |= matches.min(axis=0) >= np.maximum(FITS_ALL * matches.max(axis=0), LEAST_IF_ONLY)
         is_broad = matches.max(axis=0) >= LEAST_OF_BEST * self._best(self._matches)
         is_broad |= self._has_examples
         bars = np.where(is_broad, bars, SEED_SHARE * self._best(self.scores))
