@@ -17,9 +17,9 @@ LONE_MATCH = 0.5  # or by this much of its single best, which chance alone makes
 LEAST_OF_USUAL, BEYOND_DOUBT = 0.45, 2.5
 LEAST_IF_ONLY = 0.8  # with no other clusters, a vague name's objects would have nowhere to go
 # A category takes the clusters whose mean prior reaches a share of its best cluster's. The higher
-# that is, in standard deviations, the narrower the category and the larger the share. Examples
-# cover only part of their class, so theirs is smaller.
-SHARE_PER_DEVIATION, SHARE_WITH_EXAMPLES, LARGEST_SHARE = 0.15, 0.08, 0.85
+# that is, the narrower the category, so the share grows with its cube, and would be 1 at so many
+# standard deviations. Examples cover only part of their class, so their share is smaller.
+NARROWEST, NARROWEST_WITH_EXAMPLES, LARGEST_SHARE = 3.5, 6, 0.85
 LOWEST_BAR = 0.5
 OTHERS_WEIGHT = 0.7  # of the median category in each one's bar, since one name's best is noisy
 # A cluster that matches a name less, beside the name's best objects, merely holds those few.
@@ -101,8 +101,8 @@ class Priors:
         means = cluster_sums(self.scores, clusters, len(sizes)) / sizes
         peaks = means.max(axis=0)
         usual = (1 - OTHERS_WEIGHT) * peaks + OTHERS_WEIGHT * np.median(peaks)
-        slopes = np.where(self._has_examples, SHARE_WITH_EXAMPLES, SHARE_PER_DEVIATION)
-        bars = np.maximum(usual * np.minimum(slopes * usual, LARGEST_SHARE), LOWEST_BAR)
+        shares = (usual / np.where(self._has_examples, NARROWEST_WITH_EXAMPLES, NARROWEST)) ** 3
+        bars = np.maximum(usual * np.minimum(shares, LARGEST_SHARE), LOWEST_BAR)
         bars = np.minimum(bars, peaks).astype(np.float32)
 
         matches = cluster_sums(self._matches, clusters, len(sizes)) / sizes
