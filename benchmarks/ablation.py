@@ -82,9 +82,8 @@ def main() -> None:
                 f"{purpose}: {measures[purpose]():.2f} → {special[purpose]:.2f}" if purpose else ""
             )
         given, found = gains.mean(axis=0)
-        largest = f"{gains.max():.2f}, {LABELLED[gains.max(axis=1).argmax()]}" * (
-            gains.max() > 0.01
-        )
+        best = LABELLED[gains.max(axis=1).argmax()]
+        largest = f"{gains.max():.2f}, {best}" if gains.max() > 0.01 else ""
         print(f"| {step} | {given:+.3f} | {found:+.3f} | {largest} | {needed} |", flush=True)
 
 
