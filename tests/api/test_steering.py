@@ -176,14 +176,16 @@ def test_corrections_teach_at_a_refit_and_each_step_can_be_undone(tmp_path):
     followed = np.flatnonzero(taught.labels != edited)
     assert len(followed) >= 20
     assert followed.min() == 166
-    assert f"drew {len(followed)} objects along" in printed
+    assert f"drew {len(followed)} objects along. To take that back, undo entry 2." in printed
     (drawn,) = taught.info.additions[-1].drawn
     assert (drawn.source, drawn.target) == (first, second)
     assert drawn.ids == tuple(taught.ids[row] for row in followed)
-    assert [it.kind for it in taught.history] == ["move", "addition", "teaching"]
+    assert [it.kind for it in taught.history] == ["move", "teaching", "addition"]
     assert taught.predict([{"id": "like"}], embeddings=centres[2:])[0].cluster == second
 
     assert np.array_equal(taught.undo().labels, edited)
+    taught = taught.redo().undo(2)
+    assert np.array_equal(taught.labels, edited)
     assert set(taught.redo().labels[followed]) == {second}
     assert set(taught.undo(1).labels[160:]) == {first}
     left = taught.redo(1).remove(["<166>"])

@@ -79,7 +79,8 @@ def print_addition(addition: "Addition") -> None:
     if addition.drawn:
         objects = counted(sum(it.count for it in addition.drawn), "object")
         click.echo(
-            f"Your corrections drew {objects} along. `mediakin edit DIR undo` takes that back."
+            f"Your corrections drew {objects} along. "
+            f"To take that back, undo entry {addition.teaching}."
         )
     for drawn in addition.drawn[:LISTED_CLUSTERS]:
         ids = drawn.ids[:LISTED_IDS]

@@ -20,7 +20,6 @@ from mediakin.result.records import (
     Addition,
     Change,
     Cluster,
-    Drawn,
     Hierarchy,
     RunInfo,
     SyncReport,
@@ -114,13 +113,13 @@ def _without_ids(addition: Addition) -> Addition:
 
 
 def continued_info(
-    base: RunInfo, fresh: RunInfo, carried: CarriedOver, drawn: tuple[Drawn, ...]
+    base: RunInfo, fresh: RunInfo, carried: CarriedOver, addition: Addition
 ) -> RunInfo:
     return replace(
         fresh,
         sources=base.sources,
         listed_with=base.listed_with if base.additions else listing_options(base.options),
-        additions=(*map(_without_ids, base.additions), replace(carried.addition, drawn=drawn)),
+        additions=(*map(_without_ids, base.additions), addition),
         level=carried.level,
         next_cluster_id=carried.next_id,
     )

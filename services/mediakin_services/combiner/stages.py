@@ -62,9 +62,6 @@ def combine(task: Task) -> Combined:
         base = ResultFiles(job.base)
         carried = carry_over(base, job, hierarchy, labels)
         hierarchy = carried.hierarchy
-        is_removal = bool(job.spec.addition.remove)
-        description = describe_addition(carried.addition, is_removal)
-        history.record(Adding(carried.addition.number, is_removal), description)
         anchor_anew(base, history, set(read_comparison(job).gone))
         if job.spec.fits:
             anchor_names(base, history)
@@ -73,7 +70,11 @@ def combine(task: Task) -> Combined:
         drawn = (
             teach(job, hierarchy[carried.level], carried.level, history) if job.spec.fits else ()
         )
-        info = continued_info(base.info, info, carried, drawn)
+        added = replace(carried.addition, drawn=drawn, teaching=len(history.entries) * bool(drawn))
+        info = continued_info(base.info, info, carried, added)
+        is_removal = bool(job.spec.addition.remove)
+        description = describe_addition(added, is_removal)
+        history.record(Adding(added.number, is_removal), description)
     columns = write_typed_columns(job.collection, ResultFiles(job.result).slots)
     notes = (*columns.notes, *columns.absent(options.report_columns))
     info = replace(

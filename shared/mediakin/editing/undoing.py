@@ -83,7 +83,7 @@ def _chosen(asked: Undo | Redo, result: ResultFiles, history: History) -> int:
         )
     if item.kind == "teaching" and not item.reversible:
         raise MediakinError(
-            f"{named} has no effect since a refit or an undo. Refit to learn from the corrections."
+            f"{named} cannot be {verb}ne, since a refit or an undo has ended its effect."
         )
     if not item.reversible:
         raise MediakinError(

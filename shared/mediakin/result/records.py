@@ -91,6 +91,7 @@ class Addition(msgspec.Struct, frozen=True):
     sync: SyncReport | None = None
     listed_with: dict[str, Any] = {}  # the options that chose its sources' objects
     drawn: tuple[Drawn, ...] = ()
+    teaching: int = 0  # the entry of the history that drew them
 
 
 class MediumSummary(msgspec.Struct, frozen=True):
