@@ -137,6 +137,8 @@ class TwoWriters(RuleBasedStateMachine):
         copy_base(self.store, job)
         run_here(job)
         self.store = job.result
+        if teaching := self.open().info.additions[-1].teaching:
+            self.acknowledge(writer, teaching)
         return self.acknowledge(writer, self.open().history[-1].id)
 
     @rule(writer=writers, which=picks)
@@ -155,7 +157,7 @@ class TwoWriters(RuleBasedStateMachine):
             assert getattr(self.open(), verb)(item.id).entry.id == item.id
             self.undone ^= {item.id}
         else:
-            assert item.kind in ("addition", "removal")
+            assert item.kind in ("addition", "removal", "teaching")
             with pytest.raises(mediakin.MediakinError, match="cannot be"):
                 getattr(self.open(), verb)(item.id)
 
