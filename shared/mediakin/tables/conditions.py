@@ -32,7 +32,7 @@ _OPERATOR = re.compile(
 _QUOTED = re.compile(r"""(["'`])((?:(?!\1).|\1\1)*)\1""", re.DOTALL)
 _LISTED = re.compile(rf"\s*({_QUOTED.pattern.replace('1', '2')}(?=\s*(?:,|$))|[^,]+)", re.DOTALL)
 _JOINED = re.compile(
-    r"\s(?:and|or|&&?|\|\|?)\s.{1,100}?(?:[=<>]|\scontains\s|\sis\s.*missing)", re.I
+    r"\s(?:and|or|&&?|\|\|?)\s.{1,100}?(?:[=<>]|\s(?:contains|in)[\s(\[]|\sis\s.*missing)", re.I
 )
 _PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
 _CLOCK = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?(\.\d+)?")
@@ -106,19 +106,19 @@ def zone_of(column: Column) -> datetime.tzinfo | None:
 
 
 def _condition(text: str, column: Column, operator: str, rest: str) -> Condition:
-    if not _QUOTED.fullmatch(rest) and _JOINED.search(f" {rest}"):
+    written = [rest]
+    if operator.endswith("in"):
+        inside = rest[1:-1] if rest[:1] + rest[-1:] in ("()", "[]") else rest
+        written = [it[1].strip() for it in _LISTED.finditer(inside)]
+    if any(not _QUOTED.fullmatch(it) and _JOINED.search(f" {it}") for it in written):
         raise MediakinError(
             f"{text[:200]!r} seems to be several conditions. Give each on its own, and all must "
             "hold. For one of several values use 'in'. If it is one value, put it in quotes."
         )
     if operator.endswith("missing") and not rest:
         return Condition(column, operator, ())
-    if operator.endswith("in"):
-        inside = rest[1:-1] if rest[:1] + rest[-1:] in ("()", "[]") else rest
-        values = [_unquoted(it[1].strip()) for it in _LISTED.finditer(inside)]
-    else:
-        is_known = operator in ("=", "!=", *_ORDERS) or operator.endswith("contains")
-        values = [_unquoted(rest)] if is_known else []
+    is_known = operator in ("=", "!=", *_ORDERS) or operator.endswith(("in", "contains"))
+    values = list(map(_unquoted, written)) if is_known else []
     if not (values and all(values)):
         raise _unreadable(text)
     return Condition(column, operator, values)
