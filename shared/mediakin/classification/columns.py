@@ -34,16 +34,30 @@ def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
     categories = {key: spelt.get(key, name) for key, name in categories.items()}
     if not (labels or is_trained or categories):
         return []
+    # A label that spells a named category, in any case, is that category.
+    named = {
+        it.name.casefold(): categories.get(str(it.id), it.name)
+        for level in result.hierarchy
+        for it in level
+        if it.is_named
+    }
+    classes = {label: named.get(label.casefold(), label) for label in set(labels.values())}
     predictions = {it.id: it for it in stored.predictions} if is_trained else {}
     suspects = {(it.id, it.label): it for it in stored.report.suspects} if is_trained else {}
 
     def cells(name: str, cluster: str, confidence: str) -> tuple[str, ...]:
         if label := labels.get(name):
             suspect = suspects.get((name, label))
-            doubt = ("true", suspect.suggested) if suspect else ("false", "")
-            return label, "given", "", *doubt
-        if (prediction := predictions.get(name)) and prediction.label:
-            return prediction.label, "predicted", str(prediction.confidence), "false", ""
+            suggested = classes.get(suspect.suggested) if suspect else None
+            return (
+                classes[label],
+                "given",
+                "",
+                *(("true", suggested) if suggested else ("false", "")),
+            )
+        # The last training may have had classes that no label has any more.
+        if (prediction := predictions.get(name)) and (label := classes.get(prediction.label or "")):
+            return label, "predicted", str(prediction.confidence), "false", ""
         if cluster in categories:
             return categories[cluster], "predicted", confidence, "false", ""
         return "", "", "", "false", ""
