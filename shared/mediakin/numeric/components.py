@@ -71,7 +71,7 @@ class Scaling:
 
     mean: Floats
     inverse_spread: Floats | None
-    usual_length: float = 0  # to which overlong rows are cut, if the fit met any
+    usual_length: float = 0.0  # to which overlong rows are cut, if the fit met any
 
     def __call__(self, features: Floats) -> Floats:
         if self.usual_length:

@@ -53,12 +53,18 @@ class Manifest:
         self._options = listing.task.job.spec.options
         self._columns = Columns(self._options)
         self._schema = Schema()
-        # Not by its path, so that an upload gives the same files as a local run.
-        identity = f"{next(listing.manifest_numbers)}/{self._stem}"
-        self._schema_name = hashlib.sha256(identity.encode()).hexdigest()[:12]
         self._embedded = EmbeddedFiles(listing.task.job.work)
         self._embedding_media: dict[str, Medium] = {}
         self._unused: set[str] = set()
+
+    @cached_property
+    def _schema_name(self) -> str:
+        """Not by its path, so that an upload gives the same files as a local run.
+
+        A table that is only looked into takes no number.
+        """
+        identity = f"{next(self._listing.manifest_numbers)}/{self._stem}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:12]
 
     def list_rows(self, content: BinaryIO) -> None:
         headers: dict[str, object] = {}
