@@ -9,7 +9,7 @@ from mediakin.numeric.blocks import Floats, Ints, Mask, exact_directions, normal
 from mediakin.numeric.duplicates import HANDFUL
 from mediakin.numeric.graph import find_neighbours, link
 from mediakin.numeric.kmeans import cluster_sums, draw, kmeans
-from mediakin.numeric.neighbours import renumbered
+from mediakin.numeric.neighbours import renumbered, smooth
 from mediakin.numeric.ward import Dendrogram, ward
 
 
@@ -101,10 +101,11 @@ class PointSample:
         return np.asarray((inside / np.maximum(sizes, 1) - chance) / np.maximum(1 - chance, 1e-9))
 
     def _cells(self, smoothing: Smoothing) -> Cells:
-        graph, moved = link(self.neighbours[:, : smoothing.neighbours]), self.points
+        graph = link(self.neighbours[:, : smoothing.neighbours])
+        restart = np.float32(RESTART) * self.points
         # In a handful of points, the neighbours of a small group's members are other groups.
-        for _ in range(smoothing.steps if len(self) > HANDFUL else 0):
-            moved = normalise(graph.average(moved) + np.float32(RESTART) * self.points)
+        steps = smoothing.steps if len(self) > HANDFUL else 0
+        moved = smooth(self.points, lambda points: graph.average(points) + restart, steps)
         seeds = _nearest_seeds(moved, max(smoothing.cells, 4 * self._fewest), self.rng)
         of_point = renumbered(seeds * (self.families.max() + 1) + self.families)
         if of_point.max() + 1 < self._fewest:

@@ -49,8 +49,9 @@ def find_clusters(sample: PointSample) -> Ints:
         return cluster_into(sample, families)
     by_ward = explained_by_cuts(sample, fine.of_point, fine.tree)
     # Even steps can miss a sharp elbow.
-    sharpest = fewest + int(elbows(by_ward)[fewest - 1 : most].argmax())
-    if elbows(by_ward)[sharpest - 1] < SHARP:
+    ward_elbows = elbows(by_ward)[fewest - 1 : most]
+    sharpest = fewest + int(ward_elbows.argmax())
+    if ward_elbows.max() < SHARP:
         # Clusters that are far smaller than a neighbourhood cannot be told from chance pairs.
         most = int(np.clip(3 * len(sample) // (2 * sample.judges.shape[1]), fewest, most))
     steps = np.geomspace(fewest, most, 2 + int(np.log(most / fewest) / np.log(STEP)))
