@@ -47,11 +47,10 @@ def _lines() -> Iterator[Show]:
     tenths_shown: dict[str, int] = {}
 
     def show(stages: list["StageProgress"]) -> None:
-        for stage in stages:
-            tenths = 10 * stage.done // stage.total
-            if stage.done and tenths != tenths_shown.get(_label(stage)):
-                tenths_shown[_label(stage)] = tenths
-                click.echo(f"{_label(stage)} {stage.done}/{stage.total}", err=True)
+        for label, done, total in _rows(stages):
+            if done and (tenths := 10 * done // total) != tenths_shown.get(label):
+                tenths_shown[label] = tenths
+                click.echo(f"{label} {done}/{total}", err=True)
 
     with _notices(lambda record: click.echo(record.getMessage(), err=True)):
         yield show
@@ -72,14 +71,22 @@ def _bars() -> Iterator[Show]:
     rows: dict[str, TaskID] = {}
 
     def show(stages: list["StageProgress"]) -> None:
-        for stage in stages:
-            if _label(stage) not in rows:
-                rows[_label(stage)] = bars.add_task(_label(stage))
-            bars.update(rows[_label(stage)], completed=stage.done, total=stage.total)
+        for label, done, total in _rows(stages):
+            if label not in rows:
+                rows[label] = bars.add_task(label)
+            bars.update(rows[label], completed=done, total=total)
 
     with bars, _notices(lambda record: bars.console.out(record.getMessage(), highlight=False)):
         yield show
 
 
-def _label(stage: "StageProgress") -> str:
-    return f"{stage.service}: {stage.stage.replace('_', ' ')}"
+def _rows(stages: list["StageProgress"]) -> Iterator[tuple[str, int, int]]:
+    """A crawl is told in pages and files, since the number of its rounds means nothing."""
+    for stage in stages:
+        if crawl := stage.crawl:
+            if total := crawl.pages + crawl.pages_waiting:
+                yield "crawler: pages", crawl.pages, total
+            if total := crawl.files + crawl.files_waiting:
+                yield "crawler: files", crawl.files, total
+        elif stage.service != "crawler":
+            yield f"{stage.service}: {stage.stage.replace('_', ' ')}", stage.done, stage.total

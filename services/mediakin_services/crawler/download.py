@@ -1,6 +1,7 @@
 """One request: conditional where the cache allows, and bounded in size."""
 
 import io
+import ssl
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from mediakin.web.packs import MAX_PACKED_BYTES
 from mediakin_services.crawler.cache import Description, ResponseCache
 from mediakin_services.crawler.cookies import Exchange
 from mediakin_services.crawler.records import TransientError
-from mediakin_services.crawler.transport import Transport
+from mediakin_services.crawler.transport import CHECK_ADDRESS, Transport
 
 MAX_RECORDING_BYTES = 2 << 30
 MAX_FILE_BYTES = 256 << 20
@@ -30,6 +31,8 @@ CHUNK_BYTES = 1 << 18
 REDIRECTS = (301, 302, 303, 307, 308)
 OVERLOADED = (429, 503)
 RETRIED = (408, 500, 502, 504, *OVERLOADED)
+# How OpenSSL's versions report an answer in plain HTTP.
+_NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")
 
 
 class ServerError(TransientError):
@@ -42,6 +45,10 @@ class ServerError(TransientError):
         self.retry = retry
         self.whole_host = whole_host  # other URLs there are likely to fare no better
         self.wait = wait
+
+
+class UnreachableError(ServerError):
+    """No connection could be made, so it does not matter which URL was asked for."""
 
 
 class RefusedError(BadItemError):
@@ -161,9 +168,22 @@ def _explained(error: Exception) -> BadItemError:
         cause = deeper
     if isinstance(error, urllib3.exceptions.DecodeError):
         return BadItemError("its compressed content is damaged")
+    if isinstance(cause, ConnectionRefusedError):
+        return UnreachableError(f"the connection was refused: {CHECK_ADDRESS}", retry=True)
+    if isinstance(error, requests.ConnectTimeout):
+        return UnreachableError(f"connecting took too long: {CHECK_ADDRESS}", retry=False)
     if isinstance(cause, TimeoutError):
         return ServerError("the server took too long to answer", retry=False)
     if isinstance(error, requests.exceptions.SSLError):
-        return ServerError(f"no secure connection could be made ({cause})", retry=False)
+        return UnreachableError(f"no secure connection could be made: {_why(cause)}", retry=False)
     detail = getattr(cause, "strerror", None) or type(cause).__name__
-    return ServerError(f"the connection failed ({detail})", retry=True)
+    return UnreachableError(f"the connection failed ({detail})", retry=True)
+
+
+def _why(failure: BaseException) -> str:
+    """OpenSSL's own words are a code and a line of its source."""
+    if isinstance(failure, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({failure.verify_message.rstrip('.')})"
+    if getattr(failure, "reason", None) in _NOT_TLS:
+        return "the server does not speak https there, so start the address with http://"
+    return str(getattr(failure, "reason", None) or failure).replace("_", " ").lower()

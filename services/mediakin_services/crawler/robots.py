@@ -9,7 +9,7 @@ from mediakin.errors import BadItemError
 from mediakin.storage.store import Store
 from mediakin.web.markup import ROBOT_NAME
 from mediakin.web.packs import Pack
-from mediakin_services.crawler.download import RefusedError, ServerError
+from mediakin_services.crawler.download import RefusedError, ServerError, UnreachableError
 from mediakin_services.crawler.politeness import MAX_WAIT_SECONDS
 from mediakin_services.crawler.records import Rules, TransientError
 
@@ -32,7 +32,7 @@ def rules_after(error: BadItemError) -> Rules:
     if isinstance(error, RefusedError):
         return Rules()
     refusal = str(error)
-    if isinstance(error, ServerError):
+    if isinstance(error, ServerError) and not isinstance(error, UnreachableError):
         refusal = f"robots.txt could not be read, which forbids crawling: {error}"
     return Rules(refusal=refusal, transient=isinstance(error, TransientError))
 

@@ -7,9 +7,9 @@ from mediakin.pipeline.crawl_progress import FRONTIER, ROUNDS
 from mediakin.pipeline.plan import share_name
 from mediakin.pipeline.resuming import is_resumed_at
 from mediakin.pipeline.task import Task
-from mediakin.pipeline.units import Divided
+from mediakin.pipeline.units import CrawlCounts, Divided
 from mediakin.storage.store import Store
-from mediakin.web.fetched import NOTES
+from mediakin.web.fetched import NOTES, Document
 from mediakin.web.packs import Pack
 from mediakin_services.crawler.cache import ResponseCache
 from mediakin_services.crawler.cookie_files import WHOLE, CookieFiles
@@ -28,6 +28,7 @@ def schedule(task: Task) -> Divided:
     frontier, jar = _state_after(work, number - 1) if number else (first_frontier(task), Jar())
     if is_resumed_at(task.job, task.unit):
         frontier.ask_again()
+    counts = _counts(frontier)
     shares = next_shares(frontier)
     store = _round_store(work, number)
     cookies = CookieFiles(store)
@@ -47,7 +48,7 @@ def schedule(task: Task) -> Divided:
         if frontier.overflowed:
             source = task.job.spec.sources[0]
             task.skip(source, source, f"has further links, each of which {frontier.limit_reason}")
-    return Divided(len(shares))
+    return Divided(len(shares), counts)
 
 
 def fetch(task: Task) -> None:
@@ -72,6 +73,15 @@ def fetch(task: Task) -> None:
             clearing.result()
     cookies.write_changes(name, [change for visit in visits for change in visit.cookie_changes])
     store.write_json(f"reports/{name}", reports)
+
+
+def _counts(frontier: Frontier) -> CrawlCounts:
+    return CrawlCounts(
+        pages=len(frontier.distinct_pages),
+        pages_waiting=min(len(frontier.pages), max(0, frontier.room)),
+        files=sum(isinstance(answer, Document) for answer in frontier.answers.media.values()),
+        files_waiting=len(frontier.media),
+    )
 
 
 def _state_after(work: Store, number: int) -> tuple[Frontier, Jar]:

@@ -15,7 +15,7 @@ from requests import PreparedRequest
 from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import NewConnectionError
+from urllib3.exceptions import ConnectTimeoutError, NewConnectionError
 
 from mediakin.errors import BadItemError
 from mediakin.web.addresses import is_listed, is_public
@@ -29,6 +29,7 @@ RESPONSE_SECONDS = 30.0
 BYTES_PER_EXTRA_SECOND = 50_000
 MAX_RESPONSE_SECONDS = 1200.0
 MAX_WIRE_BYTES = 3 << 30
+CHECK_ADDRESS = "check the address, and that the site is up"
 
 
 class Transport(HTTPAdapter):
@@ -123,7 +124,9 @@ class _Connection(HTTPConnection):
         try:
             found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
-            raise TransientError(f"the host name {self.host} was not found") from error
+            raise TransientError(
+                f"the host name {self.host} was not found: check its spelling"
+            ) from error
         addresses = [str(entry[4][0]) for entry in found]
         allowed = [address for address in addresses if self._allow_private or is_public(address)]
         if not allowed:
@@ -139,6 +142,8 @@ class _Connection(HTTPConnection):
             else:
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 return sock
+        if isinstance(failure, TimeoutError):
+            raise ConnectTimeoutError(self, str(failure)) from failure
         raise NewConnectionError(self, str(failure)) from failure
 
 

@@ -16,7 +16,14 @@ from mediakin.storage.buckets import checked_location, refuse_outside
 from mediakin.storage.store import S3
 from mediakin.tables.labels import as_labels
 from mediakin.web.addresses import is_listed, is_public
-from mediakin.web.urls import host_and_port, host_name, is_url, normalise, without_login
+from mediakin.web.urls import (
+    host_and_port,
+    host_name,
+    is_url,
+    normalise,
+    scheme_advice,
+    without_login,
+)
 from mediakin_services.gateway.context import Context, checked_job_id
 from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings
@@ -109,7 +116,10 @@ def locate(source: str, access: Access) -> str:
         return _allowed_location(checked_location(source), access)
     if not source or "://" in source:
         raise MediakinError(f"{source!r} is neither a path nor an http:// or https:// URL.")
+    advice = scheme_advice(source)
     if not access.roots:
+        if advice:
+            raise MediakinError(advice)
         raise HTTPException(
             403,
             "This gateway reads no paths on its own machine. "
@@ -125,7 +135,9 @@ def locate(source: str, access: Access) -> str:
             return str(path)
     except (OSError, ValueError, RuntimeError):
         pass  # too long, not text, or a loop of links
-    raise MediakinError(f"There is no file or folder {source!r} under the gateway's input root.")
+    raise MediakinError(
+        advice or f"There is no file or folder {source!r} under the gateway's input root."
+    )
 
 
 def _allowed_location(location: str, access: Access) -> str:

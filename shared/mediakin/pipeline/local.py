@@ -19,7 +19,7 @@ from mediakin.pipeline.scheduler import UnitStoppedError
 from mediakin.result.folder import OutputFolder
 from mediakin.storage.buckets import checked_location
 from mediakin.storage.store import S3, Store
-from mediakin.web.urls import is_url, without_login
+from mediakin.web.urls import is_url, scheme_advice, without_login
 
 
 def local_spec(sources: Sequence[str], options: Options, allow_hosts: Sequence[str]) -> JobSpec:
@@ -79,7 +79,8 @@ def _path(source: str) -> str:
     path = Path(source).expanduser()
     if not source or not path.exists():
         raise MediakinError(
-            f"There is no file or folder {source!r}. A URL starts with http:// or https://."
+            scheme_advice(source)
+            or f"There is no file or folder {source!r}. A URL starts with http:// or https://."
         )
     # Only the disk knows where `..` leads from a link.
     return str(path.resolve() if ".." in path.parts else path.absolute())

@@ -11,6 +11,7 @@ from mediakin.pipeline.units import (
     BatchEncoded,
     Combined,
     Compared,
+    CrawlCounts,
     Divided,
     Listed,
     MembersChosen,
@@ -32,6 +33,7 @@ REPORT = Unit("combiner", "report")
 KEEP_FOR_UNDO = Unit("combiner", "keep_for_undo")
 PREPARE = Unit("classifier", "prepare")
 SELECT = Unit("classifier", "select")
+_FETCH = ("crawler", "fetch")
 
 Receipts = Mapping[Unit, Receipt]
 # Groups of units. A group is asked for only when all earlier ones have their receipts.
@@ -44,6 +46,7 @@ class StageProgress:
     stage: str
     done: int  # units
     total: int  # units known so far
+    crawl: CrawlCounts | None = None  # for `fetch`, whose units are only known a round ahead
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,13 @@ def plan(receipts: Receipts, *, training: bool = False) -> Plan:
         done.update(unit[:2] for unit in step if unit in receipts)
         if ready := [unit for unit in step if unit not in receipts]:
             break
-    return Plan(ready, [StageProgress(*stage, done[stage], total[stage]) for stage in total])
+    crawl = {_FETCH: _crawl_counts(receipts)} if _FETCH in total else {}
+    return Plan(ready, [StageProgress(*it, done[it], total[it], crawl.get(it)) for it in total])
+
+
+def _crawl_counts(receipts: Receipts) -> CrawlCounts | None:
+    last = max(unit for unit in receipts if unit.stage == "schedule")
+    return receipts[last].outcome_as(Divided).crawl
 
 
 def _clustering_steps(receipts: Receipts) -> Steps:

@@ -32,10 +32,20 @@ class Listed(msgspec.Struct, frozen=True, tag=True):
     keeps_space: bool = False  # only the categories change, so the combiner alone has work
 
 
+class CrawlCounts(msgspec.Struct, frozen=True):
+    """As of a round's start. Files are the media that pages and manifests name."""
+
+    pages: int
+    pages_waiting: int
+    files: int
+    files_waiting: int
+
+
 class Divided(msgspec.Struct, frozen=True, tag=True):
     """The next stage's work lies ready for this many units."""
 
     units: int
+    crawl: CrawlCounts | None = None
 
 
 class Separated(msgspec.Struct, frozen=True, tag=True):
@@ -119,7 +129,7 @@ def _from_counts(stage: str, counts: dict[str, int]) -> Outcome | None:
             web = (bool(counts.get(name)) for name in ("urls", "page_sources"))
             return Listed(counts["shards"], counts["inherited_shards"], *web)
         case "schedule" | "gather_pages":
-            return Divided(*counts.values())
+            return Divided(next(iter(counts.values())))
         case "separate":
             return Separated(counts["objects"], media)
         case "survey":

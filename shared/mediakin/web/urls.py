@@ -17,6 +17,11 @@ _TRACKING = re.compile(
     r"|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|phpsessid|jsessionid)(=|$)",
     re.IGNORECASE,
 )
+_HOST = re.compile(
+    r"(?:(?:[\w-]{2,}(?:\.[\w-]+)*|\[[\da-f:]+\]):(?P<port>\d{1,5})"  # not a drive's letter
+    r"|localhost|\d+(?:\.\d+){3}|www(?:\.[\w-]+){2,}|[\w.-]+\.(?:com|org|net|edu|gov|io))(?:[/?]|$)",
+    re.IGNORECASE,
+)
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 
 
@@ -72,6 +77,15 @@ def _plain_escape(escape: re.Match[str]) -> str:
 
 def is_url(source: str) -> bool:
     return source[:8].lower().startswith(("http://", "https://"))
+
+
+def scheme_advice(source: str) -> str | None:
+    """For a source that is no file, if it looks like a site's address without its start."""
+    if not (host := _HOST.match(source)):
+        return None
+    is_plain = not host["port"].endswith("443") if host["port"] else source.startswith("localhost")
+    meant = f"{'http' if is_plain else 'https'}://{source}"
+    return f"{source!r} lacks the http:// or https:// that starts a URL. Try {meant}"
 
 
 def without_login(source: str) -> str:
