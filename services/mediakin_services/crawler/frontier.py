@@ -5,14 +5,26 @@ and options always give the same pages.
 """
 
 import hashlib
+from collections import Counter
 
 import msgspec
 from msgspec.structs import replace
 
-from mediakin.web.fetched import LOOP, Answer, Answers, Document, Failure, Redirect, follow
+from mediakin.web.fetched import (
+    LOOP,
+    Answer,
+    Answers,
+    Document,
+    Failure,
+    Redirect,
+    follow,
+    trap_reason,
+)
 from mediakin_services.crawler.cookies import Jar
+from mediakin_services.crawler.patterns import is_variation, pattern_of, repeating_pattern
 from mediakin_services.crawler.records import BatchReport, Handled, Request, Rules
 from mediakin_services.crawler.scope import OUTSIDE, CrawlScope
+from mediakin_services.crawler.traps import FAMILY_STEPS, UrlFamily
 
 DEFAULT_MAX_PAGES = 10_000
 DEFAULT_DEPTH = 100
@@ -20,6 +32,7 @@ MAX_REDIRECTS = 10
 # Errors, copies and unindexed pages do not count as pages, but a site may have no end of them.
 TRIES_PER_PAGE = 4
 SPARE_TRIES = 200
+NAMED_TRAPS = 5
 
 
 class Frontier(msgspec.Struct):
@@ -39,6 +52,10 @@ class Frontier(msgspec.Struct):
     outside: dict[str, Request] = {}  # links that leave the start URLs' folders
     overflowed: bool = False  # more URLs were met than could be remembered
     failed: list[Request] = []  # for a transient reason
+    families: dict[str, UrlFamily] = {}  # by pattern
+    repeating: dict[str, str] = {}  # paths that repeat a folder, with their patterns
+    # By URL, the pattern of the trap that it lies in. It may yet be fetched if that changes.
+    trapped: dict[str, str] = {}
 
     @property
     def max_tries(self) -> int:
@@ -77,6 +94,12 @@ class Frontier(msgspec.Struct):
                 self._add_link(link)
         # A redirected page keeps its turn.
         self.pages = {url: page for url, page in self.pages.items() if page.redirects} | self.pages
+        traps = {pattern for pattern, family in self.families.items() if family.is_trap}
+        self.trapped = self.repeating | {
+            url: page.family
+            for url, page in self.pages.items()
+            if page.family in traps and not page.redirects
+        }
 
     def ask_again(self) -> None:
         """Queue what failed for a transient reason. Each keeps its place among the answers."""
@@ -92,12 +115,32 @@ class Frontier(msgspec.Struct):
         """Give every page that was met but not fetched its reason."""
         for url in self.pages:
             self.answers.pages[url] = Failure(self.limit_reason)
+        for url, pattern in self.trapped.items():
+            self.answers.pages[url] = Failure(trap_reason(pattern))
         for url in self.too_deep:
             self.answers.pages.setdefault(url, Failure("lies deeper than the limit (--depth)"))
         return self.answers
 
     @property
+    def traps(self) -> list[tuple[str, int]]:
+        """Each one's pattern, and how many URLs are left out for it, the most first."""
+        return Counter(self.trapped.values()).most_common()
+
+    @property
     def notes(self) -> list[str]:
+        return self._folder_notes() + self._trap_notes()
+
+    def _trap_notes(self) -> list[str]:
+        if not (traps := self.traps):
+            return []
+        named = ", ".join(f"{pattern} ({count:,})" for pattern, count in traps[:NAMED_TRAPS])
+        others = f" and {len(traps) - NAMED_TRAPS:,} more" if len(traps) > NAMED_TRAPS else ""
+        return [
+            f"The crawl left out links into traps, which lead on to nothing new: {named}{others}. "
+            "To fetch such pages, name them in a list of URLs."
+        ]
+
+    def _folder_notes(self) -> list[str]:
         """Links outside the folders were not asked for, so they are not among the skipped."""
         count = len(self.outside.keys() - self.answers.pages.keys())
         folders = sorted(site + path for site, own in self.scope.folders.items() for path in own)
@@ -163,15 +206,15 @@ class Frontier(msgspec.Struct):
             # Equal markup in two folders shows different pictures.
             identity = repr((outcome.answer.body.digest, outcome.media))
             self.distinct_pages.add(hashlib.sha256(identity.encode()).hexdigest()[:16])
+        if outcome.digest:
+            self.families.setdefault(request.family, UrlFamily()).take_in(outcome, outcome.digest)
         for versions in outcome.media:
             self._add_media(versions, request.url)
         if request.kind == "start" and outcome.links:
             self.scope.reach_start(request.url, outcome.links)
         if request.kind != "listed" or request.depth_left:
             for link in outcome.links:
-                self._add_link(
-                    Request("linked", link, request.depth_left - 1, found_on=request.url)
-                )
+                self._meet_link(link, request)
         if outcome.entries:
             self.add_entries(outcome.entries)
 
@@ -191,6 +234,19 @@ class Frontier(msgspec.Struct):
             self.pages.popitem()
             self.overflowed = True
 
+    def _meet_link(self, url: str, page: Request) -> None:
+        known = self.pages.get(url)
+        if url in self.answers.pages or (known and not known.family):
+            return
+        steps = page.steps + 1 if is_variation(url, page.url) else 0
+        family = pattern_of(url) if steps >= FAMILY_STEPS else ""
+        if known and not family:
+            self.pages[url] = replace(known, steps=steps, family="")
+        # The default depth must not cut a long list short, whose pages each link to the next.
+        is_free = self.scope.options.depth is None and pattern_of(url) == pattern_of(page.url)
+        depth = page.depth_left - (not is_free)
+        self._add_link(Request("linked", url, depth, found_on=page.url, steps=steps, family=family))
+
     def _add_link(self, link: Request) -> None:
         if link.url in self.pages or link.url in self.answers.pages:
             return
@@ -199,7 +255,12 @@ class Frontier(msgspec.Struct):
             if refusal == OUTSIDE and len(self.outside) < self.max_tries:
                 self.outside.setdefault(link.url, link)
             return
-        if len(self.pages) + len(self.too_deep) >= self.max_tries:
+        # Families may fill only half of what is remembered.
+        most = self.max_tries // 2 if link.family else self.max_tries
+        if pattern := repeating_pattern(link.url):
+            if len(self.repeating) < self.max_tries:
+                self.repeating[link.url] = pattern
+        elif len(self.pages) + len(self.too_deep) >= most:
             self.overflowed = True
         elif link.depth_left < 0:
             self.too_deep[link.url] = None

@@ -25,6 +25,8 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     fallbacks: tuple[str, ...] = ()  # other versions of the same media item
     rules_for: str = ""  # the origin whose robots.txt this is, even after a redirect
     found_on: str = ""  # the first page that was seen to link to it or to show it
+    steps: int = 0  # how many links in a row led here by varying their page's URL
+    family: str = ""  # its pattern, if only such links are known to lead to it
 
 
 class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -36,6 +38,13 @@ class Rules(msgspec.Struct, frozen=True, omit_defaults=True):
     transient: bool = False  # of the refusal
 
 
+class Digest(msgspec.Struct, frozen=True):
+    """Checksums of the lines of a page's content, which tell whether it shows anything new."""
+
+    words: list[int]  # without their numbers and dates
+    figures: list[int]  # of those that hold a number and no date
+
+
 class Handled(msgspec.Struct, frozen=True, omit_defaults=True):
     request: Request
     answer: Answer
@@ -43,6 +52,7 @@ class Handled(msgspec.Struct, frozen=True, omit_defaults=True):
     entries: list[str] = []  # a sitemap's
     media: list[tuple[str, ...]] = []  # each item's versions, best first
     rules: Rules | None = None
+    digest: Digest | None = None  # of a page in a family
 
 
 class Batch(msgspec.Struct):

@@ -53,16 +53,17 @@ def outcome_of(request: Request, download: Download, pack: Pack, scanner: Scanne
 def _page_outcome(request: Request, download: Download, pack: Pack, scanner: Scanner) -> Handled:
     charset = charset_of(download.description.content_type)
     download.content.seek(0)
-    scan = scanner(RawPage(download.content.read(MAX_PAGE_BYTES + 1), request.url, charset))
+    content = download.content.read(MAX_PAGE_BYTES + 1)
+    scan = scanner(RawPage(content, request.url, charset, wants_digest=bool(request.family)))
     if scan.refresh_target:
         return Handled(request, Redirect(scan.refresh_target))
 
     rules = scan.robot_rules | robot_rules(download.description.robots_tags)
     links = [] if "nofollow" in rules else scan.links
     if "noindex" in rules:
-        return Handled(request, NOINDEX, links)
+        return Handled(request, NOINDEX, links, digest=scan.digest)
     page = Document(pack.add(download.content), is_html=True, charset=charset)
-    return Handled(request, page, links, media=scan.media)
+    return Handled(request, page, links, media=scan.media, digest=scan.digest)
 
 
 def _not_a_page(content_type: str) -> BadItemError:

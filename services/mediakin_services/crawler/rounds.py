@@ -5,6 +5,7 @@ from itertools import islice
 from mediakin.web.urls import host_name, origin
 from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Batch, Request, Rules
+from mediakin_services.crawler.traps import in_turn
 
 DEFAULT_DELAY = 0.25
 HOSTS_PER_UNIT = 16
@@ -18,7 +19,9 @@ BATCH_SECONDS = 15
 def next_shares(frontier: Frontier) -> list[list[Batch]]:
     """The batches of each unit in the next round. None is left when the crawl is over."""
     chosen = _Round(frontier)
-    for request in islice(frontier.pages.values(), max(0, frontier.room)):
+    for request in islice(
+        in_turn(frontier.pages.values(), frontier.families), max(0, frontier.room)
+    ):
         if chosen.offer(request) and not request.redirects:
             frontier.page_tries += 1
     for request in frontier.media.values():

@@ -10,6 +10,8 @@ from mediakin.pipeline.task import Task
 from mediakin.web.chrome import content_of
 from mediakin.web.markup import Markup
 from mediakin.web.references import MAX_MEDIA_PER_PAGE, find_media, is_media_file
+from mediakin_services.crawler.records import Digest
+from mediakin_services.crawler.traps import digest_of
 
 MAX_LINKS_PER_PAGE = 20_000
 
@@ -18,6 +20,7 @@ class RawPage(NamedTuple):
     content: bytes
     url: str
     charset: str
+    wants_digest: bool
 
 
 class Scan(NamedTuple):
@@ -25,6 +28,7 @@ class Scan(NamedTuple):
     robot_rules: set[str]
     links: list[str]
     media: list[tuple[str, ...]]  # each item's versions, best first
+    digest: Digest | None
 
 
 Scanner = Callable[[RawPage], Scan]
@@ -53,10 +57,13 @@ def scanner(task: Task) -> Iterator[Scanner]:
 
 
 def _scan(page: RawPage) -> Scan:
-    markup = Markup(*page)
+    markup = Markup(page.content, page.url, page.charset)
     target, rules = markup.refresh_target, markup.robot_rules
     links = [link for link in markup.links()[:MAX_LINKS_PER_PAGE] if not is_media_file(link)]
     content = content_of(markup.tree)  # last, since it cuts the navigation out
     found = find_media(markup, content)[:MAX_MEDIA_PER_PAGE] if content else []
     media = [reference.urls for reference in found if not reference.urls[0].startswith("data:")]
-    return Scan(target, rules, links, media)
+    digest = None
+    if page.wants_digest:
+        digest = digest_of(content.text(separator="\n") if content else "")
+    return Scan(target, rules, links, media, digest)

@@ -1,7 +1,6 @@
 """Which URLs belong to a crawl."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
@@ -12,8 +11,6 @@ from mediakin.options import Options
 from mediakin.web.urls import host_and_port, origin
 from mediakin_services.crawler.records import Request
 
-# A relative link on a page that answers at every path leads to /a/a/a/a/ and on for ever.
-MAX_SEGMENT_REPEATS = 3
 OUTSIDE = "lies outside the start URL's folder (--include)"
 
 _INDEX_PAGE = re.compile(r"(?<=/)(index|default)\.\w+$", re.IGNORECASE)
@@ -64,9 +61,7 @@ class CrawlScope(msgspec.Struct):
             return "is on another site"
         if not self.includes(url):
             return "is not included (--include)"
-        if not options.include and not self._in_folder(url):
-            return OUTSIDE
-        return "repeats its path without end" if _is_trap(url) else ""
+        return "" if options.include or self._in_folder(url) else OUTSIDE
 
     def includes(self, url: str) -> bool:
         return not self.options.include or matches(url, self.options.include)
@@ -104,10 +99,3 @@ def _path(url: str) -> str:
 
 def _lies_under(url: str, other: str) -> bool:
     return _path(url).startswith(f"{_path(other)}/")
-
-
-def _is_trap(url: str) -> bool:
-    segments = url.partition("?")[0].split("/")[3:]
-    # Numbers repeat by chance, as in /1/1/1/1.
-    names = Counter(segment for segment in segments if not segment.isdigit())
-    return max(names.values(), default=0) > MAX_SEGMENT_REPEATS

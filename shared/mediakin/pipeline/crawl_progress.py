@@ -8,7 +8,7 @@ from mediakin.objects import Skipped
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import GATHER, SURVEY
 from mediakin.storage.store import Store
-from mediakin.web.fetched import Answers, Failure
+from mediakin.web.fetched import Answers, Failure, trap_reason
 
 ROUNDS = "web/rounds"
 FRONTIER = "frontier.json"
@@ -18,6 +18,11 @@ class _Answered(msgspec.Struct):
     """Of a frontier, all that is needed here."""
 
     answers: Answers
+    trapped: dict[str, str] = {}
+
+    def with_traps(self) -> Answers:
+        held = {url: Failure(trap_reason(pattern)) for url, pattern in self.trapped.items()}
+        return Answers(self.answers.pages | held, self.answers.media)
 
 
 def skipped_so_far(job: Job) -> list[Skipped]:
@@ -41,5 +46,5 @@ def _answers(work: Store) -> Answers:
     for key in reversed((work / ROUNDS).keys()):
         with suppress(FileNotFoundError):  # the crawl removes its earlier rounds
             if key.endswith(FRONTIER):
-                return (work / ROUNDS).read_json(key, tuple[_Answered, int])[0].answers
+                return (work / ROUNDS).read_json(key, tuple[_Answered, int])[0].with_traps()
     return Answers()

@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
 from mediakin.objects import Skipped
 from mediakin.result.records import RunInfo
+from mediakin.web.fetched import IN_TRAP
 from mediakin.web.urls import is_url, normalise
 
 # Most collections have a few broken files or links, but seldom one in ten.
@@ -78,8 +79,9 @@ def _warnings(info: RunInfo, skipped: Sequence[Skipped]) -> Iterator[str]:
         elif _is_large(last.skipped, taken * len(info.media)):
             yield f"The last addition took in {taken:,} and skipped {last.skipped:,}{why}"
     yield from _source_warnings(info.all_sources, skipped)
-    # A picture that every page lacks is one loss, and a page's copy is none.
-    lost = dict.fromkeys(row.source for row in skipped if not row.reason.startswith(_COPY))
+    # A picture that every page lacks is one loss, and a page's copy or a trap is none.
+    harmless = (_COPY, IN_TRAP)
+    lost = dict.fromkeys(row.source for row in skipped if not row.reason.startswith(harmless))
     kept = {medium: summary.objects for medium, summary in info.media.items()}
     endings = (source.partition("?")[0].rpartition(".")[2].lower() for source in lost)
     for medium, count in Counter(map(MEDIUM_BY_EXTENSION.get, endings)).most_common():

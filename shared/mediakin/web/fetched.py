@@ -30,6 +30,11 @@ class Failure(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
 
 Answer = Document | Redirect | Failure
 LOOP = Failure("redirects in a loop")
+IN_TRAP = "lies in a crawler trap"
+
+
+def trap_reason(pattern: str) -> str:
+    return f"{IN_TRAP}, where links lead on to nothing new: {pattern}"
 
 
 class Answers(msgspec.Struct):

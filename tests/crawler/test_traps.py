@@ -1,0 +1,169 @@
+import random
+import time
+from datetime import date, timedelta
+from itertools import combinations
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mediakin.options import Options
+from mediakin.pipeline.crawl_progress import skipped_so_far
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.plan import plan
+from mediakin.pipeline.task import run_unit
+from mediakin.result.losses import causes
+from mediakin.storage.store import Store
+from mediakin.web.fetched import NOTES, Answers, Document, trap_reason
+from mediakin.web.urls import normalise
+from mediakin_services.crawler.patterns import pattern_of
+from mediakin_services.crawler.scope import matches
+from tests.support.site import Reply, Site, page
+
+
+def words(seed):
+    return "".join(random.Random(seed).choices("abcdefgh ", k=30))
+
+
+# Each is found only on the one before, so they come more slowly than a trap's pages.
+ARTICLES = {
+    f"/{'a' * length}": page(words(length), links=[f"/{'a' * (length + 1)}"] * (length < 12))
+    for length in range(1, 13)
+}
+
+
+def calendar(path):
+    """Months that link to their days and years, and all of them to their neighbours."""
+    numbers = list(map(int, path.split("/")[2:]))
+    day = date(*[*numbers, 1, 1][:3])
+    step, form = [(366, "%Y"), (31, "%Y/%m"), (1, "%Y/%m/%d")][len(numbers) - 1]
+    links = [f"/cal/{day + timedelta(days):{form}}" for days in (-1, step)]
+    links += [f"/cal/{day:%Y}", f"/cal/{day:%Y/%m}"]
+    if len(numbers) == 2:
+        links += [f"{path}/{number:02}" for number in range(1, 29)]
+    return page(f"{day:%A, %d %B %Y}", f"<p>No events. Made in {time.time()} s.</p>", links)
+
+
+def months_by_number(path):
+    offset = int(path.partition("=")[2])
+    cells = "".join(f"<td>{day}. Mai {2000 + offset // 12}</td>" for day in range(1, 29))
+    links = [f"?m={offset + step}" for step in (-1, 1)]
+    html = page("Kalender", f"<table><tr>{cells}</tr></table>", links)
+    return Reply(html, headers={"X-Robots-Tag": "noindex"})
+
+
+def filters(path):
+    chosen = dict(parse_qsl(path.partition("?")[2]))
+    links = [f"?{urlencode(chosen | {name: 'on'})}" for name in "bcdefgh"]
+    shown = random.Random(path).choice(list(combinations(range(5), 2)))
+    return page("Shop", "".join(f"<p>{words(number)}</p>" for number in shown), links)
+
+
+def rounds(tmp_path, site, **options):
+    """The job after each round of its crawl."""
+    spec = JobSpec((site.url,), Options(delay=0, **options), Access(private_hosts=(site.host,)))
+    job = Job.create(Store(tmp_path), spec)
+    while (unit := plan(job.receipts()).ready[0]).stage != "gather_pages":
+        run_unit(job.store, unit)
+        if unit.stage == "schedule":
+            yield job
+
+
+def fetched(job, site):
+    pages = Answers.read(job.work).pages
+    return [url.removeprefix(site.url) for url in pages if isinstance(pages[url], Document)]
+
+
+@pytest.mark.parametrize(
+    ("entry", "trap", "patterns", "most"),
+    [
+        ("/cal/2027/05", calendar, ["/cal/*", "/cal/*/*", "/cal/*/*/*"], 250),
+        ("/cal?m=0", months_by_number, ["/cal?m=*"], 70),
+        ("/shop?sale=on", filters, ["/shop?sale=on&*"], 120),
+    ],
+)
+def test_a_trap_is_left_and_named_with_its_pattern(tmp_path, entry, trap, patterns, most):
+    with Site(ARTICLES | {"/": page("home", links=[entry, "/a"]), "*": trap}) as site:
+        *_, job = rounds(tmp_path, site, max_pages=1000)
+    assert ARTICLES.keys() <= set(fetched(job, site))
+    assert len(site.paths) < most
+    counted = causes(row for row in skipped_so_far(job) if "noindex" not in row.reason)
+    assert counted.keys() == {trap_reason(site.url + pattern) for pattern in patterns}
+    (note,) = job.work.read_json(NOTES, list[str])
+    for pattern in patterns:
+        assert f"{site.url}{pattern} ({counted[trap_reason(site.url + pattern)]:,})" in note
+
+
+def test_a_trap_is_in_the_jobs_state_while_the_crawl_goes_on(tmp_path):
+    def answer(path):
+        return filters(path) if "?" in path else page(words(path), links=[f"{path}a"])
+
+    with Site({"/": page("home", links=["/shop?sale=on", "/a"]), "*": answer}) as site:
+        job = next(job for job in rounds(tmp_path, site) if skipped_so_far(job))
+    assert causes(skipped_so_far(job)).keys() == {trap_reason(f"{site.url}/shop?sale=on&*")}
+    assert plan(job.receipts()).ready[0].stage == "fetch"
+
+
+def test_a_family_with_no_end_of_new_words_takes_only_what_is_left(tmp_path):
+    def maze(path):
+        time.sleep(random.random() / 500)
+        return page(words(path), links=[f"{path}{digit}" for digit in range(9)])
+
+    with Site(ARTICLES | {"/": page("home", links=["/maze/1", "/a"]), "*": maze}) as site:
+        first, second = (
+            fetched([*rounds(tmp_path / name, site, max_pages=80)][-1], site) for name in "ab"
+        )
+    assert first == second
+    assert len(first) == 80
+    assert ARTICLES.keys() <= set(first)
+
+
+def test_a_thousand_products_behind_a_long_list_are_crawled_whole(tmp_path):
+    """The hardest case: all pages differ only in numbers, and products link to each other."""
+    lists, each = 102, 10
+
+    def shop(path):
+        number = int(path.rpartition("/")[2])
+        if path.startswith("/product"):
+            return page(f"product {number}", links=[f"/product/{number * 7 % (lists * each)}"])
+        links = [f"/product/{number * each + place}" for place in range(each)]
+        return page(f"page {number}", links=[*links, f"/list/{min(number + 1, lists - 1)}"])
+
+    with Site({"/": page("home", links=["/list/0"]), "*": shop}) as site:
+        *_, job = rounds(tmp_path, site, cache=False)
+    assert len(fetched(job, site)) == 1 + lists + lists * each
+    assert skipped_so_far(job) == []
+
+
+def test_pages_of_text_or_of_figures_are_no_trap(tmp_path):
+    def leaf(path):
+        number = int(path[-2:])
+        figures = "".join(f"<p>{number * 9 + row}.5 kg</p>" for row in range(9))
+        body = words(number) if "text" in path else figures
+        return page("Log", body, links=[f"{min(number + 1, 55):02}"])
+
+    with Site({"/": page("home", links=["/text/00", "/table/00"]), "*": leaf}) as site:
+        *_, job = rounds(tmp_path, site)
+    assert len(fetched(job, site)) == 1 + 2 * 56
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        ("/events/2027-05-13/", "/events/*-*-*/"),
+        ("/archive/2027/May", "/archive/*/*"),
+        ("/market/page2.html", "/market/page*.html"),
+        ("/index.php?view=month&y=2027&m=5", "/index.php?view=month&*"),
+        ("/a?sid=9f86d081884c7d65", "/a?sid=*"),
+        ("/7c9e6679-7425-40de-944b-e07fc1f90ae7/caf%C3%A9", "/*/café"),
+    ],
+)
+def test_a_pattern_stands_for_numbers_months_and_tokens(path, pattern):
+    assert pattern_of(f"http://h1.test:81{path}") == f"http://h1.test:81{pattern}"
+
+
+@given(st.text("ab19/?&=-[é", max_size=30))
+def test_a_urls_pattern_excludes_it(path):
+    url = normalise(f"http://site.test/{path}")
+    assert matches(url, [pattern_of(url)])
