@@ -9,6 +9,7 @@ import mediakin
 from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.result.losses import causes
+from mediakin.web.fetched import trap_reason
 from mediakin_services.crawler.records import Request
 from mediakin_services.crawler.scope import CrawlScope, matches
 from tests.support.collections import mediakin_command
@@ -204,14 +205,11 @@ def test_redirects_and_errors_do_not_use_up_the_page_limit(tmp_path):
         assert paths_of(crawl(tmp_path, site, max_pages=4), site) == ["/", "/1/", "/3/", "/5/"]
 
 
-def test_an_endless_calendar_ends_with_no_option(tmp_path):
-    def month(path):
-        return page(path, links=[f"/{int(path[1:] or 0) + 1}"])
-
-    with Site({"*": month}) as site:
+def test_an_endless_chain_ends_with_no_option(tmp_path):
+    with Site({"*": lambda path: page(path, links=[f"{path}a"])}) as site:
         result = crawl(tmp_path, site)
     assert len(site.paths) == 101
-    assert reasons_of(result, site) == {"/101": "lies deeper than the limit (--depth)"}
+    assert reasons_of(result, site) == {"/" + "a" * 101: "lies deeper than the limit (--depth)"}
 
 
 def test_an_endless_site_of_unindexed_pages_ends(tmp_path):
@@ -227,8 +225,10 @@ def test_an_endless_site_of_unindexed_pages_ends(tmp_path):
 
 def test_a_path_that_grows_for_ever_is_cut_short(tmp_path):
     with Site({"*": page("same", links=["more/"])}) as site:
-        assert paths_of(crawl(tmp_path, site), site) == ["/"]
+        result = crawl(tmp_path, site)
+    assert paths_of(result, site) == ["/"]
     assert len(site.paths) == 4
+    assert reasons_of(result, site)["/more" * 4 + "/"] == trap_reason(f"{site.url}{'*/more' * 4}*")
 
 
 def test_redirect_loops_and_endless_redirects_are_reported(tmp_path):
