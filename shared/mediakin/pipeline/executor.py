@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 
 from mediakin.isolation.child import ProcessDiedError
@@ -80,7 +80,15 @@ def execute(job: Job, workers: int, on_progress: ProgressCallback = lambda _: No
         while (progress := scheduler.progress(job)).needs:
             on_progress(progress.stages)
             executor.hand_out()
-            ends.get()
+            _wait(ends)
     if progress.failure:
         raise progress.failure[0]
     on_progress(progress.stages)
+
+
+def _wait(ends: queue.SimpleQueue[TaskEnd]) -> None:
+    """In short spells, since Windows acts on Ctrl-C only once a wait is over."""
+    while True:
+        with suppress(queue.Empty):
+            ends.get(timeout=0.2)
+            return
