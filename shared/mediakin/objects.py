@@ -51,6 +51,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     tags: tuple[tuple[str, str], ...] = ()
     emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
     facts: tuple[Fact, ...] = ()  # columns of its object, and never features
+    uses_fonts: bool = False  # an SVG with text, which looks different on another machine
 
     @property
     def is_transcript(self) -> bool:

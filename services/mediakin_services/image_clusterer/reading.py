@@ -12,6 +12,7 @@ from PIL import Image
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.declaration import fingerprint
 from mediakin.errors import BadItemError
+from mediakin.media.fonts import content_key
 from mediakin.media.formats import identify
 from mediakin.media.images import read_image
 from mediakin.objects import Item
@@ -73,7 +74,7 @@ def read_scans(task: Task, scans: list[ScanToRead]) -> Iterator[Derived]:
 def _cached_text(job: Job, scan: ScanToRead) -> str:
     thorough = job.spec.options.preset == "best"
     how = fingerprint("scan", TEXTS_VERSION, thorough, scan.place)
-    digest = scan.page.document if scan.page else scan.item.digest
+    digest = scan.page.document if scan.page else content_key(scan.item)
     return cached(job, f"{how}:{digest}", str, partial(_text, job.work, thorough, scan))
 
 

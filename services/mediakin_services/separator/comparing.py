@@ -148,7 +148,7 @@ def _at(earlier: MediaObject, found: MediaObject) -> MediaObject:
 def _content(member: MediaObject) -> bytes:
     """A digest of all but its id, where it lies, and the texts that were derived from it."""
     items = tuple(
-        replace(item, source="", path="", key="", extent=None)
+        replace(item, source="", path="", key="", extent=None, uses_fonts=False)
         for item in member.items
         if item.origin is None
     )

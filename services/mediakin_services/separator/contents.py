@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from mediakin.errors import BadItemError
 from mediakin.isolation.pool import try_item
 from mediakin.media.detect import Contents, detect
+from mediakin.media.fonts import uses_fonts
 from mediakin.media.formats import HEAD_BYTES, identify
 from mediakin.medium import Medium
 from mediakin.objects import Item
@@ -156,7 +157,9 @@ class ContentReader:
         main, *others = contents.media
         item = Item(main, file.source, digest, path=file.path, key=file.key, extent=file.extent)
         items = [
-            with_facts(replace(item, tags=contents.tags), contents.facts),
+            with_facts(
+                replace(item, tags=contents.tags, uses_fonts=uses_fonts(content)), contents.facts
+            ),
             *(replace(item, medium=medium, incidental=True) for medium in others),
         ]
         if contents.subtitles:

@@ -8,6 +8,7 @@ import re
 from typing import BinaryIO
 
 HEAD_BYTES = 16_384
+MAX_SVG_BYTES = 32 * 2**20
 
 _XML_PROLOGUE = rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\])?\s*>)*+"
 

@@ -8,7 +8,7 @@ import os
 import re
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
@@ -18,9 +18,9 @@ from PIL import Image
 from mediakin.errors import BadItemError
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.isolation.pool import ProcessPool
-from mediakin.media.formats import identify
+from mediakin.media.fonts import font_families, font_files, may_hold_text
+from mediakin.media.formats import MAX_SVG_BYTES, identify
 
-MAX_BYTES = 32 * 2**20
 MAX_SECONDS = 30
 MAX_EMBEDDED_PIXELS = 60_000_000  # these are decoded at full size
 _MAX_ASPECT = 8
@@ -33,38 +33,38 @@ atexit.register(_PAINTER.close)
 
 
 def render_svg(file: BinaryIO, side: int) -> Image.Image:
-    source = file.read(MAX_BYTES + 1)
-    if len(source) > MAX_BYTES:
-        raise BadItemError(f"the drawing is larger than the limit of {MAX_BYTES // 2**20} MB")
+    source = file.read(MAX_SVG_BYTES + 1)
+    if len(source) > MAX_SVG_BYTES:
+        raise BadItemError(f"the drawing is larger than the limit of {MAX_SVG_BYTES // 2**20} MB")
     root = _self_contained(source)
     drawing = ElementTree.tostring(root, encoding="unicode")
-    has_text = root.find(".//{*}text") is not None
+    fonts = {"font_files": font_files(), **font_families()} if may_hold_text(source) else {}
 
     def render(box: int) -> Image.Image:
-        return Image.open(io.BytesIO(_draw_apart(drawing, box, has_text)), formats=["PNG"])
+        return Image.open(io.BytesIO(_draw_apart(drawing, box, fonts)), formats=["PNG"])
 
     # The shape is known only once it is drawn, and most drawings are less than twice as wide.
     picture = render(2 * side)
     return picture if min(picture.size) >= side else render(_MAX_ASPECT * side)
 
 
-def _draw_apart(drawing: str, box: int, has_text: bool) -> bytes:
+def _draw_apart(drawing: str, box: int, fonts: dict[str, Any]) -> bytes:
     """A few filters can keep resvg busy for hours, and only a process can be stopped."""
     try:
-        return _PAINTER.call(partial(_draw, drawing, box, has_text, MAX_SECONDS))
+        return _PAINTER.call(partial(_draw, drawing, box, fonts, MAX_SECONDS))
     except ProcessDiedError as error:
         raise BadItemError(
             f"the drawing took longer than the limit of {MAX_SECONDS} s, or crashed its reader"
         ) from error
 
 
-def _draw(drawing: str, box: int, has_text: bool, seconds: float) -> bytes:
+def _draw(drawing: str, box: int, fonts: dict[str, Any], seconds: float) -> bytes:
     # This watchdog needs neither the interpreter's lock nor a parent that is still alive.
     with Path(os.devnull).open("wb") as nowhere:
         faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
         try:
             return resvg_py.svg_to_bytes(
-                drawing, width=box, height=box, dpi=96, skip_system_fonts=not has_text
+                drawing, width=box, height=box, dpi=96, skip_system_fonts=True, **fonts
             )
         finally:
             faulthandler.cancel_dump_traceback_later()

@@ -11,6 +11,7 @@ from mediakin.encoders.cache import FeatureCache
 from mediakin.encoders.devices import default_device
 from mediakin.encoders.model_encoder import ModelEncoder, Prepared
 from mediakin.errors import BadItemError, ContentGoneError
+from mediakin.media.fonts import NO_FONT, content_key, font_families
 from mediakin.medium import as_medium
 from mediakin.objects import Item
 from mediakin.pipeline.task import Task
@@ -33,17 +34,21 @@ def encode_batch(
     items = [item for *_, item in batch]
     device = catalogue.usable_device(encoder, task.job.spec.device or default_device())
     cache = _open_cache(encoder, collection, device) if task.job.spec.options.cache else None
-    cached = cache.get(dict.fromkeys(item.digest for item in items)) if cache else {}
+    keys = {item.digest: content_key(item) for item in items}
+    found_before = cache.get(keys.values()) if cache else {}
+    cached = {digest: found_before[key] for digest, key in keys.items() if key in found_before}
     fresh, gone = _encode_items(task, encoder, device, [i for i in items if i.digest not in cached])
     encoded = {digest: value for digest, value in fresh.items() if isinstance(value, Encoded)}
     if cache and encoded:
-        cache.put(encoded)
+        cache.put({keys[digest]: value for digest, value in encoded.items()})
     by_digest = fresh | cached
     usable: dict[tuple[int, int], Encoded] = {}
     for slot, position, media_object, item in batch:
         found = adjust(item, gone.get(item) or by_digest[item.digest])
         if isinstance(found, Encoded):
             usable[slot, position] = found
+            if item.uses_fonts and not font_families():
+                task.skip(media_object.id, item.source, NO_FONT)
         elif found:
             task.skip(media_object.id, item.source, str(found))
     emphases = {(slot, position): item.emphasis for slot, position, _, item in batch}

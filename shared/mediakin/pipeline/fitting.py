@@ -12,6 +12,7 @@ from mediakin.encoders import catalogue
 from mediakin.encoders.base import Reading
 from mediakin.encoders.declaration import fingerprint
 from mediakin.errors import BadItemError
+from mediakin.media.fonts import content_key
 from mediakin.medium import Medium, as_medium
 from mediakin.objects import Item
 from mediakin.pipeline.task import Task
@@ -53,7 +54,7 @@ class ItemSample:
         self._items = _lowest_digests(task.job.collection, medium)
         self.language = task.job.collection.survey.language
         self.captions = [item.caption for item in self._items if item.caption]
-        self.identity = (self.language, [_identity(item) for item in self._items])
+        self.identity = (self.language, [(content_key(it), it.caption) for it in self._items])
         self.met_bad_item = False
 
     def read(

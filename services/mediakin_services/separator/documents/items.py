@@ -5,8 +5,10 @@ import io
 import warnings
 from contextlib import suppress
 
+from msgspec.structs import replace
 from PIL import Image
 
+from mediakin.media.fonts import uses_fonts
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
 from mediakin.objects import Item
 from mediakin.pipeline.scanned_pages import page_place
@@ -37,7 +39,8 @@ def document_items(document: DocumentContent, source: str, work: Store) -> list[
     for picture in spread([it for it in known if not _is_icon(it)], MOST_PICTURES):
         key, digest = keep_embedded(work, picture.content)
         place = "" if picture.page is None else page_place(picture.page)
-        items.append(Item("image", source, digest, key=key, place=place, caption=picture.caption))
+        item = Item("image", source, digest, key=key, place=place, caption=picture.caption)
+        items.append(replace(item, uses_fonts=uses_fonts(io.BytesIO(picture.content))))
     return items
 
 
