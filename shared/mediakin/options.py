@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from itertools import chain
 from typing import Literal, get_args
 
 import msgspec
@@ -30,7 +31,7 @@ Location = str | os.PathLike[str]
 
 
 # A result's values of these hold for its additions. The others describe the new sources.
-STEERING_OPTIONS = ("categories", "only_categories")
+STEERING_OPTIONS = ("categories", "only_categories", "no_categories")
 MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset", *STEERING_OPTIONS)
 # These hold too, for the manifests that have such columns.
 COLUMN_OPTIONS = (
@@ -92,6 +93,7 @@ class Options:
     weights: dict[Medium, float] = field(default_factory=dict)
     categories: tuple[str, ...] = ()  # each NAME, or NAME: DESCRIPTION
     only_categories: bool = False  # make no other cluster
+    no_categories: bool = False  # cluster freely, and keep any labels for the classifier
     cache: bool = True
     # Words from other media, under the presets in DERIVING.
     transcribe: bool = True
@@ -152,6 +154,14 @@ class Options:
         for name, count in Counter(it.name.casefold() for it in self.named_categories).items():
             if count > 1:
                 raise MediakinError(f"The category {name!r} is given twice. Leave one out.")
+        if self.no_categories and (self.categories or self.only_categories):
+            raise MediakinError("Give either categories or --no-categories, not both.")
+        contents = (self.text_columns, self.image_columns, self.audio_columns, self.video_columns)
+        if self.label_column and self.label_column in chain(*contents, self.embedding_columns):
+            raise MediakinError(
+                f"The column {self.label_column!r} cannot be both labels and content. "
+                "Name the column that holds the classes with --label-column."
+            )
         if self.method != "consensus" and (self.categories or self.only_categories):
             raise cannot_steer(self.method)
 

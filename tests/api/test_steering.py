@@ -202,6 +202,7 @@ def test_corrections_teach_at_a_refit_and_each_step_can_be_undone(tmp_path):
         ({"categories": list(map(str, range(501)))}, "limit is 500"),
         ({"categories": ["Shoes"], "method": "vote"}, "takes no categories"),
         ({"labels": {"000": "a"}, "method": "vote"}, "takes no categories"),
+        ({"categories": ["Shoes"], "no_categories": True}, "not both"),
         ({"only_categories": True}, "needs categories"),
         ({"labels": {"other": "a"}}, "No labelled id is in the result"),
         ({"categories": [ABSENT], "only_categories": True}, "No category matches"),

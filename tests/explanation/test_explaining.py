@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from mediakin.explanation.crosstab import find_misfiled
 from mediakin.explanation.explaining import explain_clusters
 from mediakin.explanation.observations import Observations, copy_groups, tarone_level
 from mediakin.numeric.blocks import normalise
+from mediakin.result.misfiled import find_misfiled
 from mediakin.result.model import ABSENT, Findings, MediumCopies
 from mediakin.result.records import Cluster
 from mediakin.tables.column import coded, column_named, make_column

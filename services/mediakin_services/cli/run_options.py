@@ -141,7 +141,10 @@ _STEERING = [
     click.option(
         "--categories", "category_file", metavar="FILE", type=FILE, help="The same, one a line."
     ),
-    click.option("--no-categories", is_flag=True, help="At a refit, drop the earlier names."),
+    click.option(
+        "--no-categories/--with-categories",
+        help="Whether to cluster freely, dropping any names. Labels then only serve `classify`.",
+    ),
     click.option(
         "--only-categories/--other-clusters",
         help="Whether what fits no category goes to the nearest, or forms clusters (the default).",
@@ -217,7 +220,6 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_steering(
         options: dict[str, Any],
         category_file: Path | None,
-        no_categories: bool,
         labels: Path | None,
         **arguments: object,
     ) -> None:
@@ -228,8 +230,6 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
                 *read_categories(category_file),
                 *options.get("categories", ()),
             )
-        if no_categories:
-            options = {"categories": (), "only_categories": False} | options
         command(options=options | ({"labels": labels} if labels else {}), **arguments)
 
     for option in reversed(_STEERING):

@@ -1,6 +1,7 @@
 """The user's categories and labels, from the job to the partition."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,40 +11,103 @@ from mediakin.classification.columns import column_labels
 from mediakin.classification.stored import Classification, relabel
 from mediakin.errors import MediakinError
 from mediakin.methods.steering.examples import ExampleRows
-from mediakin.methods.steering.partition import SteeredPartition
+from mediakin.methods.steering.partition import FREE, PinnedBoundaries, SteeredPartition
+from mediakin.numeric.blocks import Floats
+from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.steering import NEEDS_CATEGORIES, check_names_readable
 from mediakin.result.edits import Merging, Moving
 from mediakin.result.files import ResultFiles
-from mediakin.result.history import History, stored_labels
+from mediakin.result.history import History, Relabelling, stored_labels
+from mediakin.result.lesson import read_lesson
+from mediakin.result.model import Model
+from mediakin.result.paths import LESSON
 from mediakin.result.placement import read_points
 from mediakin.result.records import Hierarchy
+from mediakin.storage.arrayfile import write_model
 
 if TYPE_CHECKING:
     from mediakin.methods.steering.categories import Guidance
 
 
-def store_given_labels(job: Job, history: History) -> None:
-    """Those of the label column and of the request join the result's, as an entry."""
-    result, name = ResultFiles(job.result), job.spec.options.label_column
-    base = ResultFiles(job.base) if job.spec.addition else None
-    given: dict[str, str] = {}
-    if name:
-        # The earlier objects' labels may have been changed or taken away since.
-        is_known = base and base.info.options.label_column == name
-        slots = np.setdiff1d(result.slots, base.slots) if base and is_known else result.slots
-        given = column_labels(result.collection, slots, name, required=not is_known)
-    given |= job.spec.labels
+def store_given_labels(job: Job, history: History) -> dict[str, str | None]:
+    """Those of the label column and of the request join the result's. Returns the changes."""
+    given = _changed_cells(job) | job.spec.labels
     if job.spec.labels:
-        check_classes(job.spec.labels, _ids(result))
+        check_classes(job.spec.labels, _ids(ResultFiles(job.result)))
     # From the base, so that this unit does the same if it runs twice.
-    earlier = stored_labels(job.base)
+    earlier, addition = stored_labels(job.base), job.spec.addition
     changes = {name: label for name, label in given.items() if earlier.get(name) != label}
     if changes:
-        relabel(job.result, history, earlier, changes, with_run=not base)
+        entry = Relabelling(changes, not addition, addition.number if addition else 0)
+        relabel(job.result, history, earlier, entry)
+    return changes
 
 
-def fit_categories(job: Job) -> tuple[SteeredPartition | None, list[str]]:
+def _changed_cells(job: Job) -> dict[str, str | None]:
+    """A cell that is as it was says nothing new, and the user may have changed its label since."""
+    result, name, addition = (
+        ResultFiles(job.result),
+        job.spec.options.label_column,
+        job.spec.addition,
+    )
+    if not name or (addition and addition.remove):
+        return {}
+    if not addition or (base := ResultFiles(job.base)).info.options.label_column != name:
+        cells = column_labels(result.collection, result.slots, name)
+        return {object_id: label for object_id, label in cells.items() if label}
+    before, after = (
+        column_labels(own.collection, np.setdiff1d(own.slots, other.slots), name, required=False)
+        for own, other in ((base, result), (result, base))
+    )
+    after |= dict.fromkeys(read_comparison(job).gone)
+    return {
+        object_id: label for object_id, label in after.items() if before.get(object_id) != label
+    }
+
+
+def pin_added(job: Job, changes: Container[str]) -> list[str]:
+    """Without a fit, an added object whose label is a category goes there. Returns notes."""
+    model, labels = Model(job.collection), stored_labels(job.result)
+    if not (labels or changes) or not isinstance(partition := model.partition(), SteeredPartition):
+        return []
+    base, slots = ResultFiles(job.base), ResultFiles(job.result).slots
+    rows = np.flatnonzero(~np.isin(slots, base.slots))
+    added = {
+        row: labels.get(it.id, "")
+        for row, it in zip(rows.tolist(), job.collection.objects(slots[rows].tolist()), strict=True)
+        if it.id in labels or it.id in changes
+    }
+    fitted = base.hierarchy[partition.level][: partition.k]
+    ids = {it.name: it.id for it in fitted if it.is_category}
+    by_case = {it.name.casefold(): it.id for it in fitted if it.is_named}
+    homes = [by_case.get(label.casefold(), ids.get(label)) for label in added.values()]
+    points = read_points(job.collection)
+
+    def pinning(boundaries: PinnedBoundaries, clusters: Sequence[int]) -> PinnedBoundaries:
+        columns = [clusters.index(it) if it in clusters else FREE for it in homes]
+        return boundaries.pinning(points, ExampleRows(np.array([*added]), np.array(columns)))
+
+    if added:
+        boundaries = pinning(partition.boundaries, [it.id for it in fitted])
+        model.write_partition(replace(partition, boundaries=boundaries))
+    if added and (lesson := read_lesson(job.collection)):
+        boundaries = pinning(lesson.boundaries, lesson.clusters)
+        write_model(job.collection.store, LESSON, replace(lesson, boundaries=boundaries))
+    waiting = {
+        label for label, it in zip(added.values(), homes, strict=True) if label and it is None
+    }
+    if not waiting:
+        return []
+    return [
+        f"No cluster holds the category {listed(sorted(waiting))} yet, so the added objects with "
+        "that label were placed by their content. To make it, refit (--refit)."
+    ]
+
+
+def fit_categories(
+    job: Job, remoteness: Floats | None
+) -> tuple[SteeredPartition | None, list[str]]:
     """With notes. There is no partition if nothing steers it."""
     options, labels = job.spec.options, stored_labels(job.result)
     ids = _ids(ResultFiles(job.result)) if labels else []
@@ -52,6 +116,8 @@ def fit_categories(job: Job) -> tuple[SteeredPartition | None, list[str]]:
         if options.only_categories:
             raise MediakinError(NEEDS_CATEGORIES)
         return None, []
+    if options.no_categories:
+        return None, ["The labels make no categories, until a refit with --with-categories."]
     if options.method != "consensus":
         return None, [f"The method {options.method} does not use labels. The default one does."]
     # These load SciPy and the encoders.
@@ -67,7 +133,7 @@ def fit_categories(job: Job) -> tuple[SteeredPartition | None, list[str]]:
     guidance = Guidance(names, media, classes, options.only_categories)
     points = read_points(job.collection)
     notes += _unread_notes(guidance)
-    return fit_steered(points, guidance, options.k, options.seed), notes
+    return fit_steered(points, guidance, options.k, options.seed, remoteness), notes
 
 
 def _unread_notes(guidance: "Guidance") -> list[str]:

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from mediakin.explorer.layout import store_layout
 from mediakin.explorer.report import write_report
+from mediakin.numeric.blocks import Floats
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
+from mediakin.pipeline.steering import keeps_space
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import Combined
 from mediakin.pipeline.voting import REMOTENESS
@@ -24,6 +26,7 @@ from mediakin.result.paths import HIERARCHY, LESSON
 from mediakin.result.placement import read_points
 from mediakin.result.records import Addition, write_readable
 from mediakin.result.replaced import erase_from
+from mediakin.result.space_inputs import space_inputs
 from mediakin.result.tables import write_skipped
 from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_undo_files
 from mediakin.result.writing import write_level
@@ -33,6 +36,7 @@ from mediakin_services.combiner.categories import (
     can_train_again,
     empty_category_notes,
     fit_categories,
+    pin_added,
     store_given_labels,
 )
 from mediakin_services.combiner.clips import store_clips
@@ -48,8 +52,8 @@ def combine(task: Task) -> Combined:
     started = time.perf_counter()
     job, options = task.job, task.job.spec.options
     history = History(job.base if job.spec.addition else None)
-    store_given_labels(job, history)
-    fit_notes = _fit(job) if job.spec.fits else []
+    relabelled = store_given_labels(job, history)
+    fit_notes = _fit(job) if job.spec.fits else pin_added(job, relabelled)
     earlier = ResultFiles(job.base).info if job.spec.addition else None
     sources = (*(earlier.all_sources if earlier else ()), *job.spec.sources)
     namer = Namer(job.collection, sources, options.stop_words)
@@ -102,12 +106,23 @@ def _fit(job: Job) -> list[str]:
     """Store the partition, and return notes on it."""
     model = Model(job.collection)
     job.collection.store.delete(LESSON)
-    steered, notes = fit_categories(job)
-    remoteness = read_array(job.work, REMOTENESS) if job.work.exists(REMOTENESS) else None
+    remoteness = _remoteness(job, model)
+    steered, notes = fit_categories(job, remoteness)
     model.write_partition(
         steered or model.method.partition(read_points(job.collection), job.spec.options, remoteness)
     )
     return notes
+
+
+def _remoteness(job: Job, model: Model) -> Floats | None:
+    """The mapper's. It has had no work if only the categories change."""
+    if job.work.exists(REMOTENESS):
+        return read_array(job.work, REMOTENESS)
+    if not keeps_space(job):
+        return None
+    mapping, slots = model.mapping(), ResultFiles(job.result).slots
+    inputs = space_inputs(job.collection, mapping.media, slots, job.spec.options, mapping)
+    return model.method.remoteness(mapping.space, inputs.channels)
 
 
 def keep_for_undo(task: Task) -> None:

@@ -84,7 +84,7 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
     if add_to is None:
         return JobSpec(located, options, access, own_encoders=encoders, labels=labels)
     gateway.registry.uses.note(checked_job_id(add_to))
-    options, addition = plan_addition(gateway.result(add_to).store, given, refit)
+    options, addition = plan_addition(gateway.result(add_to).store, given, refit, bool(labels))
     addition = msgspec.structs.replace(addition, base_job=add_to, sync=sync, unsent=tuple(unsent))
     return JobSpec(located, options, access, addition, labels=labels)
 

@@ -127,7 +127,8 @@ class Result(ResultFiles, Searchable):
         """What sets each cluster apart in these columns, or in all, and its size over time."""
         from mediakin.explanation.explaining import explain
 
-        return explain(self.table.result, several(columns))
+        table = self.table
+        return explain(table.result, [table.column(name) for name in several(columns)])
 
     def crosstab(self, column: str, *, n: int = DEFAULT_MISFILED) -> Crosstab:
         """A column's categories by cluster, and up to `n` objects that seem misfiled in it."""

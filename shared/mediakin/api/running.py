@@ -39,6 +39,7 @@ def run(
     weights: Mapping[Medium, float] = {},
     categories: Categories = (),
     only_categories: bool = False,
+    no_categories: bool = False,
     cache: bool = True,
     transcribe: bool = True,
     read_scans: bool = True,
@@ -120,6 +121,7 @@ def add(
     weights: Mapping[Medium, float] | UnsetType = UNSET,
     categories: Categories | UnsetType = UNSET,
     only_categories: bool | UnsetType = UNSET,
+    no_categories: bool | UnsetType = UNSET,
     cache: bool = True,
     transcribe: bool | UnsetType = UNSET,
     read_scans: bool | UnsetType = UNSET,
@@ -156,7 +158,7 @@ def add(
     base = load(result).store
     folder = OutputFolder(Path(result).expanduser().absolute())
     with as_sources(sources, embeddings) as named, folder.claimed():
-        options, addition = plan_addition(base, given, refit)
+        options, addition = plan_addition(base, given, refit, labels is not None)
         spec = local_spec(named, options, several(allow_hosts))
         spec = replace(spec, addition=addition, device=device, labels=_examples(labels))
         if sync:

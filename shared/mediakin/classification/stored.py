@@ -67,7 +67,7 @@ class Classification:
     def _record(self, revised: Store, changes: dict[str, str | None]) -> None:
         if changes:
             history = History(revised)
-            self.entry = relabel(revised, history, stored_labels(revised), changes)
+            self.entry = relabel(revised, history, stored_labels(revised), Relabelling(changes))
             history.write(revised)
 
     @property
@@ -145,13 +145,11 @@ def relabel(
     result: Store,
     history: History,
     earlier: Mapping[str, str],
-    changes: Mapping[str, str | None],
-    *,
-    with_run: bool = False,
+    changes: Relabelling,
 ) -> int:
     """Store the changed labels, and return their entry. The caller writes the history."""
-    write_labels(result, {**earlier, **changes})
-    return history.record(Relabelling(dict(changes), with_run), _described(changes))
+    write_labels(result, {**earlier, **changes.labels})
+    return history.record(changes, _described(changes.labels))
 
 
 def write_labels(result: Store, labels: Mapping[str, str | None]) -> None:

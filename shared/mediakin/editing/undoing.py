@@ -45,11 +45,19 @@ def reverse(asked: Undo | Redo, stored: Store, result: ResultFiles, history: His
     """`result` is the revision of `stored` that is under way. Returns the entry's id."""
     at, levels = _chosen(asked, result, history), _levels(result, history)
     last_undone = max(entry.undone for entry in history.entries)
-    entry = replace(history.entries[at], undone=(last_undone + 1) * isinstance(asked, Undo))
+    before = history.entries[at]
+    entry = replace(before, undone=(last_undone + 1) * isinstance(asked, Undo))
     history.entries[at] = entry
     if isinstance(entry.edit, Relabelling):
         _relabel(result.store, history, entry.edit)
     elif isinstance(entry.edit, Adding):
+        for place, other in enumerate(history.entries):
+            # Labels that were undone on their own stay so.
+            if other.undone != before.undone or not isinstance(other.edit, Relabelling):
+                continue
+            if other.edit.addition == entry.edit.number:
+                history.entries[place] = replace(other, undone=entry.undone)
+                _relabel(result.store, history, other.edit)
         _exchange_addition(stored, result, history, entry.edit.number)
     elif levels[at] == result.info.level:
         write_level(result.store, result.hierarchy, result.info, history)

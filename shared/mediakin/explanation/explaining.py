@@ -11,9 +11,11 @@ from mediakin.result.records import Cluster
 from mediakin.tables.column import Column, column_named
 
 
-def explain(result: ResultFiles, names: Sequence[str] = ()) -> Explanation:
-    """By the named columns, or by all that the manifests and files gave."""
-    return explain_clusters(result.clusters, Observations.of(result), result.columns, names)
+def explain(result: ResultFiles, chosen: Sequence[Column] = ()) -> Explanation:
+    """By any columns of an export, or by all that the manifests and files gave."""
+    by_name = {column.name: column for column in chosen}
+    observed = Observations.of(result)
+    return explain_clusters(result.clusters, observed, result.columns | by_name, [*by_name])
 
 
 def explain_clusters(

@@ -48,12 +48,14 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
 
 
 def _explained(whole: Overview, result: ResultFiles, asked: set[str]) -> Overview:
-    names = [it for it in result.columns if header_key(it.removeprefix("input_")) in asked]
-    if not names:
+    columns = [
+        it for it in result.columns.values() if header_key(it.name.removeprefix("input_")) in asked
+    ]
+    if not columns:
         return whole
     clusters = [
         replace(payload, traits=tuple(map(str, (*it.traits, *it.trends))))
-        for payload, it in zip(whole.clusters, explain(result, names).clusters, strict=True)
+        for payload, it in zip(whole.clusters, explain(result, columns).clusters, strict=True)
     ]
     return replace(whole, clusters=clusters)
 

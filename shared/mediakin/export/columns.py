@@ -1,6 +1,6 @@
 """All that an export says of each object, as typed columns."""
 
-from mediakin.classification.columns import class_columns
+from mediakin.classification.classes import class_columns
 from mediakin.result.columns import ID_COLUMNS, OWN_TYPES, fact_name
 from mediakin.result.files import ResultFiles
 from mediakin.storage.spreadsheet import read_columns

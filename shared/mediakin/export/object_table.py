@@ -48,7 +48,9 @@ class CurrentTable:
 
     def get(self) -> ObjectTable:
         classifier = (self._result / paths.CLASSIFIER).versions()
-        return self._table((self._result.version(paths.OWN_ASSIGNMENTS), *classifier.items()))
+        # An edit of the categories' level changes classes, whichever level is shown.
+        files = map(self._result.version, (paths.OWN_ASSIGNMENTS, paths.HISTORY))
+        return self._table((*files, *classifier.items()))
 
     def passing_slots(self, where: Sequence[str]) -> Mask:
         """By slot, up to the last that has a row."""

@@ -22,6 +22,7 @@ from mediakin.options import (
     READING_OPTIONS,
     SHOWING_OPTIONS,
     STAR_METHODS,
+    STEERING_OPTIONS,
     Options,
     checked_options,
     steering,
@@ -38,14 +39,20 @@ INHERITED_FOLDERS = (DATA, USER)
 
 
 def plan_addition(
-    base: Store, given: Mapping[str, object], refit: bool
+    base: Store, given: Mapping[str, object], refit: bool, has_labels: bool = False
 ) -> tuple[Options, AdditionSpec]:
     info = base.read_json(RUN, RunInfo)
     kept = {name: value for name, value in asdict(info.options).items() if name in MODEL_OPTIONS}
     method = checked_options({"method": given.get("method", info.options.method)}).method
     columns = inherited_columns(info, given)
     reading = {name: getattr(info.options, name) for name in READING_OPTIONS + SHOWING_OPTIONS}
-    options = checked_options(kept | columns | reading | {steering(method)[1]: None} | dict(given))
+    # What was last said of categories holds.
+    implied: dict[str, object] = {steering(method)[1]: None}
+    if given.get("no_categories"):
+        implied |= {"categories": (), "only_categories": False}
+    elif refit and (has_labels or any(map(given.get, (*STEERING_OPTIONS, "label_column")))):
+        implied["no_categories"] = False
+    options = checked_options(kept | columns | reading | implied | dict(given))
     stop_words = dict.fromkeys((*info.options.stop_words, *options.stop_words))
     options = replace(options, stop_words=tuple(stop_words))
     if options.preset != info.options.preset:

@@ -22,7 +22,7 @@ def has_examples(job: Job) -> bool:
 
 def check_steering(job: Job) -> None:
     options = job.spec.options
-    if job.spec.labels and options.method != "consensus":
+    if job.spec.labels and options.method != "consensus" and not options.no_categories:
         raise cannot_steer(options.method)
     if job.spec.fits and options.only_categories and not (options.categories or has_examples(job)):
         raise MediakinError(NEEDS_CATEGORIES)

@@ -130,7 +130,7 @@ def _stored(collection: Collection, slots: NDArray[np.int64]) -> StoredColumns |
 
 def _gathered(collection: Collection, slots: NDArray[np.int64]) -> StoredColumns:
     carried, facts, manifests = _cells(collection.objects(slots.tolist()))
-    schemas = {name: _schema(collection, name) for name in manifests}
+    schemas = {name: read_schema_of(collection, name) for name in manifests}
     index = carried.pop(None, None)
     stated = (name for schema in schemas.values() for name in schema.types if name in carried)
     names = [name for name in dict.fromkeys([*stated, *carried]) if name is not None]
@@ -183,7 +183,7 @@ def _cells(
     return carried, facts, list(manifests)
 
 
-def _schema(collection: Collection, name: str) -> Schema:
+def read_schema_of(collection: Collection, name: str) -> Schema:
     return collection.schemas.read_json(name, Schema) if name.isalnum() else Schema()
 
 

@@ -21,6 +21,7 @@ from mediakin.words.counting import counted
 class Relabelling(msgspec.Struct, frozen=True, tag_field="kind", tag="labels", omit_defaults=True):
     labels: dict[str, str | None]  # by id; None takes a label away
     with_run: bool = False  # whether they were among the inputs of the first run
+    addition: int = 0  # the number of the one that brought them, with which they are undone
 
 
 class Adding(msgspec.Struct, frozen=True, tag_field="kind", tag="addition", omit_defaults=True):

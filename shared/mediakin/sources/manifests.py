@@ -15,6 +15,7 @@ import msgspec
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.objects import TableRow
+from mediakin.options import Options
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
 from mediakin.sources.embedded import EmbeddedFiles
@@ -251,6 +252,12 @@ class Manifest:
             if header_key(name) not in present:
                 raise MediakinError(f"{self._source} has no column {name!r}, only {shown}.")
         if not any(self._columns.roles(header) & CONTENT_ROLES for header in headers):
+            label = self._options.label_column
+            if label and Columns(Options()).roles(label) & CONTENT_ROLES:
+                raise MediakinError(
+                    f"--label-column takes {label!r} for labels, which leaves {self._source} "
+                    f"nothing to cluster. Name the column that holds the classes: it has {shown}."
+                )
             is_workbook = extension(self._source) in WORKBOOKS
             raise MediakinError(
                 f"{self._source} has no column called text, images, audio, video or url, only "

@@ -34,6 +34,9 @@ _LISTED = re.compile(rf"\s*({_QUOTED.pattern.replace('1', '2')}(?=\s*(?:,|$))|[^
 _JOINED = re.compile(
     r"\s(?:and|or|&&?|\|\|?)\s.{1,100}?(?:[=<>]|\s(?:contains|in)[\s(\[]|\sis\s.*missing)", re.I
 )
+_QUOTES = "\"'`\u201c\u201d\u201e\u2018\u2019"  # with those that a word processor makes
+_BETWEEN_VALUES = re.compile(r"\s(?:or|and)\s|\|+|&&|[,;]", re.IGNORECASE)
+_PARTS_TRIED = 10
 _PERIOD = re.compile(r"\d{4}(-\d\d){0,2}")
 _CLOCK = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?(\.\d+)?")
 _BOOLEANS = {
@@ -121,7 +124,32 @@ def _condition(text: str, column: Column, operator: str, rest: str) -> Condition
     values = list(map(_unquoted, written)) if is_known else []
     if not (values and all(values)):
         raise _unreadable(text)
+    if operator not in _ORDERS and column.kind not in ("number", "date") and column.type != "bool":
+        for value in written:
+            _check_bare(column, "contains" if operator.endswith("contains") else "=", value)
     return Condition(column, operator, values)
+
+
+def _check_bare(column: Column, operator: str, value: str) -> None:
+    """A value without quotes that no object has may be a slip, which must not pass for no hits."""
+
+    def is_held(text: str) -> bool:
+        return bool(Condition(column, operator, [text]).passing().any())
+
+    parts = [it.strip(_QUOTES + " ") for it in _BETWEEN_VALUES.split(value, _PARTS_TRIED)]
+    if _QUOTED.fullmatch(value) or parts == [value] or is_held(value):
+        return
+    absent = f"No object's {column.name} matches {value[:200]!r}"
+    if len(parts) > 1 and any(map(is_held, filter(None, parts))):
+        listed = f"{spelt(column.name)} in {', '.join(spelt(it[:60]) for it in parts if it)}"
+        raise MediakinError(
+            f"{absent}, which seems to be several values. For any one of them write: {listed}. "
+            "Give each condition that must hold on its own, and put one value in quotes."
+        )
+    if value[0] in _QUOTES or (value[-1] in _QUOTES and is_held(parts[0])):
+        raise MediakinError(
+            f"{absent}, whose quote is not closed. Put the same straight quote at both ends."
+        )
 
 
 def _unreadable(text: str) -> MediakinError:

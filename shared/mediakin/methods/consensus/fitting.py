@@ -51,8 +51,7 @@ def fit_partition(
         rows = sample_rows(points, remoteness, 1 if k is None else k, rng)
         fitted = np.asarray(points[rows], np.float32)
         sample = PointSample(*emphasised(fitted), rng, k or 1)
-        labels = cluster_sample(sample, fitted, k)
-        labels = set_apart(sample, labels, remoteness[rows], keep_count=k is not None)
+        labels = cluster_sample(sample, fitted, k, remoteness[rows])
 
         boundaries = fit_boundaries(fitted, labels)
         held = np.unique(boundaries.scores(fitted).argmax(axis=1))
@@ -66,9 +65,10 @@ def fit_partition(
         return with_levels(partition, sample, points, fitted, sizes[order])
 
 
-def cluster_sample(sample: PointSample, fitted: Floats, k: int | None) -> Ints:
+def cluster_sample(sample: PointSample, fitted: Floats, k: int | None, remoteness: Floats) -> Ints:
     labels = find_clusters(sample) if k is None else cluster_into(sample, k)
-    return self_train(sample, fitted, labels)
+    labels = self_train(sample, fitted, labels)
+    return set_apart(sample, labels, remoteness, keep_count=k is not None)
 
 
 def with_levels(

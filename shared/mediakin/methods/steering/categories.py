@@ -14,13 +14,13 @@ from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import PinnedBoundaries, Pins, SteeredPartition
 from mediakin.methods.steering.priors import NameMatches, Priors
 from mediakin.methods.steering.spreading import spread
-from mediakin.numeric.blocks import Floats, Ints, exact_directions, normalise, serial_blas
+from mediakin.numeric.blocks import Floats, Ints, Mask, exact_directions, normalise, serial_blas
 from mediakin.numeric.kmeans import by_falling_size
 from mediakin.numeric.neighbours import largest, renumbered
 from mediakin.numeric.sampling import distinct_rows
 
 MOST_EXAMPLES = 2000  # that are learnt from; the others are only kept in their classes
-BEST_PER_NAME = 10  # join the sample, so that a rare category is not missed
+BEST_PER_CLASS = 10  # join the sample, so that a rare category is not missed
 FEWEST_TO_DIVIDE = 6  # fewer objects that fit no category stay together
 
 
@@ -32,19 +32,22 @@ class Guidance:
     only: bool = False  # whether to make no other cluster
 
 
-def fit_steered(points: Floats, guidance: Guidance, k: int | None, seed: int) -> SteeredPartition:
+def fit_steered(
+    points: Floats, guidance: Guidance, k: int | None, seed: int, remoteness: Floats | None = None
+) -> SteeredPartition:
     """`k` counts all clusters that hold objects. It never takes a category away."""
     rng = np.random.default_rng(seed)
+    remoteness = np.ones(len(points), np.float32) if remoteness is None else remoteness
     with serial_blas():
         examples = guidance.examples.first_of_each(MOST_EXAMPLES)
         best = (
-            largest(np.nan_to_num(it.scores.T, nan=-np.inf), BEST_PER_NAME)[
+            largest(np.nan_to_num(it.scores.T, nan=-np.inf), BEST_PER_CLASS)[
                 np.any(it.scores > 1, 0)
             ]
             for it in guidance.media
         )
-        rows, sample = sample_with(points, [examples.rows, *best], rng)
-        fitted = np.asarray(points[rows], np.float32)
+        rows, sample = sample_with(points, [examples.rows, *best], remoteness, rng)
+        fitted, remoteness = np.asarray(points[rows], np.float32), remoteness[rows]
         media = [replace(it, scores=it.scores[rows]) for it in guidance.media]
         count = len(guidance.categories)
         priors = Priors(
@@ -61,27 +64,30 @@ def fit_steered(points: Floats, guidance: Guidance, k: int | None, seed: int) ->
             prior, start = priors.scores, priors.smooth(priors.scores)
             if not guidance.only and (k is None or k > matched):
                 prior, start = priors.beside_clusters(
-                    cluster_sample(sample, fitted, k and min(k, len(rows)))
+                    cluster_sample(sample, fitted, k and min(k, len(rows)), remoteness)
                 )
             labels = spread(normalise(fitted), prior, start, priors.examples, priors.smooth)
         if (left := labels >= matched).any():
             wanted = k and max(1, k - len(np.unique(labels[~left])))
-            labels[left] = matched + _cluster_rest(sample, fitted, np.flatnonzero(left), wanted)
+            labels[left] = matched + _cluster_rest(sample, fitted, remoteness, left, wanted)
         classes = np.append(priors.matched, count + np.arange(labels.max() + 1))[labels]
         return _partition(points, sample, fitted, classes, guidance)
 
 
 def sample_with(
-    points: Floats, wanted: Sequence[Ints], rng: np.random.Generator
+    points: Floats, wanted: Sequence[Ints], remoteness: Floats, rng: np.random.Generator
 ) -> tuple[Ints, PointSample]:
     """The rows that any fit would use, and then the `wanted` ones."""
-    rows = sample_rows(points, np.ones(len(points), np.float32), 1, rng)
+    rows = sample_rows(points, remoteness, 1, rng)
     rows = np.append(rows, np.setdiff1d(np.concatenate([it.ravel() for it in wanted]), rows))
     return rows, PointSample(*emphasised(np.asarray(points[rows], np.float32)), rng)
 
 
-def _cluster_rest(sample: PointSample, fitted: Floats, rows: Ints, k: int | None) -> Ints:
+def _cluster_rest(
+    sample: PointSample, fitted: Floats, remoteness: Floats, left: Mask, k: int | None
+) -> Ints:
     """About their own centre, as if they were the whole collection."""
+    rows = np.flatnonzero(left)
     points, families = fitted[rows], renumbered(sample.families[rows])
     distinct = len(distinct_rows([points], np.arange(len(rows)), len(rows), exact_directions))
     k = k and min(k, distinct)
@@ -90,7 +96,7 @@ def _cluster_rest(sample: PointSample, fitted: Floats, rows: Ints, k: int | None
     for family in range(families.max() + 1):
         points[families == family] -= points[families == family].mean(axis=0)
     rest = PointSample(emphasised(points)[0], families, sample.rng, k or 1)
-    return cluster_sample(rest, points, k)
+    return cluster_sample(rest, points, k, remoteness[rows])
 
 
 def _partition(

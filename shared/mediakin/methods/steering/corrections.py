@@ -3,11 +3,12 @@
 import numpy as np
 
 from mediakin.methods.consensus.boundaries import fit_boundaries
-from mediakin.methods.steering.categories import MOST_EXAMPLES, sample_with
+from mediakin.methods.steering.categories import BEST_PER_CLASS, MOST_EXAMPLES, sample_with
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import PinnedBoundaries, Pins
 from mediakin.methods.steering.spreading import Smoother, spread
 from mediakin.numeric.blocks import Floats, Ints, normalise, one_hot, serial_blas
+from mediakin.numeric.neighbours import largest
 
 # Corrections are all errors, and say nothing of what was right. With a wider kernel than this,
 # they together draw away more right objects than wrong ones.
@@ -26,7 +27,10 @@ def learn_corrections(
     """
     with serial_blas():
         corrected = corrected.first_of_each(MOST_EXAMPLES)
-        rows, sample = sample_with(points, [corrected.rows], np.random.default_rng(seed))
+        # A small cluster that the sample missed would have no boundaries, and be drawn away whole.
+        wanted = [corrected.rows, largest(memberships.T, BEST_PER_CLASS)]
+        everywhere = np.ones(len(points), np.float32)
+        rows, sample = sample_with(points, wanted, everywhere, np.random.default_rng(seed))
         fitted, examples = np.asarray(points[rows], np.float32), corrected.within(rows)
         directions = normalise(fitted)
         # The root lets a second choice be heard.

@@ -1,6 +1,6 @@
 """A nested partition in which some clusters are the user's categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,13 @@ class Pins:
         factors = np.random.default_rng(0).integers(2**62, size=points.shape[1:]) * 2 + 1
         keys, firsts = np.unique(_keys(points[examples.rows], factors), return_index=True)
         return cls(factors, keys, examples.classes[firsts])
+
+    def updated(self, points: Floats, examples: ExampleRows) -> "Pins":
+        """These examples replace any others at their points. The class FREE releases a point."""
+        keys = np.append(_keys(points[examples.rows], self.factors), self.keys)
+        keys, firsts = np.unique(keys, return_index=True)
+        classes = np.append(examples.classes, self.classes)[firsts]
+        return Pins(self.factors, keys[classes != FREE], classes[classes != FREE])
 
     def __call__(self, points: Floats) -> Ints:
         """Each point's class, or FREE."""
@@ -54,6 +61,9 @@ class PinnedBoundaries(Boundaries):
 
     def labels(self, points: Floats) -> Ints:
         return in_blocks(lambda rows: self.scores(points[rows]).argmax(axis=1), len(points))
+
+    def pinning(self, points: Floats, examples: ExampleRows) -> "PinnedBoundaries":
+        return replace(self, pins=self.pins.updated(points, examples))
 
     def select(self, clusters: Ints) -> "PinnedBoundaries":
         numbers = np.full(len(self.offsets), FREE)
