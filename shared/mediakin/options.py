@@ -41,6 +41,7 @@ COLUMN_OPTIONS = (
     "audio_columns",
     "video_columns",
     "embedding_columns",
+    "ignored_columns",
     "label_column",
 )
 # These hold unless they are given.
@@ -108,6 +109,7 @@ class Options:
     audio_columns: tuple[str, ...] = ()
     video_columns: tuple[str, ...] = ()
     embedding_columns: tuple[str, ...] = ()  # the user's own vectors
+    ignored_columns: tuple[str, ...] = ()  # only carried along, whatever their headers say
     label_column: str | None = None  # examples of categories, and never a feature
     # Each subfolder of a source is one object, with every file beneath it.
     subfolder_objects: bool = False

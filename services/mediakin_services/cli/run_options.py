@@ -111,6 +111,13 @@ _OPTIONS = [
         multiple=True,
         help="A manifest column that holds vectors of your own. Repeatable.",
     ),
+    click.option(
+        "--ignore-column",
+        "ignored_columns",
+        metavar="NAME",
+        multiple=True,
+        help="A manifest column that is only carried along, whatever its header. Repeatable.",
+    ),
     click.option("--subfolder-objects", is_flag=True, help="Make each subfolder one object."),
     click.option("--max-pages", type=int, metavar="N", help="Crawl at most this many pages."),
     click.option("--depth", type=int, metavar="N", help="Follow links at most this deep."),

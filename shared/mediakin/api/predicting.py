@@ -44,6 +44,7 @@ class PredictionOptions(TypedDict, total=False):
     audio_columns: Sequence[str]
     video_columns: Sequence[str]
     embedding_columns: Sequence[str]
+    ignored_columns: Sequence[str]
     label_column: str | None
     transcribe: bool
     read_scans: bool

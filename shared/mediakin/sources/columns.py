@@ -57,8 +57,9 @@ class Columns:
         self._id = header_key(options.id_column) if options.id_column else None
         self.required = [name for names in named.values() for name in names]
         self.required += [options.id_column] if options.id_column else []
-        self.required += [options.label_column] if options.label_column else []
-        self._label = header_key(options.label_column) if options.label_column else None
+        carried = [*options.ignored_columns, *filter(None, [options.label_column])]
+        self.required += carried
+        self._carried = set(map(header_key, carried))
         self._titles_are_text = not options.text_columns
         self.roles = lru_cache(maxsize=4096)(self._roles)
         self._spare = lru_cache(maxsize=4096)(self._spare_headers)
@@ -101,7 +102,7 @@ class Columns:
         key = header_key(header)
         usual = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(key)), None)
         roles: set[Role] = {"id"} if key == self._id else set()
-        if key == self._label:
+        if key in self._carried:
             return frozenset(roles)
         if key in self._named:
             roles.add(self._named[key])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, BinaryIO
 
 from mediakin.medium import Medium
 from mediakin.options import Options
@@ -12,20 +12,23 @@ from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns
 from mediakin.sources.files import DOCUMENTS, extension, named_medium
 from mediakin.sources.shops import shop_of
 from mediakin.sources.trees import ANCHOR
-from mediakin.tables import Row, header_key
+from mediakin.tables import Row, header_key, read_table
 from mediakin.tables.cells import Embedded
 from mediakin.tables.rows import HEAD_ROWS
+from mediakin.tables.schema import Schema
 from mediakin.web.urls import is_url
 
 
-def as_objects(
-    rows: Iterator[Row], options: Options, is_frame: bool = False
+def read_objects(
+    content: BinaryIO, source: str, schema: Schema, options: Options
 ) -> tuple[Iterator[Row], Options]:
     """A row for each object, and the options with the columns that the table implies.
 
     A frame keeps its rows, since its owner will join the result to them.
     """
+    options, is_frame = _with_typed_columns(options, schema), bool(schema.frame)
     columns = Columns(options)
+    rows: Iterator[Row] = read_table(content, source, columns.is_known)
     linked = (_with_objects(row, columns) if row.links or row.pictures else row for row in rows)
     head = list(islice(linked, HEAD_ROWS))
     headers = list(dict.fromkeys(header for row in head for header in row.cells))
@@ -54,6 +57,19 @@ def with_file_column(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
         if 2 * sum(_is_file_name(row.cells.get(header, "")) for row in head) > len(head):
             return (it._replace(cells=it.cells | {"file": it.cells.get(header, "")}) for it in rows)
     return rows
+
+
+def _with_typed_columns(options: Options, schema: Schema) -> Options:
+    """A column of pictures is used whatever its header, unless another one has that role."""
+    if arrays := [header for header, medium in schema.media.items() if medium == "embedding"]:
+        options = replace(options, embedding_columns=(*options.embedding_columns, *arrays))
+    for header, medium in schema.media.items():
+        columns = Columns(options)
+        roles = {role for other in schema.types for role in columns.roles(other)}
+        if medium not in roles and not columns.roles(header) & CONTENT_ROLES:
+            named: dict[str, Any] = {f"{medium}_columns": (header,)}
+            options = replace(options, **named)
+    return options
 
 
 def _is_file_name(cell: str) -> bool:

@@ -20,7 +20,7 @@ from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
 from mediakin.sources.embedded import EmbeddedFiles
 from mediakin.sources.files import WORKBOOKS, extension, named_medium, stem
-from mediakin.sources.layouts import as_objects
+from mediakin.sources.layouts import read_objects
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import Found, files_in, media_folders
 from mediakin.sources.texts import printable, sampled, text_item, with_whole
@@ -34,7 +34,7 @@ from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
 
 OTHER_SHEET = "is not read, since a manifest is one sheet: save it as a file of its own"
-_UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless %s names it."
+_UNUSED = "%s: the column %r holds %s, which are neither used nor kept unless it is chosen%s."
 
 logger = logging.getLogger(__name__)
 
@@ -89,27 +89,12 @@ class Manifest:
     def _rows(self, content: BinaryIO) -> Iterator[Row]:
         """A row for each object. Also settles what the columns mean."""
         self._drop_absent_columns(content)
-        self._take_schema(read_schema(content, self._source))
-        rows = read_table(content, self._source, self._columns.is_known)
-        objects, self._options = as_objects(rows, self._options, bool(self._schema.frame))
+        self._schema = read_schema(content, self._source)
+        if self._schema.frame:
+            self._source = self._schema.frame.name
+        objects, self._options = read_objects(content, self._source, self._schema, self._options)
         self._columns = Columns(self._options)
         return objects
-
-    def _take_schema(self, schema: Schema) -> None:
-        """A column of pictures is used whatever its header, unless another one has that role."""
-        self._schema = schema
-        if schema.frame:
-            self._source = schema.frame.name
-        if arrays := [header for header, medium in schema.media.items() if medium == "embedding"]:
-            with_arrays = (*self._options.embedding_columns, *arrays)
-            self._options = replace(self._options, embedding_columns=with_arrays)
-            self._columns = Columns(self._options)
-        for header, medium in schema.media.items():
-            roles = {role for other in schema.types for role in self._columns.roles(other)}
-            if medium not in roles and not self._columns.roles(header) & CONTENT_ROLES:
-                named: dict[str, Any] = {f"{medium}_columns": (header,)}
-                self._options = replace(self._options, **named)
-                self._columns = Columns(self._options)
 
     def _keep_schema(self, headers: list[str]) -> None:
         schema = self._schema
@@ -214,7 +199,7 @@ class Manifest:
                 if not cell.is_spelt and header not in self._unused:
                     self._unused.add(header)
                     is_file = isinstance(cell, Embedded)
-                    held = ("files", "an option") if is_file else ("vectors", "--embedding-column")
+                    held = ("files", "") if is_file else ("vectors", " (--embedding-column)")
                     logger.warning(_UNUSED, self._source, header, *held)
         return fields
 
@@ -261,6 +246,6 @@ class Manifest:
             is_workbook = extension(self._source) in WORKBOOKS
             raise MediakinError(
                 f"{self._source} has no column called text, images, audio, video or url, only "
-                f"{shown}. Name the ones to use, as with --text-column, --image-column or "
-                "--embedding-column." + is_workbook * " To take it as a document, name its folder."
+                f"{shown}. Choose the columns to use (--text-column, --image-column or "
+                "--embedding-column)." + is_workbook * " To take it as a document, name its folder."
             )
