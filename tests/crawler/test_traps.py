@@ -101,8 +101,9 @@ def test_a_trap_is_in_the_jobs_state_while_the_crawl_goes_on(tmp_path):
 
     with Site({"/": page("home", links=["/shop?sale=on", "/a"]), "*": answer}) as site:
         job = next(job for job in rounds(tmp_path, site) if skipped_so_far(job))
-    assert causes(skipped_so_far(job)).keys() == {trap_reason(f"{site.url}/shop?sale=on&*")}
-    assert plan(job.receipts()).ready[0].stage == "fetch"
+    pattern, counts = f"{site.url}/shop?sale=on&*", plan(job.receipts()).stages[-1].crawl
+    assert causes(skipped_so_far(job)) == {trap_reason(pattern): counts.traps[pattern]}
+    assert counts.pages_waiting == 1
 
 
 def test_a_family_with_no_end_of_new_words_takes_only_what_is_left(tmp_path):

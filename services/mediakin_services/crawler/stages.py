@@ -14,7 +14,7 @@ from mediakin.web.packs import Pack
 from mediakin_services.crawler.cache import ResponseCache
 from mediakin_services.crawler.cookie_files import WHOLE, CookieFiles
 from mediakin_services.crawler.cookies import Jar
-from mediakin_services.crawler.frontier import Frontier
+from mediakin_services.crawler.frontier import NAMED_TRAPS, Frontier
 from mediakin_services.crawler.records import Batch, BatchReport
 from mediakin_services.crawler.rounds import next_shares
 from mediakin_services.crawler.scanning import scanner
@@ -76,11 +76,13 @@ def fetch(task: Task) -> None:
 
 
 def _counts(frontier: Frontier) -> CrawlCounts:
+    waiting = len(frontier.pages.keys() - frontier.trapped.keys())
     return CrawlCounts(
         pages=len(frontier.distinct_pages),
-        pages_waiting=min(len(frontier.pages), max(0, frontier.room)),
+        pages_waiting=min(waiting, max(0, frontier.room)),
         files=sum(isinstance(answer, Document) for answer in frontier.answers.media.values()),
         files_waiting=len(frontier.media),
+        traps=dict(frontier.traps[:NAMED_TRAPS]),
     )
 
 

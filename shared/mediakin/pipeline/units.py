@@ -39,6 +39,7 @@ class CrawlCounts(msgspec.Struct, frozen=True):
     pages_waiting: int
     files: int
     files_waiting: int
+    traps: dict[str, int] = {}  # by pattern, how many URLs are left out; only the largest few
 
 
 class Divided(msgspec.Struct, frozen=True, tag=True):
