@@ -2,8 +2,9 @@
 
 import logging
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import filelock
@@ -11,18 +12,23 @@ import msgspec
 
 from mediakin.errors import MediakinError
 from mediakin.result.paths import (
+    ASSIGNMENTS,
     CLASSIFIER,
     HISTORY,
     LABEL_TABLE,
     MEMBERSHIP_FILES,
     RUN,
+    SKIPPED,
     UNFINISHED,
     USER,
 )
 from mediakin.result.records import FORMAT
+from mediakin.storage.windows import require_closed, when_closed
 
 # What a file manager leaves in a folder that its user sees as empty.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+# The user's copies of tables in `data`. A spreadsheet may keep them open, so they can lag behind.
+_COPIES = (ASSIGNMENTS, SKIPPED)
 _DELETED = ".deleted.json"
 _QUIET_SECONDS = 2.0  # a wait that is worth a message
 _POLL_SECONDS = 0.005  # about what writing a label takes
@@ -52,6 +58,14 @@ def _holds_work(entry: Path) -> bool:
     if entry.name == Path(CLASSIFIER).name and entry.with_name(Path(HISTORY).name).exists():
         return any(it.name != Path(LABEL_TABLE).name for it in entry.iterdir())
     return entry.name not in _CLUTTER and (entry.is_dir() or entry.read_bytes().strip() != b"[]")
+
+
+def _files_under(folder: Path) -> list[Path]:
+    return [entry for entry in folder.rglob("*") if entry.is_file()]
+
+
+def _finish(step: Callable[[], object], target: Path) -> None:
+    when_closed(step, target, "The change is saved. Close it, and open the result again.")
 
 
 class OutputFolder:
@@ -115,16 +129,27 @@ class OutputFolder:
         One rename commits: after it, whoever opens the folder next completes the move.
         """
         (finished / USER).mkdir(exist_ok=True)  # so that the earlier one goes
-        finished.rename(self._incoming)
-        self._move_in()
+        self._commit(finished, self._incoming, {entry.name for entry in finished.iterdir()})
 
     def patch(self, draft: Path, deleted: Collection[str]) -> None:
         """Put in the files of `draft` and delete others, all together as in `publish`."""
         draft.mkdir(exist_ok=True)
         if deleted:
             (draft / _DELETED).write_bytes(msgspec.json.encode(list(deleted)))
-        draft.rename(self._patch)
+        written = (file.relative_to(draft).as_posix() for file in _files_under(draft))
+        self._commit(draft, self._patch, {*written, *deleted})
+
+    def _commit(self, draft: Path, committed: Path, changed: set[str]) -> None:
+        for name in changed.difference(_COPIES):
+            require_closed(self.path / name)
+        when_closed(partial(draft.rename, committed), draft, "Nothing has changed. Try again.")
         self._move_in()
+        for name in self._waiting_copies():
+            log.warning(
+                "%s is open in another program, so it lacks this change, which is saved. "
+                "Close it, and the next command on this result will bring it up to date.",
+                self.path / name,
+            )
 
     def refuse_to_discard(self) -> None:
         """Raise if the result holds what a new run could not make again."""
@@ -138,10 +163,27 @@ class OutputFolder:
             )
 
     def recover(self) -> None:
-        """Complete a move that was cut short."""
+        """Complete a move that was cut short, or that an open table held up."""
         if self._is_moving():
             with self.claimed():
                 pass
+        elif self._waiting_copies():
+            self._update_copies()
+            with suppress(OSError):  # unless one waits still, or a writer is at work
+                self._hidden.rmdir()
+
+    def _waiting_copies(self) -> list[str]:
+        return [name for name in _COPIES if (self._hidden / name).exists()]
+
+    def _update_copies(self) -> None:
+        """This needs no lock, as only the newest of each waits."""
+        for name in self._waiting_copies():
+            with suppress(PermissionError, FileNotFoundError):
+                (self._hidden / name).replace(self.path / name)
+
+    def _replace(self, entry: Path, target: Path) -> None:
+        is_copy = target.parent == self.path and target.name in _COPIES
+        _finish(partial(entry.replace, self._hidden / target.name if is_copy else target), target)
 
     def _is_moving(self) -> bool:
         return self._incoming.exists() or self._patch.exists()
@@ -151,12 +193,12 @@ class OutputFolder:
             with suppress(FileNotFoundError):
                 for key in msgspec.json.decode((self._patch / _DELETED).read_bytes()):
                     if (file := self.path / key).resolve().is_relative_to(self.path.resolve()):
-                        file.unlink(missing_ok=True)
+                        _finish(partial(file.unlink, missing_ok=True), file)
                 (self._patch / _DELETED).unlink()
-            for file in [entry for entry in self._patch.rglob("*") if entry.is_file()]:
+            for file in _files_under(self._patch):
                 target = self.path / file.relative_to(self._patch)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                file.replace(target)
+                self._replace(file, target)
             shutil.rmtree(self._patch)
         if self._incoming.exists():
             self._outgoing.mkdir(exist_ok=True)
@@ -166,12 +208,13 @@ class OutputFolder:
                     for earlier in MEMBERSHIP_FILES:
                         (self.path / earlier).unlink(missing_ok=True)
                 if target.is_dir():
-                    target.rename(self._outgoing / entry.name)
-                entry.replace(target)
+                    _finish(partial(target.rename, self._outgoing / entry.name), target)
+                self._replace(entry, target)
             shutil.rmtree(self.workspace, ignore_errors=True)
             self._incoming.rmdir()
             with suppress(OSError):
                 (self.path / USER).rmdir()
+        self._update_copies()
         shutil.rmtree(self._outgoing, ignore_errors=True)
 
     def _refuse_foreign(self) -> None:

@@ -5,12 +5,14 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import filelock
 
 from mediakin.errors import MediakinError
+from mediakin.storage.windows import when_closed
 
 _HIDDEN = ".mediakin-draft"
 # Stands in a folder that has to be filled entry by entry, and lists those entries.
@@ -30,7 +32,7 @@ def whole_file(out: Path) -> Iterator[BinaryIO]:
             yield file
         if real.exists():
             shutil.copymode(real, draft)
-        draft.replace(real)
+        when_closed(partial(draft.replace, real), out, "Close it, or name another file.")
 
 
 @contextmanager
