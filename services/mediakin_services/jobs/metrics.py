@@ -11,6 +11,23 @@ from mediakin.pipeline.units import Unit
 from mediakin_services.jobs.backend import ServiceLoad
 
 _SECONDS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600)
+_MEDIUM_STAGES = ("encode", "cluster")
+# Listed here, since a gateway does not import the services.
+STAGES = {
+    "crawler": ("schedule", "fetch"),
+    "separator": (
+        *("list_sources", "gather_pages", "read_pages", "find_boilerplate"),
+        *("separate", "compare", "survey", "attach_texts"),
+    ),
+    "text": (*_MEDIUM_STAGES, "fit_encoder"),
+    "image": (*_MEDIUM_STAGES, "fit_encoder", "derive_text"),
+    "audio": (*_MEDIUM_STAGES, "derive_text"),
+    "video": (*_MEDIUM_STAGES, "fit_encoder"),
+    "mapper": ("cluster", "map_media"),
+    "combiner": ("combine", "report", "keep_for_undo"),
+    "indexer": ("index", "index_words"),
+    "classifier": ("prepare", "validate", "select", "predict", "vote"),
+}
 
 
 class Metrics:
@@ -29,10 +46,12 @@ class Metrics:
         self._waiting = self._gauge("mediakin_queue_depth", "Units that wait for a worker.")
         self._running = self._gauge("mediakin_units_running", "Units that are running.")
         self._workers = self._gauge("mediakin_worker_processes", "Processes that can run units.")
-        # Prometheus sees no increase in a counter whose first sample is 1.
+        # Prometheus sees no increase in a series whose first sample is already above 0.
         for service in SERVICES:
             for ending in get_args(Ending):
                 self._units.labels(service, ending)
+            for stage in STAGES[service]:
+                self._seconds.labels(service, stage)
 
     def task_ended(self, unit: Unit, end: TaskEnd) -> None:
         self._units.labels(unit.service, end.ending).inc()
