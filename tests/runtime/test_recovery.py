@@ -4,9 +4,11 @@ import time
 
 import pytest
 
+from mediakin.pipeline.plan import SERVICES
 from mediakin.pipeline.scheduler import MOST_DEATHS
+from mediakin_services.runtime.settings import RuntimeSettings
 from tests.support.services import LEASE_SECONDS, assert_same_clusters, wait_for_end
-from tests.support.waiting import wait_until
+from tests.support.waiting import has_ended, wait_until
 
 MID_JOB = "receipts/image.encode"
 RECOVERY_SECONDS = 30
@@ -85,6 +87,29 @@ def test_a_stopped_worker_hands_its_unit_back(services, worker, held, expected):
     worker.start()
     assert_same_clusters(services.result(job_id), expected)
     assert f"job={job_id} unit=image.encode.00000-000 started again" not in worker.output()
+
+
+def test_a_stopped_worker_with_time_finishes_its_unit_and_keeps_no_other_idle(
+    services, worker, manifest, expected
+):
+    worker.kill()
+    services.faults.hold(MID_JOB)
+    with services.worker(*SERVICES, processes=2, env={"MEDIAKIN_DRAIN_SECONDS": "600"}) as leaving:
+        job_id = services.submit(manifest, k=3)
+        child = services.faults.next_held()
+        leaving.process.terminate()
+        worker.start()
+        time.sleep(RuntimeSettings().drain_seconds + 1)
+        other = services.submit(manifest, k=3)
+        wait_until(lambda: units_done(services, other), RECOVERY_SECONDS)
+        services.gateway.client.cancel(other)
+
+        assert not has_ended(child)
+        services.faults.clear()
+        assert leaving.process.wait(60) == 0
+    assert_same_clusters(services.result(job_id), expected)
+    assert f"job={job_id} unit=image.encode.00000-000 done" in leaving.output()
+    assert other not in leaving.output()
 
 
 def test_a_unit_that_keeps_losing_its_process_fails_the_job(services, worker, manifest):

@@ -2,13 +2,22 @@ import re
 import signal
 import socket
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
 import redis
 import requests
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mediakin.client import Client
+from mediakin.errors import MediakinError
+from mediakin.pipeline.plan import SERVICES
+from mediakin_services.cli import up as up_module
+from mediakin_services.runtime.supervisor import choose_broker, worker_sizes
 from tests.support.collections import MEDIAKIN, mediakin_command
 from tests.support.services import Process, assert_same_clusters, wait_for_end
 from tests.support.waiting import wait_until
@@ -21,8 +30,8 @@ def private_home(folder):
 
 
 @contextmanager
-def running_up(folder):
-    command = [MEDIAKIN, "up", *ANY_PORTS, "--workers", 1]
+def running_up(folder, *options):
+    command = [MEDIAKIN, "up", *ANY_PORTS, "--workers", 1, *options]
     with Process(command, folder / "up.log", private_home(folder)) as up:
         wait_until(lambda: "Ctrl-C" in up.output() or up.process.poll() is not None)
         assert up.process.poll() is None, up.output()
@@ -33,11 +42,14 @@ def family(up):
     return psutil.Process(up.process.pid).children(recursive=True)
 
 
-def test_up_runs_jobs_behind_passwords_restarts_redis_and_stops_cleanly(
+def test_up_runs_jobs_behind_passwords_with_a_joined_worker_restarts_redis_and_stops_cleanly(
     tmp_path, manifest, expected
 ):
     (tmp_path / "flowerconfig.py").write_text("raise SystemExit('ran a file in the folder')")
-    with running_up(tmp_path) as up:
+    joining = Process(
+        [MEDIAKIN, "worker", "image", "--workers", 3], tmp_path / "join.log", private_home(tmp_path)
+    )
+    with running_up(tmp_path, "--scale", "image=0", "--scale", "text=2") as up, joining:
         link = re.search(r"Gateway +(\S+)", up.output())[1]
         flower, *login = re.search(
             r"Flower +(\S+) +user (\S+), password (\S+)", up.output()
@@ -62,11 +74,25 @@ def test_up_runs_jobs_behind_passwords_restarts_redis_and_stops_cleanly(
         job_id = client.wait(client.submit(manifest, k=3).id).id
         client.download(job_id, tmp_path / "result")
         assert_same_clusters(tmp_path / "result", expected)
-        wait_until(
-            lambda: (
-                job_id in requests.get(f"{flower}/api/tasks", auth=tuple(login), timeout=60).text
-            )
+        assert f"job={job_id} unit=image.encode.00000-000 done" in joining.output()
+        gateway, _, token = link.partition("/#token=")
+        metrics = requests.get(
+            f"{gateway}/metrics", headers={"Authorization": f"Bearer {token}"}, timeout=60
         )
+        counts = dict(re.findall(r'processes{service="(\w+)"} (\d)', metrics.text))
+        assert counts == dict.fromkeys(SERVICES, "1") | {"text": "2", "image": "3"}
+
+        broker_file = Path(re.search(r"MEDIAKIN_BROKER_URL is in (.+)", up.output())[1])
+        assert broker_file.stat().st_mode & 0o077 == 0
+        assert urlsplit(broker_file.read_text()).password not in up.output() + joining.output()
+
+        def shown_by_flower():
+            tasks = requests.get(f"{flower}/api/tasks", auth=tuple(login), timeout=60).json()
+            return {(task["name"], task["args"]) for task in tasks.values()}
+
+        unit = ("image.encode", f"job={job_id} unit=image.encode.00000-000")
+        wait_until(lambda: unit in shown_by_flower())
+        assert ">args<" in requests.get(f"{flower}/tasks", auth=tuple(login), timeout=60).text
 
         listening[redis_port][1].kill()
         job_id = client.submit(manifest, k=2).id
@@ -78,11 +104,58 @@ def test_up_runs_jobs_behind_passwords_restarts_redis_and_stops_cleanly(
         wait_for_end(processes)
 
 
-def test_nothing_outlives_a_killed_up(tmp_path):
-    with running_up(tmp_path) as up:
+def test_up_holds_its_store_until_it_is_killed_and_nothing_outlives_it(tmp_path):
+    with running_up(tmp_path, "--redis-host", "127.0.0.2") as up:
+        port = int(re.search(r"Redis +127.0.0.2:(\d+)", up.output())[1])
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis("127.0.0.2", port, retry=None).ping()
+        second = mediakin_command("up", *ANY_PORTS, env=private_home(tmp_path))
+        assert "Another `mediakin up`" in second.stderr
+        elsewhere = private_home(tmp_path) | {"MEDIAKIN_STORE": str(tmp_path / "other")}
+        assert "same MEDIAKIN_STORE" in mediakin_command("worker", "all", env=elsewhere).stderr
+
         processes = family(up)
         up.kill()
         wait_for_end(processes)
+    late = mediakin_command("worker", "all", env=private_home(tmp_path))
+    assert "first start `mediakin up`" in late.stderr
+
+
+@given(st.integers(1, 4), st.dictionaries(st.sampled_from(SERVICES), st.integers(0, 4)))
+def test_each_service_gets_the_processes_that_were_asked_for(processes, scale):
+    sizes = worker_sizes(processes, scale)
+
+    for service in SERVICES:
+        own = {services: count for services, count in sizes.items() if service in services}
+        assert sum(own.values()) == scale.get(service, processes)
+        assert service not in scale or own.keys() <= {(service,)}
+    assert all(sizes)
+    assert all(sizes.values())
+
+
+def test_a_restart_keeps_the_broker_unless_its_port_is_taken():
+    last = choose_broker("localhost", 0, "")
+
+    assert choose_broker("127.0.0.1", 0, last.url) == last
+    with socket.create_server((last.host, last.port)):
+        assert choose_broker("127.0.0.1", 0, last.url).password != last.password
+        with pytest.raises(MediakinError, match="--redis-port"):
+            choose_broker("127.0.0.1", last.port, last.url)
+    assert choose_broker("127.0.0.1", 0, "redis://:@127.0.0.1:damaged").password
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "", "::1"])
+def test_redis_listens_on_one_address_only(host):
+    with pytest.raises(MediakinError, match="--redis-host"):
+        choose_broker(host, 0, "")
+
+
+@pytest.mark.parametrize("pair", ["images=2", "image", "image=-1", "image=1.5"])
+def test_a_wrong_scale_is_refused_with_the_services(pair):
+    run = CliRunner().invoke(up_module.command, ["--scale", pair])
+
+    assert run.exit_code == 2
+    assert ", ".join(SERVICES) in run.output
 
 
 def test_up_says_how_to_get_a_server(tmp_path):

@@ -108,8 +108,9 @@ def test_a_worker_with_another_store_fails_the_job_with_the_cause(services, mani
         ("all", "redis://:s3cret/x@127.0.0.1", "Percent-encode"),
     ],
 )
-def test_a_wrong_start_gets_one_line_without_the_password(service, broker_url, cause):
-    run = mediakin_command("worker", service, env={"MEDIAKIN_BROKER_URL": broker_url})
+def test_a_wrong_start_gets_one_line_without_the_password(service, broker_url, cause, tmp_path):
+    env = {"MEDIAKIN_BROKER_URL": broker_url, "MEDIAKIN_STORE": str(tmp_path)}
+    run = mediakin_command("worker", service, env=env)
 
     assert run.returncode
     [line] = run.stderr.splitlines()

@@ -57,7 +57,15 @@ class Dispatcher:
             # Noted first: if sending fails, `reconcile` finds the unit missing.
             self._sent[TaskId(attempt, task.unit)] = _Sent(celery_id)
             arguments = (*attempt, str(task.unit), task.isolate_items)
-            self._app.send_task(TASK, arguments, task_id=celery_id, queue=task.unit.service)
+            self._app.send_task(
+                TASK,
+                arguments,
+                task_id=celery_id,
+                queue=task.unit.service,
+                # What Flower shows as the task's name and arguments.
+                shadow=f"{task.unit.service}.{task.unit.stage}",
+                argsrepr=f"job={attempt.job_id} unit={task.unit}",
+            )
 
     def receive(self, report: TaskReport) -> None:
         attempt, unit = report.task_id

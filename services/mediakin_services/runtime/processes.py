@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import IO, cast
 
 from mediakin.errors import MediakinError
@@ -17,6 +18,17 @@ from mediakin_services.runtime import die_with_parent
 _PYTHON = (sys.executable, "-P", "-m")
 LOOPBACK = "127.0.0.1"
 FLOWER_USER = "mediakin"
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int
+    password: str = field(repr=False)
+
+    @property
+    def url(self) -> str:
+        return f"redis://:{self.password}@{self.host}:{self.port}/0"
 
 
 class Supervised:
@@ -76,11 +88,11 @@ def redis_server() -> str:
     )
 
 
-def redis_process(port: int, password: str) -> Supervised:
+def redis_process(broker: Broker) -> Supervised:
     configuration = f"""
-        bind {LOOPBACK}
-        port {port}
-        requirepass {password}
+        bind {broker.host}
+        port {broker.port}
+        requirepass {broker.password}
         save ""
         # A name of its own, so that no dump.rdb in the working folder is loaded.
         dbfilename mediakin-never-written.rdb

@@ -13,8 +13,6 @@ from mediakin_services.jobs.states import UnknownJobError
 from mediakin_services.jobs.storage import STORE_ERRORS
 from mediakin_services.runtime.messages import TaskId, TaskReport
 
-DRAIN_SECONDS = 5  # for which a stopping worker lets its units go on
-
 
 class Runner:
     def __init__(self, registry: Registry, look_seconds: float) -> None:
@@ -39,9 +37,9 @@ class Runner:
         reason = failure_message(end.error, str(task.unit)) if end.error else ""
         return TaskReport(task_id, end.ending, end.receipt, reason)
 
-    def drain(self) -> None:
-        """Hand back the units that do not finish soon."""
-        self._closing_time = min(self._closing_time, time.monotonic() + DRAIN_SECONDS)
+    def drain(self, seconds: float) -> None:
+        """Hand back the units that do not finish in this time."""
+        self._closing_time = min(self._closing_time, time.monotonic() + seconds)
 
     def _must_stop(self, task_id: TaskId) -> bool:
         try:

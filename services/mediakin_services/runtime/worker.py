@@ -15,6 +15,7 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 from kombu.transport.virtual import QoS
+from msgspec.structs import replace
 from redis import RedisError
 
 from mediakin.pipeline.units import Unit
@@ -43,8 +44,9 @@ class Worker:
     def __init__(self, services: Sequence[str], processes: int) -> None:
         settings = from_environment(ServiceSettings)
         self._timing = from_environment(RuntimeSettings)
-        self._ledger = Ledger(broker_url(settings), self._timing.lease_seconds)
-        self._app = celery_app(broker_url(settings))
+        url = broker_url(settings)
+        self._ledger = Ledger(url, self._timing.lease_seconds)
+        self._app = celery_app(url)
         self._runner = Runner(Registry(Store(settings.store)), self._timing.heartbeat_seconds)
         self._offer = Offer(socket.gethostname(), tuple(services), processes)
         self._stopping = False
@@ -123,7 +125,7 @@ class Worker:
 
     def _on_shutting_down(self, **_: object) -> None:
         self._stopping = True
-        self._runner.drain()
+        self._runner.drain(self._timing.drain_seconds)
 
     def _keep_beating(self) -> None:
         while True:
@@ -133,7 +135,11 @@ class Worker:
 
     def _beat(self) -> None:
         with self._lock, suppress(RedisError):
-            self._ledger.heartbeat(None if self._stopping else self._offer, self._held)
+            # The leader counts a stopping worker's units against all processes of their service.
+            # If their own were withdrawn, as many elsewhere would stand idle until they end.
+            processes = len(self._held) if self._stopping else self._offer.processes
+            offer = replace(self._offer, processes=processes) if processes else None
+            self._ledger.heartbeat(offer, self._held)
 
 
 class _PromptConsumer(Consumer):
