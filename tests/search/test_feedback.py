@@ -5,7 +5,7 @@ import pytest
 
 import mediakin
 from mediakin import MediakinError
-from mediakin.search.feedback import FeedbackLog, read_files
+from mediakin.search.feedback import FeedbackLog, forget_objects, read_files
 from mediakin.search.query import Query
 
 
@@ -24,6 +24,18 @@ def test_a_chosen_hit_rises_for_the_same_query_only(copy):
     copy.give_feedback("dinner", saved="020")
     assert before > opened > place(mediakin.load(copy.store.folder), "020", text="dinner")
     assert copy.search("stadium") == other
+
+
+def test_saved_hits_are_listed_until_they_are_unsaved_or_removed(copy):
+    before = place(copy, "020", text="dinner")
+    copy.give_feedback("dinner", saved=["020", "021"], opened="003")
+    copy.give_feedback(like="000", saved="001")
+    listed = [(it.id, it.words) for it in copy.saved_hits()]
+    assert listed == [("001", ""), ("021", "dinner"), ("020", "dinner")]
+    copy.searcher.unsave(Query.of("dinner").key, ["020", "021", "003"])
+    assert place(copy, "020", text="dinner") == before
+    forget_objects(copy.store, {"001"})
+    assert copy.saved_hits() == []
 
 
 def test_hits_that_were_saved_together_draw_each_other(copy):

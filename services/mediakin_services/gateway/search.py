@@ -1,6 +1,8 @@
 """Searching a finished job, and teaching it."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +19,7 @@ from mediakin.search.messages import (
     TOO_LARGE,
     Feedback,
     ImportedLists,
+    SavedHit,
     SearchReply,
     SearchRequest,
 )
@@ -35,15 +38,8 @@ def search(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Find objects by any mix of texts, files and objects."""
     searcher = gateway.result(job_id).searcher
     asked = decoded(body, SearchRequest)
-    if asked.n > MOST_HITS:
-        raise MediakinError(f"n may be at most {MOST_HITS:,}.")
-    with tempfile.TemporaryDirectory() as folder:
-        files: list[QueryFile] = []
-        for sent in asked.files[: MOST_EXAMPLES + 1]:  # one too many is enough to be refused
-            files.append(file := QueryFile(sent.name, Path(folder, str(len(files)))))
-            file.path.write_bytes(sent.content)
-        query = Query(several(asked.text), tuple(files), several(asked.like))
-        hits = searcher.search(query, asked, partial(_encode, gateway))
+    with received(asked) as query:
+        hits = searcher.search(query, asked, partial(encode, gateway))
         return reply(SearchReply(query.key, hits))
 
 
@@ -52,8 +48,17 @@ def give_feedback(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Note which hits of a query were opened or saved."""
     searcher = gateway.result(job_id).searcher
     feedback = decoded(body, Feedback)
-    searcher.give_feedback(feedback.query, feedback.opened, feedback.saved)
+    if feedback.opened or feedback.saved or not feedback.unsaved:
+        searcher.give_feedback(feedback.query, feedback.opened, feedback.saved, feedback.words)
+    if feedback.unsaved:
+        searcher.unsave(feedback.query, feedback.unsaved)
     return Response(status_code=204)
+
+
+@router.get("/saved", **returns(list[SavedHit]))
+def saved_hits(gateway: Gateway, job_id: JobId) -> Response:
+    """The hits that were saved, the newest first."""
+    return reply(gateway.result(job_id).searcher.saved_hits())
 
 
 @router.post("/lists", openapi_extra=takes("text/csv"), **returns(ImportedLists))
@@ -65,7 +70,20 @@ def import_lists(gateway: Gateway, job_id: JobId, body: Body) -> Response:
         return reply(result.import_lists(Path(folder, "the table")))
 
 
-def _encode(
+@contextmanager
+def received(asked: SearchRequest) -> Iterator[Query]:
+    """Its files last as long as the block."""
+    if asked.n > MOST_HITS:
+        raise MediakinError(f"n may be at most {MOST_HITS:,}.")
+    with tempfile.TemporaryDirectory() as folder:
+        files: list[QueryFile] = []
+        for sent in asked.files[: MOST_EXAMPLES + 1]:  # one too many is enough to be refused
+            files.append(file := QueryFile(sent.name, Path(folder, str(len(files)))))
+            file.path.write_bytes(sent.content)
+        yield Query(several(asked.text), tuple(files), several(asked.like))
+
+
+def encode(
     gateway: Context, encoding: QueryEncoding, example: str | QueryFile
 ) -> list[EncodedQuery]:
     pool = gateway.text_encoder if isinstance(example, str) else gateway.file_encoder

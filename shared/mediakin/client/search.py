@@ -37,9 +37,14 @@ class _RemoteEngine:
         response = self._post("", msgspec.json.encode(asked))
         return self.gateway.decode(response, messages.SearchReply).hits
 
-    def give_feedback(self, key: str, opened: Sequence[str], saved: Sequence[str]) -> None:
-        feedback = messages.Feedback(key, tuple(opened), tuple(saved))
+    def give_feedback(
+        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
+    ) -> None:
+        feedback = messages.Feedback(key, tuple(opened), tuple(saved), words=words)
         self._post("/feedback", msgspec.json.encode(feedback))
+
+    def saved_hits(self) -> list[messages.SavedHit]:
+        return self.gateway.get(f"{self.path}/saved", list[messages.SavedHit])
 
     def import_lists(self, path: Path) -> messages.ImportedLists:
         response = self._post("/lists", path.read_bytes(), "text/csv")

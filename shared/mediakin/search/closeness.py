@@ -4,12 +4,13 @@ Scores cannot tell: they are centred on the collection. The encoders' own cosine
 """
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from mediakin.collection.features import Slots
 from mediakin.medium import Medium
-from mediakin.numeric.blocks import Floats, Mask, normalise
+from mediakin.numeric.blocks import TINY, Floats, Mask, normalise
 from mediakin.search.encoding import EncodedQuery
 from mediakin.search.index import MediumIndex
 from mediakin.search.space import MediumProjection, SearchSpace
@@ -27,6 +28,15 @@ GOOD_COSINES = {
 }
 # Once one object shows that the subject is there, this share of that cosine will do for others.
 BESIDE_GOOD = 0.75
+_BEST_WEAK = 0.49  # so that no weak hit reads as 50%
+
+
+class Verdicts(NamedTuple):
+    """For each object."""
+
+    good: Mask
+    by_sight: Mask  # good by its pictures alone
+    closeness: Floats  # its best cosine over the limit. NaN if it cannot be judged
 
 
 def match_well(
@@ -35,12 +45,13 @@ def match_well(
     encoders: Mapping[Medium, str],
     texts: Sequence[EncodedQuery],
     slots: Slots,
-) -> tuple[Mask, Mask]:
-    """For rising `slots`: whether any part is close to any of the texts, and if only by sight.
+) -> Verdicts:
+    """For rising `slots`: whether any part is close to any of the texts.
 
     An object that only the network ties to words passes only if none can be judged.
     """
-    judged, by_text, by_sight = np.zeros((3, len(slots)), bool)
+    by_text, by_sight = np.zeros((2, len(slots)), bool)
+    closeness = np.full(len(slots), np.nan, np.float32)
     for medium, parts in indexes.items():
         if (limit := GOOD_COSINES.get(encoders[medium])) is None:
             continue
@@ -48,8 +59,21 @@ def match_well(
         for text in texts:
             cosines = _best_cosines(parts, space.projections[medium], medium, text, slots)
             good |= (cosines >= BESIDE_GOOD * limit) & (cosines >= limit).any()
-            judged |= ~np.isnan(cosines)
-    return by_text | by_sight | (not judged.any()), by_sight & ~by_text
+            closeness = np.fmax(closeness, cosines / limit)
+    return Verdicts(by_text | by_sight | np.isnan(closeness).all(), by_sight & ~by_text, closeness)
+
+
+def graded(scores: Floats, good: Mask, best_closeness: float) -> Floats:
+    """How well each object matches words: from 0.5 to 1 if it is good, and else below 0.5.
+
+    The best closeness says how high the best object gets, with twice the limit as 1. The others
+    follow in proportion to their scores, so that a lower rank never shows a better match.
+    """
+    best = min(best_closeness / 2, 1)
+    shares = np.maximum(scores, 0) / max(scores.max(initial=0), TINY)
+    above, below = max(best - 0.5, 0), min(max(best, 0), _BEST_WEAK)
+    matches: Floats = np.where(good, 0.5 + above * shares, below * shares)
+    return matches
 
 
 def _best_cosines(

@@ -5,7 +5,7 @@ Both name objects by id and lie in the result's `user` folder, so they outlast a
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,7 +13,9 @@ import msgspec
 
 from mediakin.result.paths import FEEDBACK
 from mediakin.result.revising import revising
+from mediakin.search.messages import SavedHit
 from mediakin.storage.store import Store
+from mediakin.words.labels import shortened
 
 OPENED = 0.25
 SAVED = 1.0
@@ -28,19 +30,22 @@ class Ranked(msgspec.Struct, frozen=True):
 
 
 class Records(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One file. Both are keyed by `Query.key`, then by object id."""
+    """One file. The first two are keyed by `Query.key`, then by object id."""
 
     chosen: dict[str, dict[str, float]] = {}
     lists: dict[str, dict[str, Ranked]] = {}
+    saved: list[SavedHit] = []  # the oldest first
 
 
 class FeedbackLog:
     def __init__(self, files: Iterable[bytes]) -> None:
         self._chosen: dict[str, dict[str, float]] = {}
         self._lists: dict[str, dict[str, Ranked]] = {}
+        self.saved: list[SavedHit] = []
         for content in files:
             records = msgspec.json.decode(content, type=Records)
             self._lists |= records.lists
+            self.saved += records.saved
             for key, weights in records.chosen.items():
                 _gain(self._chosen.setdefault(key, {}), weights)
         self.queries_of: dict[str, set[str]] = defaultdict(set)
@@ -84,11 +89,23 @@ def read_files(result: Store) -> list[bytes]:
     return [store.read(key) for key in store.keys() if key.endswith(".json")]  # noqa: SIM118
 
 
-def record_choices(result: Store, key: str, opened: Iterable[str], saved: Iterable[str]) -> None:
+def record_choices(
+    result: Store, key: str, opened: Iterable[str], saved: Sequence[str], words: str
+) -> None:
     with _changing(result, "feedback.json") as records:
         chosen = records.chosen.setdefault(key, {})
         _gain(chosen, dict.fromkeys(opened, OPENED))
         _gain(chosen, dict.fromkeys(saved, SAVED))
+        records.saved[:] = _without(records.saved, key, saved)
+        records.saved.extend(SavedHit(it, key, shortened(words)) for it in dict.fromkeys(saved))
+
+
+def forget_saved(result: Store, key: str, ids: Sequence[str]) -> None:
+    """They also lose the rank that they had gained for this query."""
+    with _changing(result, "feedback.json") as records:
+        records.saved[:] = _without(records.saved, key, ids)
+        for object_id in ids:
+            records.chosen.get(key, {}).pop(object_id, None)
 
 
 def record_lists(result: Store, lists: Mapping[str, dict[str, Ranked]]) -> None:
@@ -106,6 +123,7 @@ def forget_objects(result: Store, ids: Set[str]) -> None:
         for by_id in kept:
             for object_id in ids & by_id.keys():
                 del by_id[object_id]
+        records.saved[:] = [it for it in records.saved if it.id not in ids]
         store.write_json(key, records)
 
 
@@ -117,6 +135,11 @@ def _changing(result: Store, name: str) -> Iterator[Records]:
         records = result.read_json(key, Records) if result.exists(key) else Records()
         yield records
         draft.write_json(key, records)
+
+
+def _without(saved: list[SavedHit], key: str, ids: Iterable[str]) -> list[SavedHit]:
+    gone = set(ids)
+    return [it for it in saved if it.query != key or it.id not in gone]
 
 
 def _gain(weights: dict[str, float], gains: Mapping[str, float]) -> None:

@@ -109,6 +109,7 @@ class Showing:
             page=page_of(item),
             seconds=span if item.medium in ("audio", "video") else None,
             weak=self._match.weak,
+            match=self._match.quality,
         )
 
     def _of_text(

@@ -37,11 +37,21 @@ class SearchReply(msgspec.Struct, frozen=True):
 
 
 class Feedback(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The ids of the objects that were opened or saved for a query."""
+    """The ids of the objects that were opened or saved for a query, or are saved no longer."""
 
     query: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     opened: tuple[str, ...] = ()
     saved: tuple[str, ...] = ()
+    unsaved: tuple[str, ...] = ()
+    words: str = ""  # the query's, to list the saved hits by
+
+
+class SavedHit(msgspec.Struct, frozen=True):
+    """An object that was saved as an answer. `words` is empty if the query had none."""
+
+    id: str
+    query: str
+    words: str
 
 
 class ImportedLists(msgspec.Struct, frozen=True):

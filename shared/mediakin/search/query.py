@@ -106,6 +106,7 @@ class Hit(msgspec.Struct, frozen=True):
     matched: str = ""  # the query's words as the object has them; empty if only the meaning matched
     matched_in: str = ""  # "id", "title", "file name" or a column, if not in the excerpt
     weak: bool = False  # it does not match the query's words well, but nothing else is nearer
+    match: float = 0  # how well, from 0 to 1; a weak hit has less than 0.5
 
 
 def _digest(path: Path) -> str:

@@ -19,6 +19,12 @@ class Match(NamedTuple):
     score: float
     part: tuple[Medium, int] | None  # its best one, by its row in that medium's index
     weak: bool = False
+    grade: float | None = None  # if the query's words could be judged
+
+    @property
+    def quality(self) -> float:
+        """From 0 to 1. Without a grade it is the score, a cosine that is 1 for the same content."""
+        return round(min(max(self.score, 0), 1) if self.grade is None else self.grade, 4)
 
 
 def rank(

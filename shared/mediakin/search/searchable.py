@@ -10,13 +10,16 @@ from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.options import Location, several
 from mediakin.search import query
-from mediakin.search.messages import ImportedLists
+from mediakin.search.messages import ImportedLists, SavedHit
 from mediakin.search.query import Granularity, Hit, Locations, Query, QueryFile, Scope, Strings
 
 
 class Engine(Protocol):
     def search(self, query: Query, scope: Scope) -> list[Hit]: ...
-    def give_feedback(self, key: str, opened: Sequence[str], saved: Sequence[str]) -> None: ...
+    def give_feedback(
+        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
+    ) -> None: ...
+    def saved_hits(self) -> list[SavedHit]: ...
     def import_lists(self, path: Path) -> ImportedLists: ...
 
 
@@ -58,8 +61,13 @@ class Searchable:
     ) -> None:
         """Note the ids of the objects that were opened or saved for a query."""
         with _as_files(vectors) as saved_vectors:
-            key = Query.of(text, files, like, saved_vectors).key
-        self.searcher.give_feedback(key, several(opened), several(saved))
+            asked = Query.of(text, files, like, saved_vectors)
+            key, words = asked.key, ", ".join(asked.texts)
+        self.searcher.give_feedback(key, several(opened), several(saved), words)
+
+    def saved_hits(self) -> list[SavedHit]:
+        """Each with the words of its query, the newest first."""
+        return self.searcher.saved_hits()
 
     def import_lists(self, table: Location) -> ImportedLists:
         """Learn from another search engine's results: `query`, `id`, maybe `rank` and `label`."""

@@ -1,10 +1,11 @@
 """A result, ready for queries."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,19 @@ from mediakin.errors import MediakinError
 from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.numeric.blocks import Mask, normalise
 from mediakin.options import Preset, several
-from mediakin.search.closeness import match_well
+from mediakin.search.closeness import graded, match_well
 from mediakin.search.encoding import EncodedQuery, QueryEncoding, encode_query
 from mediakin.search.exact import Exact, find_exact, quoted_phrases, together
-from mediakin.search.feedback import FeedbackLog, read_files, record_choices, record_lists
+from mediakin.search.feedback import (
+    FeedbackLog,
+    forget_saved,
+    read_files,
+    record_choices,
+    record_lists,
+)
 from mediakin.search.hits import Showing
 from mediakin.search.index import Index, MediumIndex
-from mediakin.search.messages import ImportedLists
+from mediakin.search.messages import MOST_HITS, ImportedLists, SavedHit
 from mediakin.search.query import Hit, Query, QueryFile, Scope
 from mediakin.search.query_vectors import VISIBLE, Example, QueryVectors
 from mediakin.search.ranking import Match, rank
@@ -35,10 +42,19 @@ MOST_RECALLED = 5  # earlier answers that join the examples
 # Words score higher with a stray text than with the right picture. Where both are ranked, this
 # goes to an object that matches well by its pictures alone.
 SIGHT_BONUS = 0.35
+FIRST_ROUND = 1000  # objects that are ranked to find all good ones, which takes milliseconds
 
 EncodeQuery = Callable[[QueryEncoding, str | QueryFile], list[EncodedQuery]]
 # From conditions on columns to whether the object in each slot meets them.
 Passing = Callable[[Sequence[str]], Mask]
+
+
+class WholeAnswer(NamedTuple):
+    """A whole answer: what matches well, and then the nearest of the rest."""
+
+    matches: list[Match]
+    good: int | None  # how many of them match well. None if the query cannot be judged
+    hits: list[Hit]  # for the first of them
 
 
 class Searcher:
@@ -58,9 +74,39 @@ class Searcher:
         self, query: Query, scope: Scope, encode_query: EncodeQuery = encode_query
     ) -> list[Hit]:
         """The best first. The objects in `query.like` are not among them."""
+        with self._ranking(query, scope, encode_query) as (ranked, hits):
+            return hits(ranked(scope.n)[: scope.n])
+
+    def find_all(
+        self,
+        query: Query,
+        scope: Scope,
+        encode_query: EncodeQuery = encode_query,
+        among: Mask | None = None,
+    ) -> WholeAnswer:
+        """Every object that matches well, and `scope.n` others. `among` narrows them, by slot."""
+        with self._ranking(query, scope, encode_query, among) as (ranked, hits):
+            count = max(scope.n, FIRST_ROUND)
+            while True:
+                matches = ranked(count)
+                good = [it for it in matches if it.grade is not None and not it.weak]
+                # Once most of what was ranked is weak, good ones further down are rare.
+                if 2 * len(good) <= count or len(matches) < count:
+                    break
+                count *= 4
+            others = [it for it in matches if it.grade is None or it.weak][: scope.n]
+            is_judged = any(it.grade is not None for it in matches)
+            matches = good + others
+            return WholeAnswer(matches, len(good) if is_judged else None, hits(matches[:MOST_HITS]))
+
+    @contextmanager
+    def _ranking(
+        self, query: Query, scope: Scope, encode_query: EncodeQuery, among: Mask | None = None
+    ) -> Iterator[tuple[Callable[[int], list[Match]], Callable[[list[Match]], list[Hit]]]]:
+        """Gives one function that ranks at least so many objects, and one that shows them."""
         if scope.only and scope.only not in self._media:
             raise MediakinError(f"This result has no {scope.only}, only {', '.join(self._media)}.")
-        wanted = self._wanted(several(scope.where))
+        wanted = self._wanted(several(scope.where), among)
         with self._words.opened(scope.only, wanted) as words:
             by_text = [find_exact(words, text) for text in query.texts]
             exact = together(by_text, len(query.texts) + len(query.files) + len(query.like))
@@ -75,23 +121,35 @@ class Searcher:
             for slot, match in exact.items():
                 bonuses[slot] = bonuses.get(slot, 0) + match.bonus
 
-            found = {slot: Match(slot, bonuses[slot], None) for slot in exact}
             examples = self._usable([*given, *recalled], list(targets))
             targets = {m: index for m, index in targets.items() if self._usable(examples, [m])}
-            found |= self._by_meaning(examples, targets, bonuses, scope, len(liked))
-            matches = [found[slot] for slot in sorted(found.keys() - liked)]
 
-            if not (query.files or query.like):
-                is_literal = bool(words.size) and all(map(quoted_phrases, query.texts))
-                matches = self._judged(matches, sure, targets, texts, is_literal)
-            best = sorted(matches, key=lambda match: -match.score)[: scope.n]
-            return self._hits(best, exact, words, scope.only)
+            def ranked(count: int) -> list[Match]:
+                found = {slot: Match(slot, bonuses[slot], None) for slot in exact}
+                found |= self._by_meaning(examples, targets, bonuses, scope, count + len(liked))
+                matches = [found[slot] for slot in sorted(found.keys() - liked)]
+                if not (query.files or query.like):
+                    is_literal = bool(words.size) and all(map(quoted_phrases, query.texts))
+                    matches = self._judged(matches, sure, targets, texts, is_literal)
+                return sorted(matches, key=lambda match: -match.score)
 
-    def give_feedback(self, key: str, opened: Sequence[str], saved: Sequence[str]) -> None:
+            yield ranked, lambda best: self._hits(best, exact, words, scope.only)
+
+    def give_feedback(
+        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
+    ) -> None:
         """Note which objects were opened or saved for the query with this `Query.key`."""
         if not self._slots([*opened, *saved]):
             raise MediakinError("Name an object that was opened or saved.")
-        record_choices(self._result, key, opened, saved)
+        record_choices(self._result, key, opened, saved, words)
+
+    def saved_hits(self) -> list[SavedHit]:
+        """Those whose objects the result has, the newest first."""
+        saved = self._parse_feedback(tuple(read_files(self._result))).saved
+        return [it for it in reversed(saved) if it.id in self._index.slots_by_id]
+
+    def unsave(self, key: str, ids: Sequence[str]) -> None:
+        forget_saved(self._result, key, ids)
 
     def import_lists(self, path: Path) -> ImportedLists:
         """Ids that the result lacks are kept, in case their objects are added later."""
@@ -106,12 +164,13 @@ class Searcher:
         record_lists(self._result, lists)
         return ImportedLists(len(lists), len(entries), len(entries) - known)
 
-    def _wanted(self, where: Sequence[str]) -> Mask | None:
+    def _wanted(self, where: Sequence[str], among: Mask | None) -> Mask | None:
         """By slot, whether an object meets the conditions. None if there are none."""
-        if not where:
+        masks = [it for it in (self._passing(where) if where else None, among) if it is not None]
+        if not masks:
             return None
-        passing, count = self._passing(where), self._collection.first_slots[-1]
-        return np.pad(passing, (0, max(count - len(passing), 0)))
+        count = max(self._collection.first_slots[-1], *map(len, masks))
+        return np.asarray(np.all([np.pad(it, (0, count - len(it))) for it in masks], axis=0))
 
     def _targets(
         self, words: Words, only: Medium | None, with_texts: bool
@@ -158,15 +217,13 @@ class Searcher:
         targets: dict[Medium, MediumIndex],
         bonuses: dict[int, float],
         scope: Scope,
-        spare: int,
+        count: int,
     ) -> dict[int, Match]:
         if not examples:
             return {}
         query_vectors = self._vectors.query_vectors(examples, list(targets), scope.level)
         weights = np.array([example.weight for example in examples], np.float32)
-        return {
-            it.slot: it for it in rank(targets, query_vectors, weights, bonuses, scope.n + spare)
-        }
+        return {it.slot: it for it in rank(targets, query_vectors, weights, bonuses, count)}
 
     def _slots(self, ids: Sequence[str]) -> list[int]:
         try:
@@ -217,15 +274,28 @@ class Searcher:
         """With those marked that are neither `sure` nor, short of quotes, close to the texts."""
         slots = np.array([match.slot for match in matches], np.int64)
         good, bonuses = np.isin(slots, list(sure)), np.zeros(len(slots))
+        closeness = np.full(len(slots), np.nan, np.float32)
         if targets:
             encoders = self._collection.survey.encoders
-            close, by_sight = match_well(targets, self._index.space, encoders, texts, slots)
+            close, by_sight, closeness = match_well(
+                targets, self._index.space, encoders, texts, slots
+            )
             good |= close & (not is_literal)
             if "text" in targets and len(targets) > 1:
                 bonuses[by_sight] = SIGHT_BONUS
+        scores = np.array([match.score for match in matches]) + bonuses
+        grades = [None] * len(matches)
+        if is_literal or not (targets and np.isnan(closeness).all()):
+            best = (
+                np.inf
+                if sure.intersection(slots.tolist())
+                else np.fmax.reduce(closeness, initial=0)
+            )
+            grades = graded(scores, good, best).tolist()
+        judged = zip(matches, scores.tolist(), good.tolist(), grades, strict=True)
         return [
-            Match(match.slot, match.score + bonus, match.part, not is_good)
-            for match, bonus, is_good in zip(matches, bonuses.tolist(), good.tolist(), strict=True)
+            Match(match.slot, score, match.part, not is_good, grade)
+            for match, score, is_good, grade in judged
         ]
 
     def _hits(
