@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.report import render_report
-from mediakin.explorer.sample import GALLERY_OBJECTS
+from mediakin.explorer.sample import CLIPS, GALLERY_OBJECTS, ReportSample
 from mediakin.explorer.snapshot import MAP_OBJECTS, SKIPPED_INPUTS, take_snapshot
 from tests.support.results import crisp_memberships, made_up_result
 
@@ -24,7 +25,8 @@ def test_large_clusters_get_the_room_that_small_ones_leave_and_show_their_whole_
 def test_ambiguous_objects_come_closest_call_first(tmp_path):
     shares = [[0.9, 0.1, 0], [0.6, 0, 0.4], [0.1, 0.46, 0.44], [0, 0, 1]]
     snapshot = take_snapshot(made_up_result(tmp_path, np.float32(shares), JPEG))
-    assert snapshot.lists["ambiguous"] == [2, 1]
+    assert snapshot.lists["ambiguous"] == [2, 1, 0]
+    assert snapshot.overview.totals["ambiguous"] == 2
     assert [cluster.neighbours for cluster in snapshot.overview.clusters] == [[2, 1], [2], []]
 
 
@@ -63,13 +65,23 @@ def test_the_map_of_a_large_result_is_a_sample_with_every_object_that_is_held(tm
 def test_disagreeing_media_and_groups_of_copies_are_listed_the_most_striking_first(tmp_path):
     found = {"disagreement": [0.1, 0.45, np.nan, 0.7, 0, 0], "originals": [0, 1, 0, 1, 4, 1]}
     result = made_up_result(tmp_path, crisp_memberships([0] * 6), JPEG, **found, outliers=[4])
-    assert take_snapshot(result).lists == {
+    snapshot = take_snapshot(result)
+    assert snapshot.lists == {
         "ambiguous": [],
-        "disagreeing": [3, 1],
+        "disagreeing": [3, 1, 0],
         "duplicates": [1, 3, 5, 0, 2],
         "copies": [],
         "outliers": [4],
     }
+    assert [snapshot.overview.totals[name] for name in snapshot.lists] == [0, 2, 5, 0, 1]
+    groups = [view.groups.get("duplicates") for view in snapshot.objects]
+    assert groups == [(0, 2), (1, 3), (0, 2), (1, 3), None, (1, 3)]
+
+
+def test_few_clusters_of_videos_still_fill_the_budget_of_clips(tmp_path):
+    explored = Exploration(made_up_result(tmp_path, crisp_memberships([0, 1] * 30), JPEG))
+    explored.votes["video"] = explored.labels
+    assert len(ReportSample(explored).playable["video"]) == CLIPS["video"][1]
 
 
 def test_the_report_is_named_after_its_collection_without_the_path_to_it(tmp_path):

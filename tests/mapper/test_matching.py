@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageEnhance
 from mediakin.collection import Survey
 from mediakin.collection.features import Encoded, write_batch
 from mediakin.encoders.catalogue import PRESETS, describe
-from mediakin.explorer.copies import SHOWN_TOGETHER, near_duplicate_rows, partial_copy_rows
+from mediakin.explorer.copies import SHOWN_TOGETHER, near_duplicates, partial_copies
 from mediakin.media.previews import thumbnail
 from mediakin.objects import Item, MediaObject
 from mediakin.options import Options
@@ -127,7 +127,7 @@ def test_a_crowd_costs_a_few_comparisons_an_item():
 def test_a_crowd_does_not_hide_the_other_groups_in_the_review():
     groups = np.array([0] * 100 + [100, 100, 102])
     expected = [*range(SHOWN_TOGETHER), 100, 101, *range(SHOWN_TOGETHER, 100)]
-    assert near_duplicate_rows(groups) == expected
+    assert near_duplicates(groups).rows == expected
 
 
 def test_a_partial_copy_is_listed_beside_what_fewest_others_copy():
@@ -136,7 +136,7 @@ def test_a_partial_copy_is_listed_beside_what_fewest_others_copy():
 
     no = ABSENT
     copies = {"text": copying(no, no, no, no, 1, no), "image": copying(no, no, 0, 0, 0, 0)}
-    assert partial_copy_rows(copies, np.array([0, 1, 2, 3, 4, 0])) == [0, 2, 3, 1, 4]
+    assert partial_copies(copies, np.array([0, 1, 2, 3, 4, 0])).rows == [0, 2, 3, 1, 4]
 
 
 @pytest.mark.parametrize("medium", ["text", "image", "audio"])

@@ -1,6 +1,7 @@
 """The order in which copies are reviewed, so that no crowd hides the others."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,17 @@ from mediakin.result.model import ABSENT, MediumCopies
 SHOWN_TOGETHER = 6  # of one group: about a line of the gallery
 
 
-def near_duplicate_rows(duplicate_of: Ints) -> list[int]:
+class Groups(NamedTuple):
+    rows: list[int]  # in the order of review
+    group_of: Ints  # by row
+    sizes: Ints  # of each row's group
+
+
+def near_duplicates(duplicate_of: Ints) -> Groups:
     return _by_group(duplicate_of, np.zeros(len(duplicate_of), bool))
 
 
-def partial_copy_rows(copies: Mapping[Medium, MediumCopies], duplicate_of: Ints) -> list[int]:
+def partial_copies(copies: Mapping[Medium, MediumCopies], duplicate_of: Ints) -> Groups:
     """Those that copy only some media of an object, each after that object. Texts come last."""
     rows = np.arange(len(duplicate_of))
     originals, sharing = rows.copy(), np.full(len(rows), np.inf)
@@ -32,11 +39,12 @@ def partial_copy_rows(copies: Mapping[Medium, MediumCopies], duplicate_of: Ints)
     return _by_group(groups, ~np.isin(groups, groups[(originals != rows) & ~by_text]))
 
 
-def _by_group(groups: Ints, late: Mask) -> list[int]:
+def _by_group(groups: Ints, late: Mask) -> Groups:
     """The first few of each group, the largest groups first; then what is left of the crowds."""
     sizes = np.bincount(groups)[groups]
     order = np.lexsort((groups, -sizes, late))
     order = order[sizes[order] > 1]
     starts = np.flatnonzero(np.diff(groups[order], prepend=ABSENT))
     places = np.arange(len(order)) - np.repeat(starts, sizes[order[starts]])
-    return list(order[np.argsort(places >= SHOWN_TOGETHER, kind="stable")].tolist())
+    rows = order[np.argsort(places >= SHOWN_TOGETHER, kind="stable")]
+    return Groups(rows.tolist(), groups, sizes)

@@ -1,16 +1,19 @@
 """A result's objects as columns, and the orders in which the explorer lists them."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from mediakin.explorer.copies import near_duplicate_rows, partial_copy_rows
+from mediakin.classification.stored import Classification
+from mediakin.explorer.classes import StandingClasses
+from mediakin.explorer.copies import Groups, near_duplicates, partial_copies
 from mediakin.explorer.layout import read_layout
 from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense, narrowed
 from mediakin.result.files import ResultFiles
 from mediakin.result.model import ABSENT, MediumCopies
+from mediakin.result.paths import CLASSIFIER
 from mediakin.result.placement import read_points
 from mediakin.result.records import COPY_COLUMNS
 from mediakin.storage.spreadsheet import read_columns
@@ -53,6 +56,13 @@ class Exploration:
         self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
         self.second_choices, self.second_ratios = _second_choices(result)
         self.layout = read_layout(result.collection)
+        stored = Classification(result.store)
+        self._classes = lru_cache(1)(lambda _versions: StandingClasses(stored))
+
+    @property
+    def classes(self) -> StandingClasses:
+        """Read anew after a label or a training, which change none of the other files."""
+        return self._classes(tuple((self.result.store / CLASSIFIER).versions().items()))
 
     def votes_of(self, row: int) -> dict[Medium, int]:
         return {medium: int(own[row]) for medium, own in self.votes.items() if own[row] != ABSENT}
@@ -64,6 +74,13 @@ class Exploration:
             medium: np.bincount(it.originals[it.originals != ABSENT], minlength=len(self.ids))
             for medium, it in self.copies.items()
         }
+
+    def copies_of(self, row: int) -> tuple[list[int], list[int]]:
+        """The rows that it copies, wholly or in one medium, and those that copy it."""
+        originals = np.array([self.duplicate_of, *(it.originals for it in self.copies.values())])
+        copying = np.flatnonzero((originals == row).any(axis=0))
+        copied = np.setdiff1d(originals[:, row], [ABSENT, row])
+        return copied.tolist(), copying[copying != row].tolist()
 
     @cached_property
     def members(self) -> dict[int, list[int]]:
@@ -82,13 +99,33 @@ class Exploration:
 
     @cached_property
     def lists(self) -> dict[str, list[int]]:
-        """The rows that deserve a second look, the most striking first."""
+        """The rows that deserve a second look, the most striking first.
+
+        The first two go on past those that are `striking`, since no limit suits every collection.
+        """
+        outliers = np.flatnonzero(self.fits_nowhere)
         return {
-            "ambiguous": _highest_first(self.second_ratios, AMBIGUOUS_RATIO),
-            "disagreeing": _highest_first(self.disagreement, DISAGREEING),
-            "duplicates": near_duplicate_rows(self.duplicate_of),
-            "copies": partial_copy_rows(self.copies, self.duplicate_of),
-            "outliers": np.flatnonzero(self.fits_nowhere).tolist(),
+            "ambiguous": _highest_first(self.second_ratios),
+            "disagreeing": _highest_first(self.disagreement),
+            **{name: groups.rows for name, groups in self.groups.items()},
+            "outliers": outliers[np.argsort(self.typicality[outliers], kind="stable")].tolist(),
+        }
+
+    @cached_property
+    def striking(self) -> dict[str, int]:
+        """How many at the start of each list pass its limit."""
+        return {
+            "ambiguous": int((self.second_ratios >= AMBIGUOUS_RATIO).sum()),
+            "disagreeing": int((self.disagreement >= DISAGREEING).sum()),
+            **{name: len(groups.rows) for name, groups in self.groups.items()},
+            "outliers": int(self.fits_nowhere.sum()),
+        }
+
+    @cached_property
+    def groups(self) -> dict[str, Groups]:
+        return {
+            "duplicates": near_duplicates(self.duplicate_of),
+            "copies": partial_copies(self.copies, self.duplicate_of),
         }
 
     def neighbours(self, rows: list[int], among: Ints) -> list[list[int]]:
@@ -107,8 +144,8 @@ class Exploration:
         return narrowed(read_points(self.result.collection))
 
 
-def _highest_first(scores: Floats, least: float) -> list[int]:
-    rows = np.flatnonzero(scores >= least)
+def _highest_first(scores: Floats) -> list[int]:
+    rows = np.flatnonzero(scores > 0)
     return list(rows[np.argsort(-scores[rows], kind="stable")].tolist())
 
 

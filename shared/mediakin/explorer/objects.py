@@ -65,6 +65,11 @@ def object_payloads(
                 for medium, times in explored.times_copied.items()
                 if times[row]
             },
+            groups={
+                name: (int(groups.group_of[row]), int(groups.sizes[row]))
+                for name, groups in explored.groups.items()
+                if groups.sizes[row] > 1
+            },
             fits_nowhere=bool(explored.fits_nowhere[row]),
             items=list(_item_payloads(items, thumbnails, partial(clip_url, row), located)),
             item_counts=Counter(item.medium for item in items.values()),

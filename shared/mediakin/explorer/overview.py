@@ -29,8 +29,7 @@ def overview(explored: Exploration) -> Overview:
         level=info.level,
         spacing=explored.layout.spacing,
         k_given=info.options.k is not None,
-        totals={name: len(rows) for name, rows in explored.lists.items()}
-        | {"skipped": info.skipped},
+        totals=explored.striking | {"skipped": info.skipped},
         loss=loss and _without_paths(loss, Locations(info.all_sources)),
         addition=_counts(last) if last else None,
         notes=info.notes,

@@ -38,6 +38,7 @@ class ObjectPayload(msgspec.Struct, frozen=True):
     original: int  # the first row among its near-duplicates
     copies: list[CopyPayload]
     times_copied: dict[Medium, int]
+    groups: dict[str, tuple[int, int]]  # by list of copies, its group and that group's size
     fits_nowhere: bool
     items: list[ItemPayload]
     item_counts: dict[Medium, int]
@@ -76,7 +77,7 @@ class Overview(msgspec.Struct, frozen=True):
     level: int  # the one that `clusters` shows
     spacing: float  # between objects on the map
     k_given: bool
-    totals: dict[str, int]  # of each list, and of "skipped"
+    totals: dict[str, int]  # of the striking objects in each list, and of "skipped"
     loss: Loss | None
     notes: tuple[str, ...]
     addition: dict[str, int] | None  # how many the last one "added" and "replaced"

@@ -44,7 +44,8 @@ def _galleries(explored: Exploration) -> dict[int, list[int]]:
 def _playable_rows(explored: Exploration, groups: Iterable[list[int]], medium: Medium) -> list[int]:
     """The rows that get a clip: the first with that medium in each group, taking turns.
 
-    What the budget leaves goes to bare recordings, which without a clip have nothing to show.
+    What the budget leaves goes to further videos, and to bare recordings, which without a clip
+    have nothing to show.
     """
     if medium not in explored.votes:
         return []
@@ -52,8 +53,12 @@ def _playable_rows(explored: Exploration, groups: Iterable[list[int]], medium: M
     queues = []
     for rows in groups:
         having = [row for row in rows if medium in explored.votes_of(row)]
-        bare = [row for row in having[per_group:] if [*explored.votes_of(row)] == ["audio"]]
-        queues.append(having[:per_group] + bare)
+        further = [
+            row
+            for row in having[per_group:]
+            if medium == "video" or [*explored.votes_of(row)] == ["audio"]
+        ]
+        queues.append(having[:per_group] + further)
     turns = chain.from_iterable(zip_longest(*queues))
     return list(dict.fromkeys(row for row in turns if row is not None))[:in_all]
 
