@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.collections import topic_rows, write_manifest
 from tests.support.gateway import Gateway, holding_environment
+from tests.support.varied import varied_folder
 
 
 @pytest.fixture(scope="session")
@@ -43,3 +44,12 @@ def finished(gateway, manifest):
     assert answer.status_code == 202, answer.text
     gateway.client.wait(answer.json()["id"])
     return answer.headers["Location"]
+
+
+@pytest.fixture(scope="session")
+def varied(gateway):
+    """The id of a job on `varied_folder`, one of whose files has since been deleted."""
+    folder = varied_folder(gateway.inputs / "varied")
+    job = gateway.client.wait(gateway.client.submit("server:varied", k=4, preset="fast").id)
+    (folder / "gone.png").unlink()
+    return job.id

@@ -13,9 +13,12 @@ from mediakin_services.gateway import (
     explorer,
     export,
     files,
+    finding,
+    items,
     jobs,
     operations,
     predict,
+    refits,
     removal,
     results,
     search,
@@ -66,16 +69,18 @@ def create_app(context: Context) -> FastAPI:
         submit,
         jobs,
         results,
+        items,
         explanation,
         predict,
         removal,
+        refits,
         edits,
         search,
         classify,
         files,
         export,
     )
-    for module in (*api, operations, browser, explorer, webapp):
+    for module in (*api, operations, browser, explorer, finding, webapp):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from mediakin_services.gateway.context import Gateway
-from mediakin_services.gateway.guard import PUBLIC_PREFIX, TICKET_SECONDS
+from mediakin_services.gateway.guard import LONGEST_TICKET_SECONDS, PUBLIC_PREFIX, TICKET_SECONDS
 from mediakin_services.gateway.schema import reply, returns
 
 router = APIRouter(tags=["operations"])
@@ -45,8 +45,10 @@ async def sign_in(gateway: Gateway) -> Response:
 
 @router.post("/api/tickets", **returns(Ticket))
 async def ticket(
-    gateway: Gateway, path: Annotated[str, Query(description="Such as `/api/jobs`.")]
+    gateway: Gateway,
+    path: Annotated[str, Query(description="Such as `/api/jobs`.")],
+    seconds: Annotated[int, Query(ge=1, le=LONGEST_TICKET_SECONDS)] = TICKET_SECONDS,
 ) -> Response:
-    """Give a ticket. For a minute, `GET path?ticket=...` needs no token."""
-    end = int(time.time()) + TICKET_SECONDS
+    """Give a ticket. For a minute, or for `seconds`, `GET path?ticket=...` needs no token."""
+    end = int(time.time()) + seconds
     return reply(Ticket(ticket=gateway.credentials.ticket(path, end)))

@@ -1,5 +1,6 @@
 """A finished job's result, for other programs."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from functools import partial
@@ -13,7 +14,7 @@ from mediakin.collection.originals import Originals
 from mediakin.numeric.blocks import Mask
 from mediakin.result.files import ResultFiles
 from mediakin_services.gateway.context import Gateway, JobId
-from mediakin_services.gateway.schema import Where, returns
+from mediakin_services.gateway.schema import ForExcel, Where, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
@@ -27,7 +28,11 @@ MEDIA_TYPES = {
 
 @router.get("/export/{kind}", **returns("*/*"))
 def export(
-    gateway: Gateway, job_id: JobId, kind: Literal["csv", "jsonl", "parquet", "zip"], where: Where
+    gateway: Gateway,
+    job_id: JobId,
+    kind: Literal["csv", "jsonl", "parquet", "zip"],
+    where: Where,
+    excel: ForExcel = False,
 ) -> Response:
     """The assignments as a table, or a zip with a folder per cluster."""
     from mediakin.export import write_table
@@ -39,6 +44,8 @@ def export(
         chunks = _folders(table.result, gateway.originals(job_id), passing)
         return StreamingResponse(chunks, headers=headers, media_type=MEDIA_TYPES[kind])
     file = io.BytesIO()
+    if excel and kind == "csv":
+        file.write(codecs.BOM_UTF8)
     write_table(table, passing, kind, file)
     return Response(file.getvalue(), headers=headers, media_type=MEDIA_TYPES[kind])
 

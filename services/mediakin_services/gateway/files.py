@@ -1,10 +1,12 @@
 """A finished job's files, singly and all at once."""
 
+import codecs
 import mimetypes
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import chain
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse, StreamingResponse
@@ -18,7 +20,7 @@ from mediakin.result.revising import revising
 from mediakin.result.undo_files import is_shared
 from mediakin.storage.store import Store
 from mediakin_services.gateway.context import Context, Gateway, JobId
-from mediakin_services.gateway.schema import Paging, reply, returns
+from mediakin_services.gateway.schema import ForExcel, Paging, reply, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
@@ -37,13 +39,15 @@ def list_files(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
 
 
 @router.get("/files/{name:path}", **returns("*/*"))
-def file(gateway: Gateway, job_id: JobId, name: str) -> Response:
+def file(gateway: Gateway, job_id: JobId, name: str, excel: ForExcel = False) -> Response:
     """One of them, such as `assignments.csv` or `report.html`."""
     store = _served(gateway, job_id)
     if not (is_plain_name(name) and is_shared(name) and _has_file(store, name)):
         raise HTTPException(404, f"The result has no file {name!r}.")
     headers = {"Content-Security-Policy": _REPORT_POLICY} if name == REPORT else {}
     kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    if excel and name.endswith(".csv"):
+        return StreamingResponse(chain([codecs.BOM_UTF8], _chunks(store, name)), media_type=kind)
     if store.folder:
         return FileResponse(store.folder / name, headers=headers, media_type=kind)
     return StreamingResponse(_chunks(store, name), headers=headers, media_type=kind)

@@ -22,6 +22,7 @@ PUBLIC_PATHS = ("/", "/docs", "/openapi.json", "/healthz", "/readyz")
 PUBLIC_PREFIX = "/static/"
 TICKET = "ticket"  # the query parameter
 TICKET_SECONDS = 60  # to start a download in, also when two gateways' clocks differ a little
+LONGEST_TICKET_SECONDS = 12 * 3600  # a player asks for further ranges for as long as it is open
 
 # A route that serves a page sets its own policy.
 _SAFETY_HEADERS = {

@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.requests import ClientDisconnect
 
+from mediakin.editing.refits import OutdatedError
 from mediakin.errors import MediakinError
 from mediakin.protocol import Problem
 from mediakin_services.gateway.schema import reply
@@ -37,7 +38,7 @@ async def _explain(request: Request, error: Exception) -> Response:
     match error:
         case UnknownJobError():
             return refusal(404, str(error))
-        case WrongStateError():
+        case WrongStateError() | OutdatedError():
             return refusal(409, str(error))
         case MediakinError():
             return refusal(422, str(error))

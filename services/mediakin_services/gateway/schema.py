@@ -74,6 +74,10 @@ Where = Annotated[
         description="Only the objects that meet all of these conditions, such as `price < 20`.",
     ),
 ]
+ForExcel = Annotated[
+    bool,
+    Query(description="Start a CSV file with the mark by which Excel knows it to be UTF-8."),
+]
 
 
 def query_names(dependant: Dependant) -> Iterator[str]:

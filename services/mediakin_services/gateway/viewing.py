@@ -25,6 +25,6 @@ class ViewingRegistry(Registry):
         return job
 
     def submit(self, job_id: str, spec: JobSpec) -> JobStatus:
-        if spec.training is None:  # its result would go with the temporary store
+        if spec.sources:  # its result would go with the temporary store; a refit's is applied
             raise MediakinError("`mediakin view` starts no jobs. Use `mediakin serve` for that.")
         return super().submit(job_id, spec)

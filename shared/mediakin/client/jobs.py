@@ -36,6 +36,8 @@ from mediakin.tables.labels import GivenLabels, as_labels
 if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions
     from mediakin.api.result import Result
+    from mediakin.editing.refits import Preview
+    from mediakin.explorer.whole import WholeObject
 
 _POLL_SECONDS = 0.2
 _KEPT_JOBS = 16
@@ -106,6 +108,17 @@ class Client:
         response = self._gateway.send("POST", f"{_path(job_id)}/remove", body, _JSON)
         return self._gateway.decode(response, HistoryItem)
 
+    def preview(self, refit_id: str) -> "Preview":
+        """What a finished refit with no sources would move in the job that it refits."""
+        from mediakin.editing.refits import Preview
+
+        return self._gateway.get(f"{_path(refit_id)}/preview", Preview)
+
+    def apply(self, refit_id: str) -> HistoryItem:
+        """Make such a refit an entry of that job's history. The refit's own job is deleted."""
+        response = self._gateway.send("POST", f"{_path(refit_id)}/apply")
+        return self._gateway.decode(response, HistoryItem)
+
     def info(self, job_id: str) -> RunInfo:
         """A finished job's run.json. The last of its `additions` tells what a sync found."""
         return self._gateway.get(f"{_path(job_id)}/files/{RUN}", RunInfo)
@@ -158,6 +171,17 @@ class Client:
         query = _query(where=several(where), offset=offset, limit=limit)
         return self._gateway.get(f"{_path(job_id)}/objects{query}", Page[ObjectSummary])
 
+    def whole_object(self, job_id: str, object_id: str) -> "WholeObject":
+        """An object's whole texts, items, columns, class and copies."""
+        from mediakin.explorer.whole import WholeObject
+
+        return self._gateway.get(f"{_path(job_id)}/object{_query(id=object_id)}", WholeObject)
+
+    def download_item(self, job_id: str, name: str, out: Location) -> None:
+        """Write the original of an item, which `whole_object` names, to a new file."""
+        route, path = f"{_path(job_id)}/items/{quote(name, safe='')}", _new_file(out)
+        self._gateway.persist(lambda: self._fetch(route, path))
+
     def explain(self, job_id: str, columns: Strings = ()) -> Explanation:
         """As `Result.explain`."""
         query = _query(column=several(columns))
@@ -169,11 +193,9 @@ class Client:
 
     def export(self, job_id: str, out: Location, *, where: Strings = ()) -> None:
         """Write a new .csv, .jsonl or .parquet file, or a .zip with a folder per cluster."""
-        path = Path(out).expanduser()
+        path = _new_file(out)
         if (kind := path.suffix.lower()[1:]) not in ("csv", "jsonl", "parquet", "zip"):
             raise MediakinError("Name a file that ends in .csv, .jsonl, .parquet or .zip.")
-        if path.exists():
-            raise MediakinError(f"{path} exists. Name a new file.")
         route = f"{_path(job_id)}/export/{kind}{_query(where=several(where))}"
         self._gateway.persist(lambda: self._fetch(route, path))
 
@@ -262,6 +284,12 @@ class Client:
 
 def _path(job_id: str) -> str:
     return f"/api/jobs/{quote(job_id, safe='')}"
+
+
+def _new_file(out: Location) -> Path:
+    if (path := Path(out).expanduser()).exists():
+        raise MediakinError(f"{path} exists. Name a new file.")
+    return path
 
 
 def _query(**parameters: object) -> str:

@@ -1,9 +1,8 @@
 """The files that a result's items were made from, where they can still be had."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import starmap
 from typing import BinaryIO
 
 from msgspec.structs import replace
@@ -15,6 +14,8 @@ from mediakin.medium import EMBEDDINGS
 from mediakin.objects import Item, MediaObject, content_digest
 from mediakin.storage.items import open_item
 from mediakin.storage.store import S3, Store
+
+Digest = Callable[[BinaryIO], str]
 
 
 def keep_originals(objects: Iterable[MediaObject], work: Store, collection: Collection) -> None:
@@ -34,11 +35,11 @@ def _has_no_file(item: Item) -> bool:
     return bool(item.key) and not is_copy and item.medium not in EMBEDDINGS  # those are features
 
 
-def open_unchanged(item: Item, store: Store) -> BinaryIO | None:
+def open_unchanged(item: Item, store: Store, digest: Digest = content_digest) -> BinaryIO | None:
     """Only the very content that was clustered: a path may have come to mean another file."""
     with suppress(OSError, BadItemError, StoreError):
         file = open_item(item, store)
-        if content_digest(file) == item.digest:
+        if digest(file) == item.digest:
             file.seek(0)
             return file
         file.close()
@@ -63,8 +64,9 @@ class Originals:
                     return True
         return False
 
-    def open(self, item: Item) -> BinaryIO | None:
-        return next(filter(None, starmap(open_unchanged, self._places(item))), None)
+    def open(self, item: Item, digest: Digest = content_digest) -> BinaryIO | None:
+        files = (open_unchanged(there, store, digest) for there, store in self._places(item))
+        return next(filter(None, files), None)
 
     def _places(self, item: Item) -> list[tuple[Item, Store]]:
         if not item.key:

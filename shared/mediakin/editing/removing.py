@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from mediakin.editing.forgetting import forget
+from mediakin.editing.refits import take_files
 from mediakin.editing.undoing import history_items
 from mediakin.errors import MediakinError
 from mediakin.options import STAR_METHODS
@@ -19,7 +20,7 @@ from mediakin.result.folder import OutputFolder
 from mediakin.result.history import History
 from mediakin.result.records import HistoryItem
 from mediakin.result.revising import revising
-from mediakin.result.undo_files import differing_keys, objects_to_restore
+from mediakin.result.undo_files import objects_to_restore
 from mediakin.storage.store import Store
 
 
@@ -46,11 +47,7 @@ def remove_objects(
             job = Job.create(job.store, JobSpec((), options, access or Access(), addition))
             run(job)
             forget(ResultFiles(job.base), job.result, set(wanted))
-            for key in differing_keys(store, job.result, _is_own):
-                if job.result.exists(key):
-                    job.result.copy(key, revised)
-                else:
-                    revised.delete(key)
+            take_files(store, job.result, revised)
         finally:
             job.store.clear()
         if store.folder:  # an interrupted addition has a copy of the whole result
@@ -72,7 +69,3 @@ def _check(base: ResultFiles, ids: tuple[str, ...]) -> None:
         )
     if set(ids).issuperset(base.ids):
         raise MediakinError("That would leave no object. Delete the whole result instead.")
-
-
-def _is_own(key: str) -> bool:
-    return key.partition("/")[0] in paths.TOP_LEVEL

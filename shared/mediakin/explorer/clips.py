@@ -1,4 +1,4 @@
-"""Playable excerpts, and where a result keeps them."""
+"""Playable excerpts, where a result keeps them, and copies in formats that browsers know."""
 
 from typing import BinaryIO
 
@@ -11,6 +11,8 @@ from mediakin.result.paths import CLIP_FOLDER
 from mediakin.storage.store import Store
 
 CLIP_TYPES: dict[Medium, str] = {"audio": "audio/mpeg", "video": "video/mp4"}
+CONVERTED_TYPES: dict[Medium, str] = {"image": "image/jpeg", **CLIP_TYPES}
+MOVED = "its file has moved or changed"
 _SUFFIXES: dict[Medium, str] = {"audio": "mp3", "video": "mp4"}
 _OPENING_SECONDS = 3  # often silent or black
 
@@ -30,8 +32,18 @@ def cut_clip(file: BinaryIO, item: Item, start: float) -> bytes:
 
 
 def cut_original(originals: Originals, item: Item) -> bytes:
-    file = originals.open(item)
-    if file is None:
-        raise BadItemError("its file has moved or changed")
-    with file:
+    with _opened(originals, item) as file:
         return cut_clip(file, item, _OPENING_SECONDS)
+
+
+def convert_original(originals: Originals, item: Item) -> bytes:
+    from mediakin.media.converting import to_jpeg, to_mp3, to_mp4  # loads FFmpeg
+
+    with _opened(originals, item) as file:
+        return {"image": to_jpeg, "audio": to_mp3, "video": to_mp4}[item.medium](file)
+
+
+def _opened(originals: Originals, item: Item) -> BinaryIO:
+    if file := originals.open(item):
+        return file
+    raise BadItemError(MOVED)

@@ -49,11 +49,11 @@ def cluster_files(
     on_missing: Callable[[Item], None] = lambda _: None,
 ) -> Iterator[ClusterFile]:
     """The files of one object share a stem."""
-    folders = {cluster.id: _safe(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
+    folders = {cluster.id: safe_name(f"{cluster.id} {cluster.name}") for cluster in result.clusters}
     members = objects_with_thumbnails(result.collection, result.slots[passing].tolist(), most=1000)
     taken: set[str] = set()
     for label, (member, thumbnails) in zip(result.labels[passing].tolist(), members, strict=True):
-        stem = _unused(f"{folders[label]}/{_safe(member.id)}", "", taken)
+        stem = _unused(f"{folders[label]}/{safe_name(member.id)}", "", taken)
         for file in _files(member, thumbnails, originals, on_missing):
             with file.content:
                 yield ClusterFile(_unused(stem, file.name, taken), file.content, file.path)
@@ -94,14 +94,14 @@ def _files(
             continue
         seen.add(item.digest)  # a video and its sound are one file
         if original := originals.open(item):
-            yield ClusterFile(_ending(item, original), original, item.path)
+            yield ClusterFile(file_ending(item, original), original, item.path)
         elif position in thumbnails:
             yield ClusterFile(".preview.jpg", io.BytesIO(thumbnails[position]))
         else:
             on_missing(item)
 
 
-def _ending(item: Item, file: BinaryIO) -> str:
+def file_ending(item: Item, file: BinaryIO) -> str:
     """The source's, unless the item came out of a document or from a URL such as `photo.php`."""
     suffix = PurePosixPath(item.source.partition("?")[0]).suffix
     kind = identify(file)
@@ -113,7 +113,7 @@ def _ending(item: Item, file: BinaryIO) -> str:
     return suffix if _MEDIA_SUFFIX.fullmatch(suffix) else ".bin"
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     return str(sanitize_filename(name, "_", max_len=NAME_BYTES)).strip(". ") or "_"
 
 
