@@ -14,7 +14,7 @@ from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Request, Rules
 from mediakin_services.crawler.rounds import next_shares
 from mediakin_services.crawler.scope import CrawlScope
-from tests.support.site import Reply, Site, crawl, page, paths_of, reasons_of, redirect
+from tests.support.site import Reply, Site, answers_of, crawl, page, paths_of, reasons_of, redirect
 
 
 @pytest.fixture
@@ -46,6 +46,29 @@ def test_robots_txt_with_a_bom_wildcards_and_a_group_of_our_own(tmp_path):
     reasons = reasons_of(result, site)
     assert reasons.keys() == {"/a.php", "/private/a", "/moved", "/private.png"}
     assert all(reason.endswith("robots.txt forbids it") for reason in reasons.values())
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_us"),
+    [
+        *((ours, True) for ours in ("mediakin", "MediaKin/1.0", "mediakin (bot)", "mediakin*")),
+        *((other, False) for other in ("media", "m", "mediakin-x", "mediakin2", "x/mediakin", "")),
+    ],
+)
+def test_a_group_is_ours_by_its_whole_product_token(tmp_path, agent, is_us):
+    robots = f"User-agent: *\nDisallow: /a\n\nuser-agent : {agent} # us?\nDisallow: /b\n"
+    with Site({"/robots.txt": robots, "*": page}) as site:
+        answers_of(tmp_path, f"{site.url}/a", f"{site.url}/b", allow=[site])
+    assert site.paths == ["/a" if is_us else "/b"]
+
+
+def test_all_of_our_groups_count(tmp_path):
+    robots = (
+        "User-agent: mediakin/1\nDisallow: /a\nUser-agent: x\nUser-agent: mediakin\nDisallow: /b"
+    )
+    with Site({"/robots.txt": robots, "*": page}) as site:
+        answers_of(tmp_path, *(f"{site.url}/{name}" for name in "abc"), allow=[site])
+    assert site.paths == ["/c"]
 
 
 @pytest.mark.parametrize("robots", [Reply(status=404), Reply(status=403), redirect("/robots.txt")])

@@ -8,18 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediakin.options import Options
 from mediakin.pipeline.crawl_progress import skipped_so_far
-from mediakin.pipeline.job import Access, Job, JobSpec
 from mediakin.pipeline.plan import plan
-from mediakin.pipeline.task import run_unit
 from mediakin.result.losses import causes
-from mediakin.storage.store import Store
 from mediakin.web.fetched import NOTES, Answers, Document, trap_reason
 from mediakin.web.urls import normalise
 from mediakin_services.crawler.patterns import pattern_of
 from mediakin_services.crawler.scope import matches
-from tests.support.site import Reply, Site, page
+from tests.support.site import Reply, Site, page, rounds
 
 
 def words(seed):
@@ -58,16 +54,6 @@ def filters(path):
     links = [f"?{urlencode(chosen | {name: 'on'})}" for name in "bcdefgh"]
     shown = random.Random(path).choice(list(combinations(range(5), 2)))
     return page("Shop", "".join(f"<p>{words(number)}</p>" for number in shown), links)
-
-
-def rounds(tmp_path, site, **options):
-    """The job after each round of its crawl."""
-    spec = JobSpec((site.url,), Options(delay=0, **options), Access(private_hosts=(site.host,)))
-    job = Job.create(Store(tmp_path), spec)
-    while (unit := plan(job.receipts()).ready[0]).stage != "gather_pages":
-        run_unit(job.store, unit)
-        if unit.stage == "schedule":
-            yield job
 
 
 def fetched(job, site):
@@ -113,7 +99,7 @@ def test_a_family_with_no_end_of_new_words_takes_only_what_is_left(tmp_path):
 
     with Site(ARTICLES | {"/": page("home", links=["/maze/1", "/a"]), "*": maze}) as site:
         first, second = (
-            fetched([*rounds(tmp_path / name, site, max_pages=80)][-1], site) for name in "ab"
+            fetched([*rounds(tmp_path, site, max_pages=80)][-1], site) for _ in range(2)
         )
     assert first == second
     assert len(first) == 80

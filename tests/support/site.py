@@ -3,13 +3,19 @@
 import hashlib
 import mimetypes
 import socketserver
+import tempfile
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 
-from mediakin.pipeline.job import Access
+from mediakin.options import Options
+from mediakin.pipeline.job import Access, Job, JobSpec
+from mediakin.pipeline.plan import GATHER, plan
+from mediakin.pipeline.task import run_unit
+from mediakin.storage.store import Store
+from mediakin.web.fetched import Answers
 from tests.support.ingest import ingest
 
 SESSION = "4f1c9a7e02b6d835"
@@ -159,10 +165,31 @@ class _Handler(BaseHTTPRequestHandler):
 
 def crawl(stores, *sources, allow=(), **options):
     """Ingest with no delay. Sources may be Sites; those and the ones in `allow` may be fetched."""
-    sites = [site for site in (*sources, *allow) if isinstance(site, Site)]
-    access = Access(private_hosts=tuple(site.host for site in sites))
-    located = [source.url if isinstance(source, Site) else source for source in sources]
+    located, access = _with_access(sources, allow)
     return ingest(stores, *located, access=access, **({"delay": 0} | options))
+
+
+def rounds(stores, *sources, allow=(), **options):
+    """As `crawl`, but gives the job after each round, and stops when the crawl does."""
+    located, access = _with_access(sources, allow)
+    spec = JobSpec(tuple(located), Options(**({"delay": 0} | options)), access)
+    job = Job.create(Store(tempfile.mkdtemp(dir=stores)), spec)
+    while (unit := plan(job.receipts()).ready[0]) != GATHER:
+        run_unit(job.store, unit)
+        if unit.stage == "schedule":
+            yield job
+
+
+def answers_of(stores, *sources, **options):
+    *_, job = rounds(stores, *sources, **options)
+    return Answers.read(job.work).pages
+
+
+def _with_access(sources, allow):
+    sites = [site for site in (*sources, *allow) if isinstance(site, Site)]
+    names = [name for name in allow if isinstance(name, str)]
+    located = [source.url if isinstance(source, Site) else source for source in sources]
+    return located, Access(private_hosts=(*(site.host for site in sites), *names))
 
 
 def paths_of(ingested, site):

@@ -1,6 +1,7 @@
 """robots.txt, as RFC 9309 reads it."""
 
 import io
+import re
 from typing import BinaryIO
 
 from protego import Protego
@@ -14,6 +15,8 @@ from mediakin_services.crawler.politeness import MAX_WAIT_SECONDS
 from mediakin_services.crawler.records import Rules, TransientError
 
 READ_BYTES = 512 << 10
+# With the spellings that Protego takes. A product token ends at a slash or a space.
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\s*[:\s]\s*(\**)([\w-]*)", re.IGNORECASE)
 
 
 def rules_in(content: BinaryIO, pack: Pack) -> Rules:
@@ -53,4 +56,14 @@ class Robots:
 
 
 def _parse(content: bytes) -> Protego:
-    return Protego.parse(content.decode("utf-8-sig", "replace"))
+    lines = content.decode("utf-8-sig", "replace").splitlines()
+    return Protego.parse("\n".join(map(_with_exact_agent, lines)))
+
+
+def _with_exact_agent(line: str) -> str:
+    """Protego takes `media` for our name and not `mediakin/1.0`. RFC 9309 compares whole tokens."""
+    if not (match := _AGENT_LINE.match(line)):
+        return line
+    stars, token = match[1], match[2].lower()
+    agent = token if token == ROBOT_NAME else "*" if stars and not token else "other"
+    return f"User-agent: {agent}"
