@@ -1,10 +1,13 @@
 import gzip
 import io
+import zlib
 from contextlib import suppress
 
+import brotli
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from urllib3.response import zstd  # from the standard library, or else its backport
 
 from mediakin.errors import BadItemError
 from mediakin.storage.store import Store
@@ -88,6 +91,81 @@ def test_bombs_in_a_warc_are_capped(tmp_path):
     assert list(result.objects) == [f"{SITE}/"]
     assert "larger than the limit" in result.reasons["bomb"]
     assert "b.warc.gz" in result.reasons
+
+
+HTML = page("Grüße", "<p>" + str(list(range(300)))).encode()
+GZIP, BROTLI = gzip.compress(HTML), brotli.compress(HTML)
+CODING, CHUNKS = "Content-Encoding: ", "Transfer-Encoding: chunked"
+
+
+def answer_to(tmp_path, body, headers, kind="text/html", status=200):
+    """The body that a record gives, or its reason. The next record must not suffer."""
+    content = record("/x", body, f"Content-Type: {kind}\r\n{headers}", status) + RECORDS[0]
+    answers, work = Answers(), Store(tmp_path)
+    with Pack(work) as pack:
+        read_warc(io.BytesIO(content), pack, answers)
+    assert isinstance(answers.pages[f"{SITE}/"], Document)
+    if not isinstance(answer := (answers.media | answers.pages).get(f"{SITE}/x"), Document):
+        return answer and answer.reason
+    with answer.body.as_file("x").open(work) as file:
+        return file.read()
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (BROTLI, CODING + "br"),
+        (zstd.compress(HTML[:99]) + zstd.compress(HTML[99:]), CODING + "ZSTD"),
+        (zlib.compress(HTML), CODING + "deflate"),
+        (zlib.compress(HTML, wbits=-15), CODING + "deflate"),
+        (GZIP, CODING + "x-gzip"),
+        (gzip.compress(BROTLI), CODING + "br, identity, gzip"),
+        (gzip.compress(BROTLI), f"{CODING}br\r\n{CODING}gzip"),
+        (chunked(BROTLI), f"{CODING}br\r\n{CHUNKS}"),
+        (chunked(GZIP), "Transfer-Encoding: gzip, chunked"),
+        (b"9;a=b\r\n" + HTML[:9] + b"\r\n" + chunked(HTML[9:])[:-2] + b"X: y\r\n\r\n", CHUNKS),
+        # As stored by archivers that decode the body and keep its headers.
+        (HTML, f"{CODING}br\r\n{CHUNKS}"),
+        (HTML, CODING + "aws-chunked"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_page_is_decoded(tmp_path, body, headers):
+    assert answer_to(tmp_path, body, headers) == HTML
+
+
+@pytest.mark.parametrize("body", [brotli.compress(PHOTO, quality=1), PHOTO], ids=["br", "decoded"])
+def test_a_picture_is_decoded(tmp_path, body):
+    assert answer_to(tmp_path, body, CODING + "br", "image/png") == PHOTO
+
+
+@pytest.mark.parametrize(
+    ("body", "headers", "reason"),
+    [
+        (BROTLI, CODING + "dcb", "cannot be read (dcb)"),
+        (GZIP, CODING + "sdch, gzip, gzip, gzip", "more than 3 times"),
+        (gzip.compress(BROTLI), CODING + "sdch, gzip", "cannot be read (sdch)"),
+        (BROTLI, CODING + "gzip", "damaged"),
+        (GZIP, CODING + "br", "damaged"),
+        (GZIP[:-8] + bytes(8), CODING + "gzip", "damaged"),
+        (zstd.compress(HTML)[:-9], CODING + "zstd", "damaged"),
+        (b"9\r\n" + HTML, CHUNKS, "damaged"),
+        (brotli.compress(bytes(40 << 20), quality=2), CODING + "br", "limit of 32 MB"),
+        (zstd.compress(bytes(16 << 20)) * 4096, CODING + "gzip, zstd", "limit of 32 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_page_that_cannot_be_decoded_is_skipped_with_a_reason(tmp_path, body, headers, reason):
+    assert reason in answer_to(tmp_path, body, headers)
+
+
+def test_a_script_that_cannot_be_decoded_is_not_missed(tmp_path):
+    assert answer_to(tmp_path, BROTLI, CODING + "dcb", "text/javascript") is None
+
+
+def test_an_interim_answer_is_skipped(tmp_path):
+    final = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Encoding: br\r\n\r\n"
+    assert answer_to(tmp_path, final + BROTLI, "Link: </a.css>", status=103) == HTML
 
 
 @given(

@@ -3,20 +3,26 @@
 import gzip
 import io
 import os
-import tempfile
+import re
 import zlib
+from contextlib import suppress
+from functools import partial
+from http.client import HTTPException, HTTPResponse
+from socket import socket
+from types import SimpleNamespace
 from typing import BinaryIO, cast
 
 from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader, ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 
 from mediakin.errors import BadItemError
-from mediakin.media.formats import identify
+from mediakin.media.formats import HEAD_BYTES, identify
+from mediakin.web.codings import MAX_INFLATED_BYTES, codings_in, decoded, spooled, too_large
 from mediakin.web.fetched import Answer, Answers, Document, Failure, Redirect
-from mediakin.web.markup import MAX_PAGE_BYTES, charset_of, is_html
-from mediakin.web.packs import MAX_PACKED_BYTES, Pack
+from mediakin.web.markup import MAX_PAGE_BYTES, charset_of, is_html, media_type
+from mediakin.web.packs import Pack
 from mediakin.web.urls import normalise, resolve
 from mediakin.words.decoding import unzipped
 
@@ -24,8 +30,14 @@ MAX_RECORD_BYTES = 2 << 30
 MAX_HEADER_BYTES = 1 << 20
 # Pages compress about tenfold. Far more than that is a bomb.
 MAX_EXPANSION = 200
-CHUNK_BYTES = 1 << 20
 DAMAGED = "is a damaged WARC, read only up to the damage"
+
+_NO_CONTENT = re.compile("script|css|json|font|wasm")  # neither worth decoding nor missed
+_CHUNK_LINE = re.compile(rb"[0-9a-fA-F]+[ \t]*(;.*)?\r?\n")
+
+
+class _ArchiveError(BadItemError):
+    """It concerns the whole archive, and not one record."""
 
 
 def read_warc(file: BinaryIO, pack: Pack, answers: Answers) -> None:
@@ -39,7 +51,7 @@ def read_warc(file: BinaryIO, pack: Pack, answers: Answers) -> None:
             source.expect(record.length)
             reader.add(record)
     except (ArchiveLoadFailed, ValueError, AttributeError, TypeError) as error:
-        raise BadItemError(DAMAGED) from error
+        raise _ArchiveError(DAMAGED) from error
 
 
 class _Source:
@@ -59,17 +71,17 @@ class _Source:
     def spend(self, size: int) -> None:
         self._allowance -= size
         if self._allowance < 0:
-            raise BadItemError(f"is a WARC that unpacks to over {MAX_EXPANSION} times its size")
+            raise _ArchiveError(f"is a WARC that unpacks to over {MAX_EXPANSION} times its size")
 
     def read(self, size: int) -> bytes:
         try:
             chunk = self._file.read1(size)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise BadItemError(DAMAGED) from error
+            raise _ArchiveError(DAMAGED) from error
         self.spend(len(chunk))
         self._expected -= len(chunk)
         if self._expected < 0:
-            raise BadItemError(DAMAGED)
+            raise _ArchiveError(DAMAGED)
         return chunk
 
 
@@ -96,8 +108,9 @@ class _Reader:
                 pages[url] = answer
 
     def _answer(self, url: str, record: ArcWarcRecord) -> Answer | None:
-        headers = record.http_headers or record.rec_headers
-        status = record.http_headers.get_statuscode() if record.http_headers else "200"
+        response = _final_response(record)
+        headers = response or record.rec_headers
+        status = response.get_statuscode() if response else "200"
         if status.startswith("3") and (location := headers.get_header("Location")):
             return Redirect(target) if (target := resolve(url, location)) else None
         digest = record.rec_headers.get_header("WARC-Payload-Digest", "")
@@ -105,37 +118,75 @@ class _Reader:
             return self._by_digest.get(digest)
         if status != "200":
             return Failure(f"the server answered {status}", expected=True)
-        document = self._document(record, headers.get_header("Content-Type", ""))
-        if isinstance(document, Document) and digest:
+        try:
+            document = self._document(record, headers)
+        except _ArchiveError:
+            raise
+        except BadItemError as error:
+            return Failure(str(error))
+        if document and digest:
             self._by_digest[digest] = document
         return document
 
-    def _document(self, record: ArcWarcRecord, content_type: str) -> Document | Failure | None:
-        payload = _payload(record)
-        head = payload.read(CHUNK_BYTES)
-        is_page = is_html(content_type, head)
-        if not is_page and not identify(io.BytesIO(head)):
-            return None  # a script, style sheet or font
-        limit = MAX_PAGE_BYTES if is_page else MAX_RECORD_BYTES
-        with tempfile.SpooledTemporaryFile(MAX_PACKED_BYTES) as content:
-            chunk = head
-            while chunk:
-                self._source.spend(content.write(chunk))
-                if content.tell() > limit:
-                    return Failure(f"is larger than the limit of {limit >> 20} MB")
-                chunk = payload.read(CHUNK_BYTES)
-            if record.raw_stream.limit and not record.raw_stream.read(1):
-                raise BadItemError(DAMAGED)
-            body = self._pack.add(cast(BinaryIO, content))
-        return Document(body, is_page, charset_of(content_type))
+    def _document(self, record: ArcWarcRecord, headers: StatusAndHeaders) -> Document | None:
+        """None for a script, style sheet or font."""
+        content_type = headers.get_header("Content-Type", "")
+        codings = codings_in(partial(_all_values, headers))
+        head = record.raw_stream.read(HEAD_BYTES)
+        # Some archivers store the joined chunks under the headers that they came with.
+        says_chunked = "chunked" in _all_values(headers, "Transfer-Encoding", "").lower()
+        is_chunked = says_chunked and bool(_CHUNK_LINE.match(head))
+        if codings or is_chunked:
+            if _NO_CONTENT.search(media_type(content_type)):
+                return None
+        elif not _is_content(content_type, head):
+            return None
+        limit = MAX_INFLATED_BYTES if codings else MAX_RECORD_BYTES
+        limit = MAX_PAGE_BYTES if is_html(content_type, head) else limit
+        sent = _rest_of(record, head, limit)
+        with decoded(_joined(sent, limit) if is_chunked else sent, codings, limit) as content:
+            head = content.read(HEAD_BYTES)
+            self._source.spend(content.seek(0, os.SEEK_END))
+            if not _is_content(content_type, head):
+                return None
+            is_page = is_html(content_type, head)
+            if is_page and content.tell() > MAX_PAGE_BYTES:
+                raise too_large(MAX_PAGE_BYTES)
+            return Document(self._pack.add(content), is_page, charset_of(content_type))
 
 
-def _payload(record: ArcWarcRecord) -> BinaryIO:
-    """Not `content_stream()`, which inflates a whole HTTP chunk at once."""
-    stream, headers = record.raw_stream, record.http_headers or record.rec_headers
-    if headers.get_header("Transfer-Encoding", "").lower() == "chunked":
-        stream = ChunkedDataReader(stream)
-    encoding = headers.get_header("Content-Encoding", "").lower().removeprefix("x-")
-    if encoding in BufferedReader.get_supported_decompressors():
-        stream = BufferedReader(stream, decomp_type=encoding)
-    return cast(BinaryIO, stream)
+def _is_content(content_type: str, head: bytes) -> bool:
+    return is_html(content_type, head) or bool(identify(io.BytesIO(head)))
+
+
+def _final_response(record: ArcWarcRecord) -> StatusAndHeaders | None:
+    """A record holds all that the server sent, and so also any 1xx before its answer."""
+    response = record.http_headers
+    with suppress(EOFError):
+        while response and response.get_statuscode().startswith("1"):
+            response = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+    return response
+
+
+def _all_values(headers: StatusAndHeaders, name: str, default: str) -> str:
+    values = [value for key, value in headers.headers if key.lower() == name.lower()]
+    return ",".join(values) or default
+
+
+def _rest_of(record: ArcWarcRecord, head: bytes, limit: int) -> BinaryIO:
+    opening = io.BytesIO(head)
+    body = spooled(lambda size: opening.read(size) or record.raw_stream.read(size), limit)
+    if record.raw_stream.limit:
+        body.close()
+        raise _ArchiveError(DAMAGED)
+    return body
+
+
+def _joined(chunks: BinaryIO, limit: int) -> BinaryIO:
+    """Not by warcio, which holds a whole chunk in memory, and passes a damaged one on as text."""
+    with HTTPResponse(cast(socket, SimpleNamespace(makefile=lambda _: chunks))) as response:
+        response.chunked, response.chunk_left = True, None
+        try:
+            return spooled(response.read, limit)
+        except HTTPException as error:
+            raise BadItemError("its chunked content is damaged or cut short") from error
