@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CLI_PAGE, HEADING = ROOT / "docs" / "cli.md", "## Commands\n"
 SETTINGS = [
     "mediakin.settings:CacheSettings",
+    "mediakin.settings:ProxySettings",
     "mediakin.settings:UnitSettings",
     "mediakin_services.jobs.settings:ServiceSettings",
     "mediakin_services.runtime.settings:RuntimeSettings",

@@ -25,6 +25,10 @@ class UnitSettings(msgspec.Struct, frozen=True):
     device: str | None = None  # on which PyTorch runs the encoders
 
 
+class ProxySettings(msgspec.Struct, frozen=True):
+    trust_proxy: bool = False  # to refuse private addresses itself, so that it may be given names
+
+
 def from_environment(kind: type[SettingsT]) -> SettingsT:
     """Fill each field of `kind` from the variable of its name: `cache` from MEDIAKIN_CACHE."""
     given = {

@@ -8,13 +8,15 @@ import time
 import tracemalloc
 from functools import cache
 
+import brotli
 import pytest
 import trustme
 
 from mediakin.errors import MediakinError
-from mediakin_services.crawler import download, transport
+from mediakin_services.crawler import deadlines, download
+from mediakin_services.crawler import routes as routing
 from tests.support.media import image_bytes
-from tests.support.site import Reply, Site, crawl, page, paths_of, reasons_of, redirect
+from tests.support.site import Reply, Site, answers_of, crawl, page, paths_of, reasons_of, redirect
 
 MEMORY_CAP = 150 << 20
 pytestmark = pytest.mark.timeout(60)
@@ -70,13 +72,13 @@ def test_the_address_that_was_checked_is_the_one_connected_to(tmp_path, monkeypa
         with pytest.raises(MediakinError, match="private address"):
             crawl(tmp_path, url)
         assert site.connections == 0
-        monkeypatch.setattr(transport, "is_public", lambda address: address == "127.0.0.1")
+        monkeypatch.setattr(routing, "is_public", lambda address: address == "127.0.0.1")
         lookups.clear()
         crawl(tmp_path, url)
     assert lookups.count("rebinding.test") == site.connections
 
 
-def test_no_proxy_netrc_or_password_is_used(tmp_path, monkeypatch):
+def test_no_netrc_or_password_is_used_nor_a_proxy_for_this_machine(tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("default login operator password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     home = page("home", links=["a"])
@@ -136,7 +138,7 @@ def test_bombs_and_endless_bodies_are_capped(tmp_path, monkeypatch):
 
 
 def test_dripping_servers_run_out_of_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(transport, "RESPONSE_SECONDS", 2.0)
+    monkeypatch.setattr(deadlines, "RESPONSE_SECONDS", 2.0)
     routes = {
         "/": page("home", links=["body", "headers", "moved"]),
         "/body": Reply(drip(b"<html>")),
@@ -149,6 +151,75 @@ def test_dripping_servers_run_out_of_time(tmp_path, monkeypatch):
     assert paths_of(result, site) == ["/", "/target"]
     too_slow = f"the server took too long to answer (linked from {site.url}/)"
     assert reasons_of(result, site) == {"/body": too_slow, "/headers": too_slow}
+
+
+def steady(content, seconds):
+    size = len(content) // 20 + 1
+    for start in range(0, len(content), size):
+        time.sleep(seconds / 20)
+        yield content[start : start + size]
+
+
+def flow(opening):
+    """Without end, and fast enough to be no drip."""
+    yield opening
+    while True:
+        time.sleep(0.02)
+        yield bytes(4000)
+
+
+def test_an_endless_picture_or_page_is_given_up_while_a_slow_video_arrives(tmp_path, monkeypatch):
+    monkeypatch.setattr(deadlines, "RESPONSE_SECONDS", 1.0)
+    monkeypatch.setattr("mediakin_services.crawler.politeness.CONNECTIONS_WITHOUT_DELAY", 8)
+    film = bytes(200_000)
+    long = {"Content-Length": 100 << 20}
+    answers = {
+        "/endless.png": Reply(flow(b"")),
+        "/long.png": Reply(flow(b""), headers=long),
+        "/page": Reply(flow(b"<html>")),
+        "/radio.mp3": Reply(flow(b""), headers={"icy-name": "Radio"}),
+        "/stuck.mp4": Reply(drip(bytes(1 << 20)), headers=long),
+        "/webcam": Reply(flow(b""), headers={"Content-Type": "multipart/x-mixed-replace; b=x"}),
+        "/film.mp4": Reply(steady(film, 2.5), headers={"Content-Length": len(film)}),
+        "/streamed.mp4": Reply(steady(film, 2.5)),
+    }
+    with Site(answers) as site:
+        found = answers_of(tmp_path, *(site.url + path for path in answers), allow=[site])
+    *late, webcam, known, streamed = found.values()
+    assert {answer.reason for answer in late} == {"the server took too long to answer"}
+    assert webcam.reason == "is a live stream (multipart/x-mixed-replace)"
+    assert known.body.extent[1] == streamed.body.extent[1] == len(film)
+
+
+def test_interim_answers_are_skipped_also_for_robots_txt(tmp_path):
+    def after(statuses, body):
+        interim = "".join(f"HTTP/1.1 {each} X\r\nLink: </a.css>\r\n\r\n" for each in statuses)
+        final = f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+        return Reply(interim + final, status=0)
+
+    answers = {
+        "/robots.txt": after([103], "User-agent: *\nDisallow: /private"),
+        "/": after([100, 102, 103, 103], page("home", links=["a", "private", "never"])),
+        "/a": after([101, 199], page("a")),
+        "/never": after([103] * 200, page("never")),
+    }
+    with Site(answers) as site, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mediakin_services.crawler.politeness.RETRIES", 0)
+        result = crawl(tmp_path, site)
+    assert paths_of(result, site) == ["/", "/a"]
+    assert reasons_of(result, site).keys() == {"/private", "/never"}
+    assert "/private" not in site.paths
+
+
+def test_a_coding_that_was_not_asked_for_is_read_or_named(tmp_path):
+    answers = {
+        "/": Reply(brotli.compress(page("home").encode()), headers={"Content-Encoding": "br"}),
+        "/old": Reply(b"\x1f\x9d\x90noise", headers={"Content-Encoding": "compress"}),
+    }
+    with Site(answers) as site:
+        result = crawl(tmp_path, site, f"{site.url}/old")
+    assert "All about home" in result.texts[f"{site.url}/"]
+    assert result.reasons == {"old": "is compressed in a way that cannot be read (compress)"}
 
 
 def test_broken_responses_cost_only_themselves(tmp_path, monkeypatch):

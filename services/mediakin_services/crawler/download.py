@@ -2,7 +2,6 @@
 
 import io
 import ssl
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,24 +9,24 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from http.client import responses
 from importlib.metadata import version
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-import requests
 import urllib3
 
 from mediakin.errors import BadItemError
+from mediakin.web.codings import MAX_INFLATED_BYTES, codings_in, decoded, spooled, too_large
 from mediakin.web.markup import MAX_PAGE_BYTES, ROBOT_NAME, media_type
-from mediakin.web.packs import MAX_PACKED_BYTES
 from mediakin_services.crawler.cache import Description, ResponseCache
 from mediakin_services.crawler.cookies import Exchange
+from mediakin_services.crawler.proxies import ProxyError
 from mediakin_services.crawler.records import TransientError
-from mediakin_services.crawler.transport import CHECK_ADDRESS, Transport
+from mediakin_services.crawler.transport import Transport
 
 MAX_RECORDING_BYTES = 2 << 30
 MAX_FILE_BYTES = 256 << 20
-MAX_INFLATED_BYTES = 64 << 20
 DRAINED_BYTES = 1 << 16
-CHUNK_BYTES = 1 << 18
+ENDLESS_TYPES = ("multipart/x-mixed-replace", "text/event-stream")  # a webcam's is the first
+CHECK_ADDRESS = "check the address, and that the site is up"
 REDIRECTS = (301, 302, 303, 307, 308)
 OVERLOADED = (429, 503)
 RETRIED = (408, 500, 502, 504, *OVERLOADED)
@@ -96,8 +95,10 @@ def download(
                 return Download(description, content)
             # A short body is read only to keep the connection, and is never inflated.
             if response.length_remaining is not None and response.length_remaining < DRAINED_BYTES:
-                response.read(decode_content=False)
-    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+                response.read()
+    except ProxyError as error:
+        raise UnreachableError(str(error), retry=error.retry) from None
+    except urllib3.exceptions.HTTPError as error:
         raise _explained(error) from error
 
     if response.status == 304 and cached:
@@ -126,24 +127,19 @@ def _is_personal(response: urllib3.HTTPResponse) -> bool:
 
 
 def _read_body(response: urllib3.HTTPResponse, content_type: str) -> BinaryIO:
-    limit = _size_limit(response, media_type(content_type))
-    too_large = BadItemError(f"is larger than the limit of {limit >> 20} MB")
+    kind, codings = media_type(content_type), codings_in(response.headers.get)
+    if kind in ENDLESS_TYPES:
+        raise BadItemError(f"is a live stream ({kind})")
+    limit = _size_limit(response, kind, is_compressed=bool(codings))
     if (response.length_remaining or 0) > limit:
-        raise too_large
-    content = cast(BinaryIO, tempfile.SpooledTemporaryFile(MAX_PACKED_BYTES))  # noqa: SIM115
-    while chunk := response.read(CHUNK_BYTES, decode_content=True):
-        content.write(chunk)
-        if content.tell() > limit:
-            content.close()
-            raise too_large
-    content.seek(0)
-    return content
+        raise too_large(limit)
+    return decoded(spooled(response.read, limit), codings, limit)
 
 
-def _size_limit(response: urllib3.HTTPResponse, kind: str) -> int:
+def _size_limit(response: urllib3.HTTPResponse, kind: str, *, is_compressed: bool) -> int:
     if "html" in kind:
         return MAX_PAGE_BYTES
-    if response.headers.get("Content-Encoding", "identity").lower() != "identity":
+    if is_compressed:
         return MAX_INFLATED_BYTES
     # A stream of unknown length may never end.
     if kind.startswith(("image/", "text/")) or response.length_remaining is None:
@@ -166,15 +162,13 @@ def _explained(error: Exception) -> BadItemError:
     cause: BaseException = error
     while (deeper := cause.__cause__ or cause.__context__) is not None:
         cause = deeper
-    if isinstance(error, urllib3.exceptions.DecodeError):
-        return BadItemError("its compressed content is damaged")
     if isinstance(cause, ConnectionRefusedError):
         return UnreachableError(f"the connection was refused: {CHECK_ADDRESS}", retry=True)
-    if isinstance(error, requests.ConnectTimeout):
+    if type(error) is urllib3.exceptions.ConnectTimeoutError:  # a failed connection's is a subclass
         return UnreachableError(f"connecting took too long: {CHECK_ADDRESS}", retry=False)
     if isinstance(cause, TimeoutError):
         return ServerError("the server took too long to answer", retry=False)
-    if isinstance(error, requests.exceptions.SSLError):
+    if isinstance(error, urllib3.exceptions.SSLError):
         return UnreachableError(f"no secure connection could be made: {_why(cause)}", retry=False)
     detail = getattr(cause, "strerror", None) or type(cause).__name__
     return UnreachableError(f"the connection failed ({detail})", retry=True)
