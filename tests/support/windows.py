@@ -6,8 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from hypothesis import strategies as st
 
 from mediakin.storage import windows
+
+_PIECES = ["CON", "nul", "Lpt1", "com²", "a", "é", "%3A", *' .:?*"<|\\', "\uf000", "\uf03a"]
+awkward_names = st.lists(st.sampled_from(_PIECES), min_size=1, max_size=4).map("".join)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from pathvalidate import sanitize_filename
 
 from mediakin.collection.originals import Originals
 from mediakin.collection.thumbnails import Thumbnails, objects_with_thumbnails
+from mediakin.errors import MediakinError
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
 from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
 from mediakin.numeric.blocks import Mask
@@ -21,6 +22,7 @@ from mediakin.objects import Item, MediaObject
 from mediakin.result.files import ResultFiles
 from mediakin.storage.drafts import whole_folder
 from mediakin.storage.store import S3
+from mediakin.storage.windows import is_device
 
 NAME_BYTES = 100
 _ENDINGS = {"JPEG": ".jpg", "JPEG2000": ".jp2"}
@@ -70,13 +72,26 @@ def write_folders(
             target = draft / file.name
             target.parent.mkdir(exist_ok=True)
             if links and file.path and not file.path.startswith(S3):
-                target.symlink_to(file.path)
+                _link(target, file.path)
             else:
                 with target.open("xb") as copy:
                     shutil.copyfileobj(file.content, copy)
             files += 1
             previews += file.name.endswith(".preview.jpg")
     return Exported(files, int(passing.sum()), previews, len(missing))
+
+
+def _link(target: Path, original: str) -> None:
+    try:
+        target.symlink_to(original)
+    except OSError:  # Windows allows them only to administrators, and in Developer Mode
+        try:
+            target.hardlink_to(original)
+        except OSError as error:
+            raise MediakinError(
+                f"Cannot link to {original}: {error.strerror}. Export to the same disk, or without "
+                "--links, or turn on Windows' Developer Mode."
+            ) from error
 
 
 def _files(
@@ -114,7 +129,8 @@ def file_ending(item: Item, file: BinaryIO) -> str:
 
 
 def safe_name(name: str) -> str:
-    return str(sanitize_filename(name, "_", max_len=NAME_BYTES)).strip(". ") or "_"
+    safe = str(sanitize_filename(name, "_", max_len=NAME_BYTES)).strip(". ")
+    return f"_{safe}" if not safe or is_device(safe) else safe
 
 
 def _unused(stem: str, ending: str, taken: set[str]) -> str:

@@ -25,6 +25,7 @@ from mediakin.numeric.blocks import Mask
 from mediakin.result.paths import INDEX
 from mediakin.search.passages import Passage
 from mediakin.storage.store import Store
+from mediakin.storage.windows import sqlite_uri
 
 SCHEMA = """
 CREATE VIRTUAL TABLE words USING fts5(tokens, content='', columnsize=0, tokenize='ascii');
@@ -149,7 +150,7 @@ class WordIndex:
         """Anew for each query, so that threads share nothing and no file stays open."""
         try:
             with ExitStack() as stack:
-                uris = (f"{path.as_uri()}?mode=ro&immutable=1" for path in self._paths)
+                uris = (f"{sqlite_uri(path)}?mode=ro&immutable=1" for path in self._paths)
                 yield Words(
                     [stack.enter_context(closing(sqlite3.connect(it, uri=True))) for it in uris],
                     only,

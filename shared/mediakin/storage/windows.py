@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from mediakin.errors import MediakinError
 
@@ -20,6 +20,11 @@ _REFUSED = re.compile(
     rf'[<>:"\\|?*\uf000-\uf07f]|[. ](?=/|$)|(?<![^/])(?={_DEVICE}).', re.IGNORECASE | re.ASCII
 )
 _MOVED = re.compile(r"\uf000?[\uf000-\uf07f]")
+
+
+def is_device(name: str) -> bool:
+    """Whether Windows takes a file of this name, such as `nul.txt`, for a device."""
+    return re.match(_DEVICE, name, re.IGNORECASE) is not None
 
 
 def name_on_disk(key: str) -> str:
@@ -62,3 +67,8 @@ def require_closed(entry: Path) -> None:
             # Windows refuses even this renaming, which changes nothing.
             probe = partial(file.rename, file)
             when_closed(probe, file, "Nothing has changed. Close it, and try again.")
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """SQLite refuses a URI with a host, so a network share's server goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", file.as_uri())
