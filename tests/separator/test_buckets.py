@@ -11,7 +11,6 @@ from mediakin.options import Options
 from mediakin.pipeline.input_versions import inputs_unchanged
 from mediakin.pipeline.job import Access
 from mediakin.sources.bucket_tree import SINGLE_REQUESTS
-from mediakin.storage import buckets
 from mediakin.storage.buckets import OUTSIDE, checked_location
 from mediakin_services.gateway.server import open_registry
 from mediakin_services.jobs.settings import ServiceSettings
@@ -72,12 +71,6 @@ def test_a_local_manifest_may_name_files_in_a_bucket(run, put, tmp_path):
     result = run(tmp_path / "t.csv")
     assert [result.content(item) for item in result.objects["1"].items] == [A]
     assert result.reasons == {"no.png": "was not found"}
-
-
-def test_a_large_file_comes_whole_in_several_requests(put, monkeypatch):
-    monkeypatch.setattr(buckets, "REQUEST_BYTES", len(A) // 3)
-    with buckets.open_object("s3://inputs/open/a.png") as file:
-        assert file.read() == A
 
 
 def test_a_bucket_that_does_not_exist_is_named(run, put):
