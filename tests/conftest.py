@@ -32,4 +32,7 @@ def private_cache(tmp_path_factory):
             if name != "MEDIAKIN_MODELS" and not name.startswith("MEDIAKIN_TEST_"):
                 patch.delenv(name)
         patch.setenv("MEDIAKIN_CACHE", str(cache))
+        # No test takes the developer's keys for S3, or asks the machine for a role's.
+        patch.delenv("AWS_PROFILE", raising=False)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield cache

@@ -12,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from mediakin.protocol import JobStatus, Page
+from mediakin.storage.s3 import OutageError
 from mediakin_services.gateway.context import Context, Gateway, WatchedJobId
 from mediakin_services.gateway.job_request import allowed_access
 from mediakin_services.gateway.schema import Paging, reply, returns
@@ -92,3 +93,5 @@ async def _changes(gateway: Context, status: JobStatus) -> AsyncIterator[bytes]:
             status = await run_in_threadpool(gateway.status, status.id)
         except UnknownJobError:
             status = replace(status, state="cancelled")
+        except OutageError:
+            continue  # the job goes on after it, and so does the stream

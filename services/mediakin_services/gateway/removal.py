@@ -1,5 +1,6 @@
 """Taking objects out of a finished job. Its files are rewritten before the answer comes."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from mediakin.editing.removing import remove_objects
 from mediakin.pipeline.executor import execute
 from mediakin.protocol import Removal
 from mediakin.result.records import HistoryItem
+from mediakin.storage.s3 import OutageError, patiently
 from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.job_request import allowed_access
@@ -35,6 +37,8 @@ def remove(gateway: Gateway, job_id: JobId, body: Body) -> Response:
         workspace, access = registry.job(scratch).store, allowed_access(gateway.settings)
         entry = remove_objects(store, ids, partial(execute, workers=1), workspace, access, job_id)
     finally:
-        registry.delete(scratch)
-    registry.prune(job_id)
+        with suppress(OutageError):
+            registry.delete(scratch)
+    with patiently():  # the request cannot be repeated, now that the objects have gone
+        registry.prune(job_id)
     return reply(entry, headers=entry_header(entry.id))

@@ -17,7 +17,7 @@ from mediakin_services.gateway.app import create_app
 from mediakin_services.gateway.context import Context
 from mediakin_services.jobs.registry import Registry
 from mediakin_services.jobs.settings import ServiceSettings
-from mediakin_services.jobs.storage import STORE_ERRORS
+from mediakin_services.jobs.storage import STORE_ERRORS, check_usable
 
 log = logging.getLogger(__name__)
 
@@ -53,14 +53,7 @@ def open_registry(settings: ServiceSettings) -> Registry:
         if store.startswith(f"{prefix}/") or prefix.startswith(store):
             raise MediakinError(f"{prefix} in MEDIAKIN_INPUT_BUCKETS overlaps MEDIAKIN_STORE.")
     registry = Registry(Store(settings.store), settings.retention)
-    try:
-        if registry.store.folder:
-            # Jobs hold their users' content.
-            registry.store.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        registry.active()
-    except STORE_ERRORS as error:
-        cause = str(error).partition("\n")[0]
-        raise MediakinError(f"Cannot use MEDIAKIN_STORE ({settings.store}): {cause}") from error
+    check_usable(registry.store)
     return registry
 
 

@@ -4,6 +4,8 @@ import errno
 
 from obstore.exceptions import BaseError
 
+from mediakin.errors import MediakinError
+from mediakin.storage.s3 import cause
 from mediakin.storage.store import Store
 
 STORE_ERRORS = (OSError, BaseError)
@@ -16,6 +18,21 @@ UNRECORDED = (
     "Free some space, then retry the job."
 )
 DAMAGED = "A file of this job is damaged in the store. Delete the job, and submit it again."
+
+
+def check_usable(store: Store) -> None:
+    """At a process's start, when a wrong setting is likelier than an outage."""
+    try:
+        if store.folder:
+            # Jobs hold their users' content.
+            store.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (store / "active").keys()
+    except STORE_ERRORS as error:
+        place = store.location.rstrip("/")
+        advice = "" if store.folder else " Check the bucket's name, endpoint, region and keys."
+        raise MediakinError(
+            f"Cannot use MEDIAKIN_STORE ({place}): {cause(error)}{advice}"
+        ) from error
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -13,6 +13,7 @@ from mediakin.errors import BadItemError
 from mediakin.medium import EMBEDDINGS
 from mediakin.objects import Item, MediaObject, content_digest
 from mediakin.storage.items import open_item
+from mediakin.storage.s3 import OutageError
 from mediakin.storage.store import S3, Store
 
 Digest = Callable[[BinaryIO], str]
@@ -37,12 +38,16 @@ def _has_no_file(item: Item) -> bool:
 
 def open_unchanged(item: Item, store: Store, digest: Digest = content_digest) -> BinaryIO | None:
     """Only the very content that was clustered: a path may have come to mean another file."""
-    with suppress(OSError, BadItemError, StoreError):
+    try:
         file = open_item(item, store)
         if digest(file) == item.digest:
             file.seek(0)
             return file
         file.close()
+    except OutageError:
+        raise  # which says nothing of the file
+    except (OSError, BadItemError, StoreError):
+        pass
     return None
 
 

@@ -6,13 +6,19 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 
+from obstore.exceptions import BaseError as StoreError
+
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.isolation.pool import CancelledError, ProcessPool, TimeLimitError
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import StageProgress
 from mediakin.pipeline.scheduler import Scheduler, TaskEnd, UnitStoppedError
 from mediakin.pipeline.task import Task, run_unit
+from mediakin.pipeline.units import Receipt, Unit
 from mediakin.settings import UnitSettings, from_environment
+from mediakin.storage.lease import LeaseLostError
+from mediakin.storage.s3 import OutageError, make_process_patient
+from mediakin.storage.store import Store
 
 ProgressCallback = Callable[[list[StageProgress]], None]
 
@@ -23,11 +29,13 @@ def unit_pool(look_seconds: float = 0.25) -> ProcessPool:
 
 def run_task(pool: ProcessPool, task: Task, cancelled: Callable[[], object]) -> TaskEnd:
     try:
-        work = partial(run_unit, task.job.store, task.unit, task.isolate_items)
+        work = partial(_run_patiently, task.job.store, task.unit, task.isolate_items)
         return TaskEnd("done", pool.call(work, cancelled))
-    except CancelledError:
+    except (CancelledError, LeaseLostError):
         return TaskEnd("returned")
     except TimeLimitError:
+        if _is_out(task.job.store):
+            return TaskEnd("returned")
         overdue = UnitStoppedError(
             f"{task.unit} ran for more than {pool.limit_seconds:g} seconds. "
             "If it needs longer, raise MEDIAKIN_UNIT_TIMEOUT_SECONDS and try again."
@@ -36,8 +44,26 @@ def run_task(pool: ProcessPool, task: Task, cancelled: Callable[[], object]) -> 
         return TaskEnd("failed" if task.isolate_items else "crashed", error=overdue)
     except ProcessDiedError as error:
         return TaskEnd("crashed", error=UnitStoppedError(f"Its process died with {error}."))
+    except OutageError as error:
+        # A store that fails this unit alone, or an input bucket, is not waited for without end.
+        if _is_out(task.job.store):
+            return TaskEnd("returned")
+        return TaskEnd("failed", error=UnitStoppedError(str(error)))
     except Exception as error:
         return TaskEnd("failed", error=error)
+
+
+def _run_patiently(store: Store, unit: Unit, isolate_items: bool) -> Receipt:
+    make_process_patient()
+    return run_unit(store, unit, isolate_items)
+
+
+def _is_out(store: Store) -> bool:
+    try:
+        store.exists("spec.json")
+    except (OSError, StoreError) as error:
+        return isinstance(error, OutageError)
+    return False
 
 
 class LocalExecutor:

@@ -3,20 +3,22 @@
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from weakref import WeakValueDictionary
 
 import msgspec
 
-from mediakin.errors import MediakinError
 from mediakin.result.folder import OutputFolder
 from mediakin.result.paths import UNFINISHED
-from mediakin.storage.lease import Lease
+from mediakin.storage.lease import Lease, LeaseLostError
+from mediakin.storage.s3 import patiently
 from mediakin.storage.store import Overlay, Store
 
 # A process's threads queue here, by result, so that only one of them polls for its lock.
 _queues: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
 _finding = threading.Lock()
+# After a draft's name: tells its author that it was committed, and that another has seen to it.
+_COMPLETED = ".completed"
 
 
 class _Commit(msgspec.Struct):
@@ -52,8 +54,7 @@ def _in_bucket(store: Store) -> Iterator[Store]:
     """A bucket has no rename, so one conditional write of the lease's note commits."""
     lease, name = Lease(store / UNFINISHED, "lease"), secrets.token_hex(8)
     with lease.held():
-        if lease.note:
-            _complete(store, lease)
+        _complete_inherited(store, lease)
         draft = store / UNFINISHED / name
         try:
             yield (revised := Overlay(store, draft))
@@ -62,10 +63,30 @@ def _in_bucket(store: Store) -> Iterator[Store]:
             raise
         if revised.changed:
             commit = _Commit(name, {key: store.version(key) for key in sorted(revised.changed)})
-            if not lease.set_note(msgspec.json.encode(commit)):
-                draft.clear()
-                raise MediakinError("The store was out of reach, and nothing changed. Try again.")
-            _complete(store, lease)
+            # An error from here on would make the caller repeat a change that may have been made.
+            with patiently():
+                _commit(store, lease, commit)
+
+
+def _commit(store: Store, lease: Lease, commit: _Commit) -> None:
+    hidden, completed = store / UNFINISHED, commit.draft + _COMPLETED
+    if lease.set_note(msgspec.json.encode(commit)):
+        _complete(store, lease)
+        return
+    # The note may have landed with its answer lost, and the lease have passed on since.
+    lease.acquire()
+    _complete_inherited(store, lease)
+    if not hidden.exists(completed):
+        (hidden / commit.draft).clear()
+        raise LeaseLostError("The store was out of reach, and nothing changed. Try again.")
+    hidden.delete(completed)
+
+
+def _complete_inherited(store: Store, lease: Lease) -> None:
+    if lease.note:
+        commit = msgspec.json.decode(lease.note, type=_Commit)
+        (store / UNFINISHED).write(commit.draft + _COMPLETED, b"")
+        _complete(store, lease)
 
 
 def _complete(store: Store, lease: Lease) -> None:
@@ -75,7 +96,8 @@ def _complete(store: Store, lease: Lease) -> None:
     written = set(draft.keys())
     for key, version in commit.replaces.items():
         if key in written:
-            with draft.open(key) as content:
+            # If the draft has gone, the next holder has completed it.
+            with suppress(FileNotFoundError), draft.open(key) as content:
                 store.write_if(key, content, version)
         elif version and store.version(key) == version and lease.set_note(lease.note):
             store.delete(key)

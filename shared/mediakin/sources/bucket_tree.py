@@ -11,6 +11,7 @@ from mediakin.pipeline.input_versions import listing_version
 from mediakin.pipeline.task import Task
 from mediakin.sources.trees import MISSING, StoredTree, Tree, WalkStep
 from mediakin.storage.buckets import BENEATH, FILES, refuse_outside, versions
+from mediakin.storage.s3 import Bucket, OutageError, cause
 from mediakin.storage.store import S3
 from mediakin.web.seeds import FileRef
 
@@ -78,10 +79,11 @@ class BucketTree(Tree):
             try:
                 self._answers[pattern] = versions(pattern)
             except StoreError as error:
-                cause = str(error).partition("\n\n")[0]
+                if isinstance(error, OutageError) and Bucket.any_answered:
+                    raise  # nothing is wrong with the settings, and the job can be resumed
                 raise MediakinError(
                     f"Cannot read {pattern.rstrip('/*')}. Check its name and the AWS_* variables "
-                    f"for keys, region and endpoint. {' '.join(cause.split())}"
+                    f"for keys, region and endpoint. {cause(error)}"
                 ) from error
             self._task.input_versions[pattern] = listing_version(self._answers[pattern])
         return self._answers[pattern]

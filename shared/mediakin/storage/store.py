@@ -1,12 +1,13 @@
 """A folder or an S3 prefix in which every write is atomic."""
 
 import io
+import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeVar, cast
 
@@ -15,19 +16,24 @@ import obstore
 from obstore.exceptions import AlreadyExistsError, PreconditionError
 from obstore.store import LocalStore, ObjectStore, from_url
 
+from mediakin.storage.s3 import UploadParts, bucket
+
 if TYPE_CHECKING:
     from obstore import PutMode
 
 S3 = "s3://"
 _MEMORY = "memory://"
 _NO_FOLDER = (S3, _MEMORY)
+# A server deletes a thousand keys before it answers. Each gets the time of an upload of this much.
+_DELETION_BYTES = 4096
 T = TypeVar("T")
 
 
 class Store:
     """Bytes by key. A key is a relative path with no `.` or `..` in it.
 
-    An S3 location (`s3://bucket/prefix`) takes its endpoint and keys from the AWS_* variables.
+    An S3 location (`s3://bucket/prefix`) takes its endpoint and keys from the AWS_* variables or a
+    profile.
     """
 
     def __init__(self, root: str | Path, prefix: str = "") -> None:
@@ -51,26 +57,32 @@ class Store:
 
     def read(self, key: str) -> bytes:
         """Raises FileNotFoundError, as `open` does, when there is no such key."""
-        return bytes(obstore.get(*self._locate(key)).buffer())
+        return self._call(lambda *place: bytes(obstore.get(*place).buffer()), key)
 
     def read_range(self, key: str, offset: int, length: int) -> bytes:
         if length == 0:
             return b""
-        return bytes(obstore.get_range(*self._locate(key), start=offset, length=length))
+        return bytes(self._call(partial(obstore.get_range, start=offset, length=length), key))
 
     def read_versioned(self, key: str) -> tuple[bytes, str | None]:
-        found = obstore.get(*self._locate(key))
-        version = found.meta["e_tag"]
-        return bytes(found.buffer()), version
+        def read(backend: ObjectStore, path: str) -> tuple[bytes, str | None]:
+            found = obstore.get(backend, path)
+            version = found.meta["e_tag"]
+            return bytes(found.buffer()), version
+
+        return self._call(read, key)
 
     def write(self, key: str, content: bytes | BinaryIO | Path) -> None:
-        obstore.put(*self._locate(key, changing=True), content)
+        with content.open("rb") if isinstance(content, Path) else nullcontext(content) as source:
+            self._put(key, source, "overwrite")
 
     def write_if(self, key: str, content: bytes | BinaryIO, version: str | None) -> str | None:
-        """In a bucket: write if the key has this `version` still. Returns the new one if so."""
-        mode: PutMode = {"e_tag": version} if version else "create"
+        """In a bucket: write if the key has this `version` still. Returns the new one if so.
+
+        A write whose answer was lost is sent again, fails against itself, and so gives None too.
+        """
         with suppress(PreconditionError, AlreadyExistsError, FileNotFoundError):
-            return obstore.put(*self._locate(key, changing=True), content, mode=mode)["e_tag"]
+            return self._put(key, content, {"e_tag": version} if version else "create")
         return None
 
     def read_json(self, key: str, kind: type[T]) -> T:
@@ -89,10 +101,7 @@ class Store:
             return self._path(key).open("rb")
         if self._root == _MEMORY:
             return io.BytesIO(self.read(key))
-        copy = tempfile.TemporaryFile()  # noqa: SIM115
-        copy.writelines(obstore.get(*self._locate(key)).stream())
-        copy.seek(0)
-        return cast(BinaryIO, copy)
+        return self._call(local_copy, key)
 
     @contextmanager
     def writing(self, key: str) -> Iterator[BinaryIO]:
@@ -115,7 +124,7 @@ class Store:
 
     def exists(self, key: str) -> bool:
         try:
-            obstore.head(*self._locate(key))
+            self._call(obstore.head, key)
         except FileNotFoundError:
             return False
         return True
@@ -123,7 +132,7 @@ class Store:
     def version(self, key: str) -> str | None:
         """Differs after each write. None if there is no such key."""
         try:
-            return obstore.head(*self._locate(key))["e_tag"]
+            return self._call(obstore.head, key)["e_tag"]
         except FileNotFoundError:
             return None
 
@@ -131,30 +140,62 @@ class Store:
         return sorted(self.versions())
 
     def versions(self) -> dict[str, str | None]:
-        backend, prefix = self._locate("")
-        return {
-            entry["path"].removeprefix(prefix): entry["e_tag"]
-            for page in obstore.list(backend, prefix, chunk_size=1000)
-            for entry in page
-        }
+        def listed(backend: ObjectStore, prefix: str) -> dict[str, str | None]:
+            return {
+                entry["path"].removeprefix(prefix): entry["e_tag"]
+                for page in obstore.list(backend, prefix, chunk_size=1000)
+                for entry in page
+            }
+
+        return self._call(listed, "")
 
     def delete(self, key: str) -> None:
         with suppress(FileNotFoundError):
-            obstore.delete(*self._locate(key, changing=True))
+            self._call(obstore.delete, key, changing=True)
 
     def clear(self) -> None:
         if self.folder is None:
-            backend, prefix = self._locate("")
-            if keys := self.keys():
-                obstore.delete(backend, [prefix + key for key in keys])
+            if paths := [self._locate("") + key for key in self.keys()]:
+                allowance = len(paths) * _DELETION_BYTES
+                self._call(lambda backend, _: obstore.delete(backend, paths), "", sending=allowance)
         elif self.folder.exists():
             shutil.rmtree(self.folder)
 
-    def _locate(self, key: str, changing: bool = False) -> tuple[ObjectStore, str]:
-        return _backend(self._root), self._prefix + key
+    def _put(self, key: str, content: bytes | BinaryIO, mode: "PutMode") -> str | None:
+        file = io.BytesIO(content) if isinstance(content, bytes) else content
+        start = file.tell()
+        parts = UploadParts.of(size := file.seek(0, os.SEEK_END) - start)
+
+        def put(backend: ObjectStore, path: str) -> str | None:
+            file.seek(start)
+            return obstore.put(
+                backend,
+                path,
+                content,
+                mode=mode,
+                chunk_size=parts.size,
+                max_concurrency=parts.at_once,
+            )["e_tag"]
+
+        return self._call(put, key, changing=True, sending=size)
+
+    def _call(
+        self,
+        request: Callable[[ObjectStore, str], T],
+        key: str,
+        changing: bool = False,
+        sending: int = 0,
+    ) -> T:
+        path = self._locate(key, changing)
+        if self._root.startswith(S3):
+            return bucket(self._root).call(lambda client: request(client, path), sending)
+        return request(_backend(self._root), path)
+
+    def _locate(self, key: str, changing: bool = False) -> str:
+        return self._prefix + key
 
     def _path(self, key: str, changing: bool = False) -> Path:
-        return Path(self._root, self._locate(key, changing)[1])
+        return Path(self._root, self._locate(key, changing))
 
 
 class Overlay(Store):
@@ -176,11 +217,20 @@ class Overlay(Store):
         versions = self._base.versions() | {key: self.version(key) for key in changed}
         return {key: version for key, version in versions.items() if version}
 
-    def _locate(self, key: str, changing: bool = False) -> tuple[ObjectStore, str]:
+    def _locate(self, key: str, changing: bool = False) -> str:
         whole = (self._prefix + key).removeprefix(self._top)
         if changing:
             self.changed.add(whole)
         return self._draft._locate(whole) if whole in self.changed else super()._locate(key)
+
+
+def local_copy(backend: ObjectStore, path: str) -> BinaryIO:
+    with ExitStack() as unfinished:
+        copy = unfinished.enter_context(tempfile.TemporaryFile())
+        copy.writelines(obstore.get(backend, path).stream())
+        copy.seek(0)
+        unfinished.pop_all()
+        return cast(BinaryIO, copy)
 
 
 @contextmanager
@@ -202,5 +252,5 @@ def scratch_store(*, in_memory: bool = False) -> Iterator[Store]:
 
 @cache
 def _backend(root: str) -> ObjectStore:
-    """One client for all prefixes of a root, so that connections are reused."""
-    return from_url(root) if root.startswith(_NO_FOLDER) else LocalStore(root, mkdir=True)
+    """One for all prefixes of a root."""
+    return from_url(root) if root == _MEMORY else LocalStore(root, mkdir=True)
