@@ -11,6 +11,8 @@ from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Access, JobSpec
 from mediakin.pipeline.plan import StageProgress
 from mediakin.pipeline.scheduler import MOST_DEATHS, TaskEnd
+from mediakin.pipeline.units import BatchEncoded, Receipt
+from mediakin.storage.s3 import OutageError
 from mediakin.storage.store import Store
 from mediakin_services.jobs.active import ActiveJobs
 from mediakin_services.jobs.registry import WrongStateError
@@ -81,6 +83,59 @@ def test_a_small_job_takes_every_other_turn_beside_a_large_one(registry, jobs):
     submit(registry)
     order = [task.job.spec.sources == ("1",) for task in run(jobs)]
     assert order[: 2 * sum(order)] == [True, False] * sum(order)
+
+
+def test_older_jobs_of_like_size_end_first(registry, jobs):
+    ids = [submit(registry) for _ in range(3)]
+    served = [task.job.store.folder.name for task in run(jobs)]
+    assert served == sorted(served)
+    assert set(served) == set(ids)
+
+
+def test_a_job_of_few_but_slow_units_lets_a_younger_one_pass(registry, jobs):
+    submit(registry, batches=5)
+    slow = run(jobs, until=encoding)[-1]
+    end(jobs, slow, "done", Receipt(600, BatchEncoded(1)))
+    submit(registry)
+    jobs.refresh()
+    assert {jobs.scheduler.take().job.spec.sources for _ in range(2)} == {("1",), ("5",)}
+
+
+def test_units_and_submissions_cost_no_listing_each(registry, jobs, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 0)
+    ids = [submit(registry) for _ in range(25)]
+    listings, listed = [], registry.active
+    monkeypatch.setattr(registry, "active", lambda: listings.append(1) or listed())
+    while jobs.keep_up() == 0:
+        pass
+    assert len(jobs.attempts) == len(ids)
+    while task := jobs.scheduler.take():
+        complete(jobs, task)
+        jobs.outdate()
+        jobs.keep_up()
+    assert {registry.status(job_id).state for job_id in ids} == {"succeeded"}
+    assert len(listings) == 1
+
+    for _ in range(5):
+        assert registry.has_room(5)
+        submit(registry)
+    assert len(listings) == 2
+    assert not registry.has_room(5)
+
+
+@pytest.mark.parametrize("failing", ["write", "clear"])
+def test_an_end_that_meets_an_outage_is_recorded_after_it(registry, jobs, monkeypatch, failing):
+    def refuse(*_):
+        raise OutageError
+
+    job_id = submit(registry)
+    end(jobs, run(jobs, until=encoding)[-1], "failed", error=MediakinError("Mend this."))
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, failing, refuse)
+        jobs.refresh()
+    for _ in range(2):
+        jobs.refresh()
+    assert (registry.status(job_id).error, registry.active()) == ("Mend this.", [])
 
 
 def test_a_new_scheduler_repeats_no_finished_unit(registry, jobs):

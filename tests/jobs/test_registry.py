@@ -115,7 +115,7 @@ def test_on_a_full_disk_a_job_still_fails_and_can_be_deleted(registry, fill_disk
 
 def test_a_sweep_clears_broken_uploads_and_what_deleted_jobs_wrote(registry, monkeypatch):
     recent = registry.reserve()
-    monkeypatch.setattr(registry_module, "_LONGEST_UPLOAD", timedelta(0))
+    monkeypatch.setattr(registry_module, "LONGEST_UPLOAD", timedelta(0))
     monkeypatch.setattr(registry_module, "_LONGEST_STRAGGLER", timedelta(0))
     kept, deleted, broken = submit(registry).id, submit(registry).id, registry.reserve()
     registry.keys.remember("key", KeyUse(deleted, ""), registry.job(deleted).store)

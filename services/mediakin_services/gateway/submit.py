@@ -116,7 +116,7 @@ def _earlier_use(gateway: Context, key: str) -> KeyUse | None:
 
 def check_room(gateway: Context) -> None:
     limit = gateway.limits.max_active_jobs
-    if len(gateway.registry.active()) >= limit:
+    if not gateway.registry.has_room(limit):
         raise HTTPException(
             429,
             f"The gateway has its limit of {limit:,} queued and running jobs. "

@@ -16,6 +16,7 @@ from mediakin_services.jobs.active import ActiveJobs
 from mediakin_services.jobs.backend import ServiceLoad
 from mediakin_services.jobs.metrics import Metrics
 from mediakin_services.jobs.registry import Registry
+from mediakin_services.jobs.storage import STORE_ERRORS
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ _LOOK_SECONDS = 2
 class LocalBackend:
     def __init__(self, registry: Registry, workers: int) -> None:
         self._folder = registry.store.folder
-        self._jobs = ActiveJobs(registry)
+        self._jobs = ActiveJobs(registry, _LOOK_SECONDS)
         self._executor = LocalExecutor(self._jobs.scheduler, workers, self._on_end)
         self._metrics = Metrics()
         self._trouble: Exception | None = None
@@ -54,6 +55,7 @@ class LocalBackend:
         self._held.close()
 
     def wake(self) -> None:
+        self._jobs.outdate()
         self._news.set()
 
     def progress(self, job_id: str) -> list[StageProgress]:
@@ -78,19 +80,20 @@ class LocalBackend:
         while not self._stopping:
             self._news.clear()
             try:
-                self._jobs.refresh()
+                pause = self._jobs.keep_up()
                 if self._executor.hand_out():
-                    self.wake()  # the next round records that the job has started
+                    pause = 0  # the next round records that the job has started
                 self._trouble = None
             except Exception as error:
                 if not self._trouble:
-                    log.exception("Cannot schedule jobs. Trying again until it works.")
-                self._trouble = error
-            self._news.wait(_LOOK_SECONDS)
+                    is_bug = not isinstance(error, STORE_ERRORS)
+                    log.error("Jobs cannot move: %s", error, exc_info=is_bug)
+                self._trouble, pause = error, _LOOK_SECONDS
+            self._news.wait(max(pause, 0))
 
     def _on_end(self, task: Task, end: TaskEnd) -> None:
         self._metrics.task_ended(task.unit, end)
         if attempt := self._jobs.attempts.get(task.job):
             took = f" in {end.receipt.seconds:.2f} s" if end.receipt else ""
             log.info("job=%s unit=%s %s%s", attempt.job_id, task.unit, end.ending, took)
-        self.wake()
+        self._news.set()

@@ -8,6 +8,7 @@ idempotency/HASH/   the job that a request's key started
 """
 
 import logging
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -31,7 +32,10 @@ from mediakin_services.jobs.uses import Uses
 
 log = logging.getLogger(__name__)
 
-_LONGEST_UPLOAD = timedelta(days=1)
+# A listing of the active jobs serves for this long for each. It costs about a hundredth of that, so
+# listing takes the same share of a core however many there are.
+LISTING_SECONDS_A_JOB = 0.002
+LONGEST_UPLOAD = timedelta(days=1)
 # For how long a unit may go on writing after its job was deleted.
 _LONGEST_STRAGGLER = timedelta(minutes=10)
 
@@ -49,6 +53,8 @@ class Registry:
         self.keys = IdempotencyKeys(store)
         self.uses = Uses(store / "jobs", self.states, retention)
         self._bases: dict[str, str] = {}
+        # Those last listed and those enqueued here since, and until when that number serves.
+        self._active_count, self._count_expires = 0, 0.0
 
     def job(self, job_id: str) -> Job:
         return Job(self.store / "jobs" / job_id)
@@ -56,7 +62,7 @@ class Registry:
     def reserve(self) -> str:
         """A new id, under which files may be uploaded before `submit`."""
         job_id = new_id()
-        self._mark_litter(job_id, _LONGEST_UPLOAD)
+        self._mark_litter(job_id, LONGEST_UPLOAD)
         return job_id
 
     def submit(self, job_id: str, spec: JobSpec) -> JobStatus:
@@ -82,6 +88,13 @@ class Registry:
         """The attempts that may have work left, the oldest job first. One small listing."""
         parts = (name.split(".") for name in _marked(self._active))
         return [Attempt(job_id, int(number)) for job_id, number in parts]
+
+    def has_room(self, limit: int) -> bool:
+        """Whether fewer jobs are active. What other gateways admit is seen a little later."""
+        if self._active_count >= limit or time.monotonic() > self._count_expires:
+            self._active_count = len(self.active())
+            self._count_expires = time.monotonic() + self._active_count * LISTING_SECONDS_A_JOB
+        return self._active_count < limit
 
     def status(self, job_id: str) -> JobStatus:
         status = self.states.latest(job_id)
@@ -255,6 +268,7 @@ class Registry:
 
     def _enqueue(self, status: JobStatus) -> None:
         self._marker(status).write("marker", b"")
+        self._active_count += 1
         try:
             self.states.record(status)
         except STORE_ERRORS as failure:

@@ -50,7 +50,7 @@ class CeleryBackend:
             self._ledger.resign()
 
     def wake(self) -> None:
-        with suppress(RedisError):  # the leader also looks at every heartbeat
+        with suppress(RedisError):  # the leader also looks regularly
             self._ledger.wake_leader()
 
     def progress(self, job_id: str) -> list[StageProgress]:
@@ -106,18 +106,19 @@ class CeleryBackend:
                 self._registry, self._app, self._ledger, self._metrics, patience
             )
         dispatcher = self._dispatcher
-        dispatcher.jobs.refresh()
+        pause = dispatcher.jobs.keep_up()
         dispatcher.reconcile()
         dispatcher.send()
         self._state = dispatcher.state()
         self._ledger.publish(self._state)
 
         end = time.monotonic() + self._timing.heartbeat_seconds
-        # Redis would read a timeout that rounds to 0 as "for ever".
-        while (left := end - time.monotonic()) > 0.01 and not self._stopping.is_set():
-            if news := self._ledger.news(left):
-                for report in filter(None, news):
+        while (left := end - time.monotonic()) > 0 and not self._stopping.is_set():
+            for report in self._ledger.news(min(left, pause)):
+                if report:
                     dispatcher.receive(report)
-                dispatcher.send()  # no worker should idle while the store is read
-                dispatcher.jobs.refresh()
-                dispatcher.send()
+                else:
+                    dispatcher.jobs.outdate()
+            dispatcher.send()  # no worker should idle while the store is read
+            pause = dispatcher.jobs.keep_up()
+            dispatcher.send()

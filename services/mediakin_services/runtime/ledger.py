@@ -103,15 +103,17 @@ class Ledger:
 
     def news(self, timeout: float) -> list[TaskReport | None]:
         """Wait for reports. None stands for a change in the registry."""
-        if not (first := self._redis.blpop([_NEWS], timeout)):
-            return []
+        first = []
+        if timeout > 0:
+            # Redis would read a timeout that rounds to 0 as "for ever".
+            if not (popped := self._redis.blpop([_NEWS], max(timeout, 0.01))):
+                return []
+            first = [popped[1]]
         with self._redis.pipeline() as batch:
             batch.lrange(_NEWS, 0, -1)
             batch.delete(_NEWS)
             rest, _ = batch.execute()
-        return [
-            msgspec.json.decode(message, type=TaskReport | None) for message in (first[1], *rest)
-        ]
+        return [msgspec.json.decode(message, type=TaskReport | None) for message in first + rest]
 
     def offers(self) -> list[Offer]:
         keys = list(self._redis.smembers(_WORKERS))

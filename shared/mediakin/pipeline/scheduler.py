@@ -11,6 +11,7 @@ from mediakin.errors import MediakinError
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.plan import SERVICES, StageProgress, plan
 from mediakin.pipeline.task import Task
+from mediakin.pipeline.turns import JobStanding, Turns, size_class
 from mediakin.pipeline.units import Receipt, Unit
 
 # crashed: its process died. lost: its whole worker did. returned: given up through no fault of its.
@@ -39,14 +40,16 @@ class JobProgress(NamedTuple):
 
 @dataclass
 class _JobState:
+    number: int  # in the order of adding
     receipts: dict[Unit, Receipt]
     training: bool
+    seconds: float  # that its finished units took
     stages: list[StageProgress] = field(default_factory=list)
     # By service. The inner dictionaries are ordered sets.
     waiting: dict[str, dict[Unit, None]] = field(default_factory=dict)
     taken: set[Unit] = field(default_factory=set)
     deaths: dict[Unit, Counter[Ending]] = field(default_factory=dict)
-    last_served: int = 0
+    started: bool = False
     failure: tuple[Exception, str] | None = None
 
     @property
@@ -59,18 +62,26 @@ class Scheduler:
 
     def __init__(self) -> None:
         self._jobs: dict[Job, _JobState] = {}
+        self._numbered: dict[int, Job] = {}
+        self._numbers = count()
+        self._turns = Turns()
+        self._news: dict[Job, None] = {}  # an ordered set
         self._lock = threading.RLock()
-        self._clock = count(1)
 
     def add(self, job: Job) -> None:
-        state = _JobState(dict(job.receipts()), job.spec.training is not None)
+        receipts = dict(job.receipts())
+        seconds = sum(receipt.seconds for receipt in receipts.values())
+        state = _JobState(next(self._numbers), receipts, job.spec.training is not None, seconds)
         _plan(state)
         with self._lock:
-            self._jobs[job] = state
+            self._jobs[job], self._numbered[state.number] = state, job
+            self._place(job, state)
 
     def remove(self, job: Job) -> None:
         with self._lock:
-            del self._jobs[job]
+            number = self._jobs.pop(job).number
+            del self._numbered[number]
+            self._turns.remove(number)
 
     def progress(self, job: Job) -> JobProgress:
         with self._lock:
@@ -78,23 +89,20 @@ class Scheduler:
                 return JobProgress([], [])
             taken = {unit.service for unit in state.taken}
             needs = [name for name, units in state.waiting.items() if units or name in taken]
-            return JobProgress(state.stages, needs, state.last_served > 0, state.failure)
+            return JobProgress(state.stages, needs, state.started, state.failure)
 
     def take(self, services: Collection[str] = SERVICES) -> Task | None:
-        """A unit of the job that has the fewest out, and among those has waited longest."""
+        """The next unit for one of these services, by the rules of `Turns`."""
         with self._lock:
-            choices = [
-                (job, state, units)
-                for job, state in self._jobs.items()
-                for service, units in state.waiting.items()
-                if units and service in services
-            ]
-            if not choices:
+            if not (turn := self._turns.take(services)):
                 return None
-            job, state, units = min(choices, key=lambda it: (len(it[1].taken), it[1].last_served))
-            del units[unit := next(iter(units))]
+            number, service = turn
+            state = self._jobs[job := self._numbered[number]]
+            del state.waiting[service][unit := next(iter(state.waiting[service]))]
             state.taken.add(unit)
-            state.last_served = next(self._clock)
+            if not state.started:
+                state.started, self._news[job] = True, None
+            self._place(job, state)
             return Task(job, unit, isolate_items=unit in state.deaths)
 
     def end(self, job: Job, unit: Unit, end: TaskEnd) -> None:
@@ -109,19 +117,38 @@ class Scheduler:
                 _fail(state, end.error, str(unit))
             elif unit in state.taken:
                 _offer_again(state, unit, end.ending)
+            self._place(job, state)
+
+    def news(self) -> list[Job]:
+        """The jobs that have started or ended since the last call."""
+        with self._lock:
+            news, self._news = list(self._news), {}
+        return news
 
     def waiting(self) -> Counter[str]:
         """By service, how many units `take` could hand out."""
         total: Counter[str] = Counter()
         with self._lock:
             for state in self._jobs.values():
-                total.update({service: len(units) for service, units in state.waiting.items()})
+                for service, units in state.waiting.items():
+                    total[service] += len(units)
         return total
+
+    def _place(self, job: Job, state: _JobState) -> None:
+        """After each change to a job's state."""
+        size = size_class(sum(stage.total for stage in state.stages), state.seconds)
+        waiting = [service for service, units in state.waiting.items() if units]
+        self._turns.place(
+            state.number, JobStanding(size, waiting, [it.service for it in state.taken])
+        )
+        if state.ended:
+            self._news[job] = None
 
 
 def _finish(state: _JobState, unit: Unit, receipt: Receipt) -> None:
     state.receipts[unit] = receipt
     if unit in state.taken or unit in state.waiting.get(unit.service, ()):
+        state.seconds += receipt.seconds
         state.taken.discard(unit)
         state.waiting[unit.service].pop(unit, None)
         # Without the cost of planning again.
