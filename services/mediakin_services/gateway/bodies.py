@@ -1,5 +1,8 @@
-"""Request bodies that are read whole: bounded, and checked by msgspec."""
+"""Request bodies: bounded in size and time, and checked by msgspec."""
 
+import asyncio
+import time
+from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -8,8 +11,12 @@ from fastapi import Depends, HTTPException, Request
 from mediakin.errors import MediakinError
 from mediakin.protocol import MEGABYTE
 from mediakin_services.gateway.schema import content_of
+from mediakin_services.jobs.registry import LONGEST_UPLOAD
 
 Message = TypeVar("Message")
+
+# Twice what nginx allows by default, so that behind it the proxy decides.
+SILENCE_SECONDS = 120
 
 
 def takes(kind: object) -> dict[str, Any]:
@@ -31,11 +38,32 @@ async def read_body(request: Request, megabytes: int, too_large: str) -> bytearr
     if int(request.headers.get("Content-Length", 0)) > limit:
         raise HTTPException(413, too_large)
     body = bytearray()
-    async for chunk in request.stream():
+    async for chunk in chunks(request):
         body += chunk
         if len(body) > limit:
             raise HTTPException(413, too_large)
     return body
+
+
+async def chunks(request: Request) -> AsyncIterator[bytes]:
+    """Uvicorn would wait for ever for a sender that has stalled or vanished."""
+    # After that, the sweeper takes the files that have come so far for litter.
+    deadline = time.monotonic() + LONGEST_UPLOAD.total_seconds()
+    stream = request.stream()
+    while time.monotonic() < deadline:
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS):
+                chunk = await anext(stream, None)
+        except TimeoutError:
+            raise _timed_out(f"Nothing of the request came for {SILENCE_SECONDS:g} s") from None
+        if chunk is None:
+            return
+        yield chunk
+    raise _timed_out("The request has taken more than a day")
+
+
+def _timed_out(cause: str) -> HTTPException:
+    return HTTPException(408, f"{cause}. Nothing was kept: send it again.", {"Connection": "close"})
 
 
 def decoded(body: bytearray, kind: type[Message]) -> Message:

@@ -19,6 +19,7 @@ from mediakin.errors import MediakinError
 from mediakin.pipeline.job import UPLOAD, JobSpec
 from mediakin.protocol import MEGABYTE, is_plain_name
 from mediakin.storage.store import Store
+from mediakin_services.gateway.bodies import chunks
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.job_request import MAX_REQUEST_MEGABYTES, TOO_LARGE, read_spec
 
@@ -88,7 +89,7 @@ class Upload:
         if excess := self._gateway.limits.upload_excess(size, 0):
             raise HTTPException(413, excess)
         batch = bytearray()
-        async for chunk in request.stream():
+        async for chunk in chunks(request):
             batch += chunk
             if len(batch) >= MEGABYTE:
                 await run_in_threadpool(self.feed, bytes(batch))

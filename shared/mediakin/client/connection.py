@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urldefrag
 
@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _TIMEOUTS = (30, 300)  # to connect or send; for an answer
+# A gateway is silent while it passes a file on to its store, which may be at 1 Mbit/s.
+_STORED_BYTES_A_SECOND = 125_000
 _UNAVAILABLE = (502, 503, 504)
 _BROKEN = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
 
@@ -64,8 +66,11 @@ class Connection:
 
     def request(self, method: str, path: str, **keywords: Any) -> requests.Response:
         """One try. Call it within `persist`."""
+        body = keywords.get("data")
+        storing = len(body) / _STORED_BYTES_A_SECOND if isinstance(body, Sized) else 0
+        timeouts = _TIMEOUTS[0] + storing, _TIMEOUTS[1] + storing
         response = self._session.request(
-            method, self.url + path, auth=self._sign, timeout=_TIMEOUTS, **keywords
+            method, self.url + path, auth=self._sign, timeout=timeouts, **keywords
         )
         self._reached = True
         if not response.ok:
