@@ -3,6 +3,7 @@
 python bootstrap.py demo        cluster the demo collection and open its report
 python bootstrap.py test [ARG]  run the tests; further arguments go to pytest
 python bootstrap.py test-torch  run those that need PyTorch, with its build for the CPU
+python bootstrap.py check-js    check the JavaScript with Prettier, ESLint and tsc
 """
 
 import hashlib
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PROGRAMS = VENV / "programs"  # what comes from conda-forge
+CONDA_PROGRAMS = ("redis-server", "docker-compose", "nodejs")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # By file, so that the tests of one share its servers and results.
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
@@ -113,6 +115,24 @@ def install_browser() -> None:
         sys.exit("The tests need Chromium. Install it on PATH, or set MEDIAKIN_TEST_BROWSER.")
 
 
+def install_node_packages() -> None:
+    digest = hashlib.sha256((ROOT / "package.json").read_bytes()).hexdigest()[:12]
+    done = ROOT / "node_modules" / f".installed-{digest}"
+    if not shutil.which("npm"):
+        print("Installing Node for the checks", flush=True)
+        if not conda_install("nodejs") and not apt_install("npm"):
+            sys.exit("The checks need Node 18.18 or later, with npm. Install them on PATH.")
+    if done.exists():
+        return
+    if not npm("install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"):
+        sys.exit("The installation failed: see npm's message above.")
+    done.touch()
+
+
+def npm(*arguments: str) -> bool:
+    return succeeds(shutil.which("npm"), *arguments)  # on Windows it is npm.cmd
+
+
 def install_deployment_checkers() -> None:
     if shutil.which("docker-compose") and shutil.which("kubectl"):
         return
@@ -124,7 +144,7 @@ def install_deployment_checkers() -> None:
 def main(command: str = "", *arguments: str) -> bool:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("mediakin needs Python 3.11 or later.")
-    programs = [str(PROGRAMS / name / "bin") for name in ("redis-server", "docker-compose")]
+    programs = [str(PROGRAMS / name / "bin") for name in CONDA_PROGRAMS]
     os.environ["PATH"] = os.pathsep.join([str(BIN), os.environ.get("PATH", ""), *programs])
     if command == "demo":
         install_package("")
@@ -133,8 +153,13 @@ def main(command: str = "", *arguments: str) -> bool:
         install_package("[dev]")
         install_redis()
         install_browser()
+        install_node_packages()
         install_deployment_checkers()
         return succeeds(BIN / "python", "-m", "pytest", *IN_PARALLEL, *arguments)
+    if command == "check-js":
+        install_package("[dev]")
+        install_node_packages()
+        return npm("run", "check")
     if command == "test-torch":
         install_package("[dev]")
         return succeeds(

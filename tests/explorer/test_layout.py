@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from mediakin.explorer.islands import place_islands
+from mediakin.explorer.discs import place_discs
 from mediakin.explorer.layout import SIDE, lay_out
 
 
@@ -33,11 +33,11 @@ def test_clusters_stay_in_one_piece_at_every_level_and_kin_are_neighbours():
     _, nearest = nearest_others(layout.positions)
     assert (levels[1][nearest] == levels[1]).all()
     assert (fine[nearest] == fine).mean() > 0.95
-    _, islands = nearest_others(layout.centres[1])
-    assert (islands // 4 == np.arange(12) // 4).mean() > 0.9
+    _, discs = nearest_others(layout.centres[1])
+    assert (discs // 4 == np.arange(12) // 4).mean() > 0.9
 
 
-def test_similar_objects_lie_together_within_an_island():
+def test_similar_objects_lie_together_within_a_disc():
     flat = np.random.default_rng(0).uniform(-1, 1, (900, 2))
     layout = lay_out(np.column_stack([flat, np.full(900, 5)]), [np.zeros(900, int)], 0)
     _, nearest = nearest_others(layout.positions)
@@ -45,10 +45,10 @@ def test_similar_objects_lie_together_within_an_island():
 
 
 @pytest.mark.parametrize("count", [2, 40, 150, 1500])
-def test_islands_do_not_overlap(count):
+def test_discs_do_not_overlap(count):
     rng = np.random.default_rng(0)
     radii = 1 + np.sqrt(rng.pareto(1, count))
-    centres = place_islands(rng.normal(size=(count, 8)), radii)
+    centres = place_discs(rng.normal(size=(count, 8)), radii)
     apart = np.linalg.norm(centres[:, None] - centres, axis=2) / (radii[:, None] + radii)
     assert apart[~np.eye(count, dtype=bool)].min() > 0.95
 

@@ -15,5 +15,5 @@ def test_every_route_refuses_an_unknown_parameter_and_names_the_known_ones(gatew
 def test_the_apps_own_routes_refuse_one_too_but_its_pages_open(gateway, finished):
     for path in ("/api/app", f"{finished}/explorer/skipped"):
         assert gateway.get(f"{path}?stray=1").status_code == 422
-    for path in ("/", "/docs", "/static/app.js"):
+    for path in ("/", "/docs", "/static/app.css"):
         assert gateway.get(f"{path}?stray=1").status_code == 200

@@ -91,7 +91,7 @@ def test_from_upload_to_export(open_app, folder, tmp_path):
         expect(heading).to_have_text("12 objects with 3 labels")
         press(page, "Train")
         expect(page.locator(".lead")).to_contain_text("Predicted 12", timeout=JOB_MILLISECONDS)
-        expect(page.locator("main")).to_be_focused()
+        expect(page.get_by_role("button", name="Train")).to_be_focused()
         assert len(read_rows(download(page, "predictions", tmp_path / "predictions.csv"))) == 12
         page.get_by_role("link", name=MARKUP).click()
         expect(heading).to_have_text(MARKUP)

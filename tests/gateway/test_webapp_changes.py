@@ -89,7 +89,7 @@ def test_a_label_of_spaces_is_refused(open_app, gateway, job):
     give_labels(gateway, job, {"000": "mine"})
     with open_app(job) as page:
         go(page, f"cluster/{cluster_of(gateway, job, '000')}")
-        page.locator(".pick [value='000']").check()
+        page.locator(".select [value='000']").check()
         press(page, "Label")
         page.locator(".question input[name=name]").fill("   ")
         page.locator(".question").get_by_role("button", name="Label").click()
@@ -115,7 +115,7 @@ def names_of(gateway, job):
 def test_a_tab_undoes_and_redoes_only_its_own_changes(open_app, gateway, job):
     with open_app(job) as page, open_app(job) as other:
         rename(page, 0, "Mine")
-        page.locator(".pick input").first.check()
+        page.locator(".select input").first.check()
         press(page, "Label")
         answer(page, "Label", name="kept")
         rename(other, 1, "Theirs")
@@ -149,11 +149,11 @@ def test_an_addition_is_undone_and_redone_from_the_history(open_app, gateway, jo
     grown = gateway.client.wait(gateway.client.submit(tmp_path / "new.txt", add_to=job).id).id
     with open_app(grown) as page:
         go(page, f"cluster/{cluster_of(gateway, grown, 'new')}")
-        page.locator(".pick [value=new]").check()
+        page.locator(".select [value=new]").check()
         for verb, objects in (("Undo", 12), ("Redo", 13)):
             visit(page, "History")
             page.locator(".history li", has_text="Add 1").get_by_role("button", name=verb).click()
             expect(page.locator(".notice")).to_contain_text(f"{verb}ne: Add 1 object")
-            expect(page.locator(".picks")).to_be_hidden()
+            expect(page.locator(".selection")).to_be_hidden()
             visit(page, "Map")
             expect(page.locator("h1")).to_have_text(f"{objects} objects in 3 clusters")

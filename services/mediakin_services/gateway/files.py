@@ -27,7 +27,7 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 # The report's script runs, but in an origin of its own: it has no page key, and cannot call out.
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox; "
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
     "img-src data: blob:; media-src data: blob:; font-src data:; connect-src data:"
 )
 

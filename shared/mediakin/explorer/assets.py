@@ -1,23 +1,26 @@
-"""The explorer's script and style, which the report and the web app both start from."""
+"""The explorer's modules and style, which the report and the web app both start from."""
 
-from importlib.resources import files
+import base64
+import hashlib
+from pathlib import Path
 
-_STYLES = ("base", "overview", "objects", "map")
-# Joined into one module, so each file sees the names that the others declare.
-_SCRIPTS = (
-    *("dom", "words", "clusters", "previews", "details", "gallery"),
-    *("points", "camera", "stamps", "painter", "names", "map", "atlas"),
-    *("losses", "overview", "hierarchy", "review", "pages", "explorer"),
-)
+STATIC = Path(__file__).with_name("static")
 
 
-def explorer_style() -> str:
-    return "\n".join(static_text(f"{name}.css") for name in _STYLES)
+def joined_styles(*folders: Path) -> str:
+    """Those of each folder's styles/, in the order of their names."""
+    paths = (path for folder in folders for path in sorted(folder.glob("styles/*.css")))
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-def explorer_script() -> str:
-    return "\n".join(static_text(f"{name}.js") for name in _SCRIPTS)
+def explorer_modules() -> dict[str, bytes]:
+    """By the name under which each is imported."""
+    return {
+        f"explorer/{path.relative_to(STATIC).as_posix()}": path.read_bytes()
+        for path in sorted(STATIC.rglob("*.js"))
+    }
 
 
-def static_text(name: str) -> str:
-    return (files("mediakin.explorer") / "static" / name).read_text(encoding="utf-8")
+def policy_hash(content: str) -> str:
+    """How a content security policy names an inline script or style."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()

@@ -1,6 +1,6 @@
 """Where each object lies on the map.
 
-A cluster is an island with one spot for each of its objects. The spots are divided between its
+A cluster is a disc with one spot for each of its objects. The spots are divided between its
 finer clusters, level by level, and then handed out along the objects' two main directions.
 The map follows the model, so an edit changes colours and names but moves nothing.
 """
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediakin.collection import Collection
-from mediakin.explorer.islands import place_islands
+from mediakin.explorer.discs import place_discs
 from mediakin.numeric.blocks import TINY, Floats, Ints, normalise, one_hot
 from mediakin.numeric.matrices import Matrix, narrowed
 from mediakin.result.model import Model
@@ -48,22 +48,22 @@ def read_layout(collection: Collection) -> Layout:
     return read_model(collection.store, LAYOUT, Layout)
 
 
-def lay_out(points: Matrix, levels: Sequence[Ints], island_level: int) -> Layout:
+def lay_out(points: Matrix, levels: Sequence[Ints], disc_level: int) -> Layout:
     """`levels` holds each object's cluster at every level, from coarse to fine."""
-    rows_of = _groups(levels[island_level])
+    rows_of = _groups(levels[disc_level])
     points, rng = narrowed(points), np.random.default_rng(0)
     shapes = [_spots(len(rows), rng) for rows in rows_of]
     means = np.array([points[rows].mean(axis=0) for rows in rows_of], float)
     firsts = [rows[0] for rows in rows_of]
-    kinship = [one_hot(level[firsts], level.max() + 1) / 2 for level in levels[:island_level]]
+    kinship = [one_hot(level[firsts], level.max() + 1) / 2 for level in levels[:disc_level]]
     radii = np.array([np.linalg.norm(spots, axis=1).max() + 1 for spots in shapes])
-    centres = place_islands(np.hstack([normalise(means), *kinship]), radii)
+    centres = place_discs(np.hstack([normalise(means), *kinship]), radii)
 
-    # Starting from these directions, objects lean towards the islands that they resemble.
+    # Starting from these directions, objects lean towards the discs that they resemble.
     axes = means.T @ centres + rng.normal(size=(points.shape[1], 2)) * 1e-3
     positions = np.empty((len(points), 2))
     for rows, spots, centre in zip(rows_of, shapes, centres, strict=True):
-        finer = [level[rows] for level in levels[island_level + 1 :]]
+        finer = [level[rows] for level in levels[disc_level + 1 :]]
         positions[rows] = centre + _assign_spots(points[rows], finer, spots, axes, _SHRINKING)
     positions -= positions.min(axis=0)
     scale = SIDE / max(positions.max(), 1)

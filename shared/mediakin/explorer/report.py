@@ -1,13 +1,13 @@
 """report.html: the explorer and a snapshot of a result, in one file that needs no network."""
 
-import base64
 import hashlib
 from html import escape
 from string import Template
 
 import msgspec
 
-from mediakin.explorer.assets import explorer_script, explorer_style, static_text
+from mediakin.explorer.assets import STATIC, explorer_modules, joined_styles, policy_hash
+from mediakin.explorer.objects import data_url
 from mediakin.explorer.snapshot import take_snapshot
 from mediakin.result.files import ResultFiles
 from mediakin.result.paths import REPORT
@@ -20,20 +20,18 @@ def write_report(result: Store) -> None:
 
 def render_report(result: ResultFiles) -> str:
     snapshot = take_snapshot(result)
-    style, script = explorer_style(), explorer_script() + static_text("embedded.js")
-    return Template(static_text("template.html")).substitute(
+    encoded, style = msgspec.json.encode(snapshot), joined_styles(STATIC)
+    modules = {name: data_url("text/javascript", code) for name, code in explorer_modules().items()}
+    return Template((STATIC / "template.html").read_text(encoding="utf-8")).substitute(
         title=escape(snapshot.overview.title),
         style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
+        style_hash=policy_hash(style),
+        import_map=msgspec.json.encode({"imports": modules}).decode(),
+        # Unlike a hash, a nonce passes on to imported modules. No data can hold its own digest.
+        nonce=hashlib.sha256(encoded).hexdigest(),
         clusters="".join(
             f"<li>{escape(cluster.name)}: {cluster.size:,}</li>" for cluster in result.clusters
         ),
         # With no "<" in it, nothing in the data can end its element or open a comment.
-        snapshot=msgspec.json.encode(snapshot).decode().replace("<", "\\u003c"),
+        snapshot=encoded.decode().replace("<", "\\u003c"),
     )
-
-
-def _hash(content: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()

@@ -2,12 +2,12 @@
 
 import { withTicket } from "./session.js";
 
-const message = document.querySelector("p");
+const message = /** @type {HTMLElement} */ (document.querySelector("p"));
 message.textContent = "Opening…";
 try {
   location.replace(await withTicket(location.href));
   // This page stays when the address turns out to be a download.
   message.textContent = "If the file does not open here, it is among your downloads.";
 } catch (error) {
-  message.textContent = error.message;
+  message.textContent = /** @type {Error} */ (error).message;
 }

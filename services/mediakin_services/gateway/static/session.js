@@ -22,7 +22,10 @@ export function sessionHeaders() {
   return { "X-Mediakin-Page-Key": localStorage.getItem(PAGE_KEY) ?? "" };
 }
 
-/** One of the gateway's addresses, made good for a minute without a header. */
+/**
+ * One of the gateway's addresses, made good for a minute without a header.
+ * @param {string} address
+ */
 export async function withTicket(address) {
   const [url, top] = [new URL(address), new URL("..", import.meta.url)];
   const path = decodeURIComponent(url.pathname.slice(top.pathname.length - 1));

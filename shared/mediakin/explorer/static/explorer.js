@@ -1,103 +1,224 @@
-// The frame around the pages, and moving between them.
+// The frame around the pages. It shows the page and the object that the state names.
+
+import { distinct } from "explorer/data/values.js";
+import { ObjectDialog } from "explorer/objects/dialog.js";
+import { pauseAllBut } from "explorer/objects/previews.js";
+import { selectionBar } from "explorer/objects/selecting.js";
+import { clusterPage } from "explorer/pages/cluster.js";
+import { clustersPage } from "explorer/pages/clusters.js";
+import { hierarchyPage } from "explorer/pages/hierarchy.js";
+import { mapPage } from "explorer/pages/map.js";
+import { reviewPage } from "explorer/pages/review.js";
+import { currentPlace } from "explorer/state/places.js";
+import { Selection } from "explorer/state/selection.js";
+import { state } from "explorer/state/state.js";
+import { el, fill } from "explorer/ui/dom.js";
+import { refill } from "explorer/ui/inputs.js";
+import { failedPage, missingPage, tabLink, topBar } from "explorer/ui/layout.js";
+/** @import { Cluster, MediaObject, Overview, Source } from "explorer/data/payloads.js" */
+/** @import { PagedList } from "explorer/state/paging.js" */
+/** @import { Place } from "explorer/state/places.js" */
+/** @import { ViewKey } from "explorer/state/state.js" */
+/** @import { Child } from "explorer/ui/elements.js" */
 
 /**
- * Explores whatever `source` serves. Its methods resolve to the types in views.py:
- *   overview()                        the Overview
- *   map()                             an ArrayBuffer for `Points`
- *   objects(rows)                     those of the objects that it has
- *   neighbours(row)                   the objects nearest to that one
- *   exemplars(cluster)                the objects for that cluster's card
- *   members(cluster, offset, limit)   a page of objects: {items, total, more}
- *   list(name, offset, limit)         likewise, for a list that the overview's totals name
- *   skipped()                         a page of skipped inputs
+ * @typedef {object} PageKind
+ * @property {string} tab The one under which it lies.
+ * @property {(argument: string, signal: AbortSignal) => Child | Promise<Child>} build
+ *   The signal ends when the page is replaced.
+ * @property {ViewKey[]} [follows] The parts of the state whose change makes the page anew.
  */
-class Explorer {
-  /** By address: the tab under which a page lies, and the function that makes it. */
+
+/** @type {ViewKey[]} */
+const PAGE_KEYS = ["page", "argument", "level"];
+
+/** @template {Source} [S=Source] */
+export class Explorer {
+  /** @type {Map<string, PageKind>} */
   pages = new Map([
-    ["", ["Map", mapPage]],
-    ["clusters", ["Clusters", overviewPage]],
-    ["cluster", ["Clusters", clusterPage]],
-    ["hierarchy", ["Hierarchy", hierarchyPage]],
-    ["review", ["Review", reviewPage]],
+    ["", { tab: "Map", build: mapPage.bind(null, this) }],
+    ["clusters", { tab: "Clusters", build: clustersPage.bind(null, this) }],
+    ["cluster", { tab: "Clusters", build: clusterPage.bind(null, this) }],
+    ["hierarchy", { tab: "Hierarchy", build: hierarchyPage.bind(null, this) }],
+    ["review", { tab: "Review", build: reviewPage.bind(null, this) }],
   ]);
   home = "#";
-  scheme = matchMedia("(prefers-color-scheme: dark)");
-  #clusters;
+  selection = new Selection();
+  /** @type {ObjectDialog} */
+  dialog = new ObjectDialog(this);
+  /** @type {PagedList<MediaObject>[]} Those of the page, through which the dialog steps. */
+  lists = [];
+  /** @type {Map<number, Cluster>} */
+  #clusters = new Map();
   #main = el("main", { tabindex: "-1" });
   #nav = el("nav", { "aria-label": "Pages" });
-  #scrolled = new Map();
-  #address = null;
-  #latest;
+  /** @type {Place | undefined} Of the page that is shown. */
+  #place;
+  #shown = new AbortController();
+  #building = this.#shown;
 
-  constructor(source) {
+  /**
+   * @param {S} source
+   * @param {Overview} overview
+   */
+  constructor(source, overview) {
     this.source = source;
+    this.overview = this.#indexed(overview);
   }
 
   // Where the web app adds what needs a server.
-  headerTools() {}
-  levelTools() {}
-  clusterTools(cluster) {}
-  objectTools(object) {}
-  picker(object) {}
-  reloaded(earlierOverview) {}
 
-  cluster(id) {
-    return this.#clusters.get(id);
+  /** @returns {Child} */
+  headerTools() {
+    return null;
   }
 
+  /** @returns {Child} */
+  levelTools() {
+    return null;
+  }
+
+  /**
+   * @param {Cluster} _cluster
+   * @returns {Child}
+   */
+  clusterTools(_cluster) {
+    return null;
+  }
+
+  /**
+   * @param {MediaObject} _object
+   * @returns {Child}
+   */
+  objectTools(_object) {
+    return null;
+  }
+
+  /**
+   * @param {number[]} _rows
+   * @returns {Child} With none, nothing can be selected.
+   */
+  selectionTools(_rows) {
+    return null;
+  }
+
+  /** @param {number} id */
+  hasCluster(id) {
+    return this.#clusters.has(id);
+  }
+
+  /**
+   * An object can name a cluster that another tab has only just made. That one has no name here
+   * until the refresh that follows.
+   * @param {number} id
+   * @returns {Cluster}
+   */
+  cluster(id) {
+    const blank = { size: 0, terms: [], media: {}, neighbours: [], strength: null, traits: [] };
+    return this.#clusters.get(id) ?? { id, name: `Cluster ${id}`, is_weak: false, ...blank };
+  }
+
+  /** @param {HTMLElement} root */
   async start(root) {
-    await this.#load();
+    state.start();
     fill(
       root,
       topBar(this.home, this.#nav, this.headerTools()),
       this.#main,
+      selectionBar(this),
       el("footer.quiet", {}, `Made with mediakin ${this.overview.version}`),
+      this.dialog.element,
     );
-    history.scrollRestoration = "manual";
     root.addEventListener("play", ({ target }) => pauseAllBut(target), { capture: true });
-    addEventListener("hashchange", async () => {
-      await this.show();
-      if (!this.#main.contains(document.activeElement)) this.#main.focus({ preventScroll: true });
-    });
-    await this.show();
+    state.subscribe([...PAGE_KEYS, "object", "search", "only", "like", "sort", "filter"], (keys) =>
+      this.#follow(keys),
+    );
+    await this.#show("visit");
   }
 
-  /** Read the result anew, after it has changed. */
-  async refresh() {
-    const earlier = this.overview;
-    await this.#load();
-    this.reloaded(earlier);
-    await this.show();
-    this.#main.focus({ preventScroll: true });
+  /**
+   * Show the result as it is after a change. Dialogs, typed text and the scrolling stay.
+   * @param {Overview} overview
+   */
+  async update(overview) {
+    this.overview = this.#indexed(overview);
+    await this.redraw();
   }
 
-  async #load() {
-    this.overview = await this.source.overview();
-    this.#clusters = new Map(this.overview.clusters.map((cluster) => [cluster.id, cluster]));
+  /** Make the same page anew. */
+  redraw() {
+    return this.#show("redraw");
   }
 
-  async show() {
-    this.#scrolled.set(this.#address, scrollY);
-    const address = location.hash.slice(1);
-    const returning = address === this.#address || address === "clusters";
-    this.#address = address;
-    const [name, argument] = address.split("/");
-    const [tab, page] = this.pages.get(name) ?? [null, missingPage];
-    fill(this.#nav, this.#tabs(tab));
-    this.#nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-    this.#main.ariaBusy = "true";
-    const pending = (this.#latest = (async () => page(this, argument))().catch(failedPage));
-    const content = await pending;
-    if (pending !== this.#latest) return;
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    const hadFocus = this.#main.contains(document.activeElement);
-    fill(this.#main, content).ariaBusy = "false";
-    if (hadFocus) this.#main.focus({ preventScroll: true });
-    scrollTo(0, returning ? (this.#scrolled.get(address) ?? 0) : 0);
+  /** @param {Overview} overview */
+  #indexed(overview) {
+    this.#clusters = new Map(overview.clusters.map((cluster) => [cluster.id, cluster]));
+    return overview;
   }
 
-  #tabs(current) {
-    const firsts = distinct([...this.pages], ([, [tab]]) => tab);
-    return firsts.map(([name, [tab]]) => tabLink(name, tab, tab === current));
+  /** @param {ViewKey[]} changed */
+  #follow(changed) {
+    const follows = this.pages.get(state.current.page)?.follows ?? [];
+    if (changed.some((key) => PAGE_KEYS.includes(key))) this.#show("visit");
+    else if (changed.some((key) => follows.includes(key))) this.#show("follow");
+    else if (changed.includes("object")) this.dialog.update();
+  }
+
+  /** @type {Set<string>} Why the page is being made. A later call may overtake an earlier one. */
+  #causes = new Set();
+
+  /** @param {"visit" | "follow" | "redraw"} cause */
+  async #show(cause) {
+    const [place, kind] = [currentPlace(), this.pages.get(state.current.page)];
+    const { isReturn } = state;
+    if (this.#place) this.#place.scroll = scrollY;
+    if (cause === "visit") {
+      if (!isReturn) Object.assign(place, { scroll: 0, counts: new Map() });
+      this.#showTabs(kind?.tab);
+    }
+    if (!state.current.object) this.dialog.update();
+    if (cause !== "redraw") this.#main.ariaBusy = "true";
+    this.#causes.add(isReturn && cause === "follow" ? "return" : cause);
+    if (this.#building !== this.#shown) this.#building.abort();
+    const building = (this.#building = new AbortController());
+    this.lists = [];
+    const build = async () => (kind?.build ?? missingPage)(state.current.argument, building.signal);
+    const content = await build().catch(failedPage);
+    if (building.signal.aborted) return;
+    this.#shown.abort();
+    [this.#shown, this.#place] = [building, place];
+    const causes = this.#causes;
+    this.#causes = new Set();
+    this.#put(content, causes, place);
+    await this.dialog.update(causes.has("redraw"));
+  }
+
+  /**
+   * @param {Child} content
+   * @param {Set<string>} causes
+   * @param {Place} place
+   */
+  #put(content, causes, place) {
+    const main = this.#main;
+    const scroll = causes.has("visit") || causes.has("return") ? place.scroll : scrollY;
+    if (causes.has("visit")) {
+      const isFirst = !main.firstChild;
+      for (const dialog of document.querySelectorAll("dialog")) {
+        if (dialog !== this.dialog.element) dialog.close();
+      }
+      fill(main, content);
+      if (!isFirst) main.focus({ preventScroll: true });
+    } else refill(main, content);
+    main.ariaBusy = "false";
+    scrollTo(0, scroll);
+  }
+
+  /** @param {string} [current] */
+  #showTabs(current) {
+    const firsts = distinct([...this.pages], ([, { tab }]) => tab);
+    fill(
+      this.#nav,
+      firsts.map(([name, { tab }]) => tabLink(name, tab, tab === current)),
+    );
   }
 }

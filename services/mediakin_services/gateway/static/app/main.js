@@ -1,5 +1,17 @@
 // Which page an address stands for: the home page, a job under way, or its result.
 
+import { App } from "app/app.js";
+import { api, connectMediaAndLinks, Refusal } from "app/gateway/api.js";
+import { additionPage, homePage } from "app/jobs/list.js";
+import { watch } from "app/jobs/watch.js";
+import { notify } from "app/ui/forms.js";
+import { ignoreRepeats } from "app/ui/repeats.js";
+import { el, fill } from "explorer/ui/dom.js";
+import { failedPage, intro, topBar } from "explorer/ui/layout.js";
+import { messageOf } from "explorer/ui/words.js";
+import { signIn } from "session";
+
+/** @param {HTMLElement} main */
 async function openApp(main) {
   if (!(await signIn())) throw new Refusal(401);
   const { viewed, flower } = await api("GET", "app");
@@ -10,19 +22,21 @@ async function openApp(main) {
   if (!viewed && asked.has("add_to")) return fill(main, additionPage(job));
   if (job.state !== "succeeded") await watch(main, job, flower);
   fill(main, el("p.intro.lead", { role: "status" }, "Opening the clusters…"));
-  await new Workbench(job.id, Boolean(viewed)).start(document.body);
+  const app = await App.open(job.id, Boolean(viewed));
+  await app.start(document.body);
 }
 
 // Whatever fails with no page or form to say so is told in a notice.
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  notify(event.reason.message);
+  notify(messageOf(event.reason));
 });
 // The printed link, pasted over this page, changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
 ignoreRepeats();
+connectMediaAndLinks();
 
-const main = document.querySelector("main");
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const links = el("nav", {}, el("a", { href: "./" }, "Jobs"), el("a", { href: "docs" }, "API"));
 document.body.prepend(topBar("./", links));
 await openApp(main).catch((error) =>

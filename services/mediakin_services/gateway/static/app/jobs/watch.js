@@ -1,0 +1,204 @@
+// A job on its way through the pipeline.
+
+import { api, isActive } from "app/gateway/api.js";
+import { GatewaySource } from "app/gateway/source.js";
+import { jobTitle, LOOK_MILLISECONDS, stateBadge } from "app/jobs/list.js";
+import { actionButton } from "app/ui/forms.js";
+import { skippedTable } from "explorer/pages/review.js";
+import { el, fill, focusOn, icon, meter, pause, withCode } from "explorer/ui/dom.js";
+import { intro } from "explorer/ui/layout.js";
+import { lossNote, SKIPPED_ADDRESS } from "explorer/ui/losses.js";
+import { counted, MEDIA, messageOf, number, sentence, SERVICE_MEDIA } from "explorer/ui/words.js";
+/** @import { Job, ServiceLoad, Stage } from "app/gateway/replies.js" */
+/** @import { Loss } from "explorer/data/payloads.js" */
+
+const PIPELINE = [
+  ["crawler"],
+  ["separator"],
+  Object.keys(SERVICE_MEDIA),
+  ["mapper"],
+  ["combiner"],
+  ["indexer"],
+];
+/** @type {Record<string, string>} */
+const SERVICE_WORK = {
+  crawler: "Fetches pages",
+  separator: "Splits objects by medium",
+  mapper: "Weighs the media",
+  combiner: "Finds and names clusters",
+  indexer: "Prepares search",
+};
+
+/**
+ * Shows the job in `main`, and resolves when it has succeeded.
+ * @param {HTMLElement} main
+ * @param {Job} job
+ * @param {string | null} flower
+ */
+export async function watch(main, job, flower) {
+  const [head, pipeline] = [el("div", { "aria-live": "polite" }), el("ol.pipeline")];
+  const warning = el("p.problem", { role: "alert" });
+  const flowerLink =
+    flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
+  const skipped = new SkippedSoFar(job.id);
+  fill(main, head, warning, skipped.element, pipeline, el("p.tools", {}, flowerLink));
+  document.title = `${jobTitle(job)} · mediakin`;
+  let [shown, said] = ["", ""];
+  /** @param {Job} status */
+  function showHead(status) {
+    // A retry may fail again between two looks, and for another reason.
+    const standing = `${status.attempt} ${status.state}`;
+    if (standing === shown) return;
+    shown = standing;
+    const hadFocus = head.contains(document.activeElement);
+    fill(head, jobHead(status, showHead));
+    if (hadFocus) focusOn(head, "button");
+  }
+  while (job.state !== "succeeded") {
+    let trouble = job.waiting_for
+      .map((name) => `No worker serves ${name}. Start one with \`mediakin worker ${name}\`.`)
+      .join(" ");
+    // Drawn only on a change, so that the keyboard keeps its place and a screen reader its peace.
+    showHead(job);
+    try {
+      fill(pipeline, pipelineSteps(job, await api("GET", "services")));
+      await skipped.show(job.loss);
+    } catch (error) {
+      trouble = messageOf(error);
+    }
+    if (trouble !== said) fill(warning, withCode(trouble));
+    said = trouble;
+    await pause(LOOK_MILLISECONDS);
+    job = await api("GET", `jobs/${job.id}`);
+  }
+}
+
+/**
+ * @param {Job} job
+ * @param {(job: Job) => void} onsteered
+ */
+function jobHead(job, onsteered) {
+  /** @type {Record<string, string | null>} */
+  const leads = {
+    queued: "Waiting for its turn. You can leave this page and come back.",
+    running: "The clusters open here when it is done. You can leave this page and come back.",
+    failed: job.error,
+    cancelled: "What was finished is kept, and a retry goes on from there.",
+  };
+  /** @param {string} verb */
+  const steer = (verb) => () => api("POST", `jobs/${job.id}/${verb}`).then(onsteered);
+  const action = isActive(job)
+    ? actionButton("Cancel", steer("cancel"))
+    : [
+        actionButton("Retry", steer("retry"), "button.pill.primary"),
+        el("a.pill", { href: "./" }, "Start another"),
+      ];
+  return intro(jobTitle(job), leads[job.state], el("div.tools", {}, stateBadge(job), action));
+}
+
+/**
+ * @param {Job} job
+ * @param {ServiceLoad[]} loads
+ */
+function pipelineSteps(job, loads) {
+  /** @param {string[]} names */
+  const stagesOf = (names) => job.stages.filter(({ service }) => names.includes(service));
+  const reached = PIPELINE.findLastIndex((names) => stagesOf(names).length);
+  const isCrawling = stagesOf(["crawler"]).some(isOpen);
+  return PIPELINE.map((names, step) => {
+    const boxes = names.map((name) =>
+      serviceBox(
+        name,
+        // The separator lists the sources before a crawl, but its work comes after.
+        isCrawling && step > 0 && !stagesOf([name]).some(isOpen) ? [] : stagesOf([name]),
+        loads.find(({ service }) => service === name),
+        step < reached,
+        isActive(job),
+      ),
+    );
+    return el("li", {}, boxes);
+  });
+}
+
+/** @param {Stage} stage */
+function isOpen({ done, total }) {
+  return done < total;
+}
+
+/** @param {ServiceLoad} load */
+function loadWords({ workers, running, waiting }) {
+  const parts = [
+    counted(workers, "worker"),
+    running > 0 && `${running} busy`,
+    waiting > 0 && `${number(waiting)} queued`,
+    workers > 0 && !running && !waiting && "idle",
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {string} name
+ * @param {Stage[]} stages
+ * @param {ServiceLoad | undefined} load
+ * @param {boolean} isPassed
+ * @param {boolean} isGoing
+ */
+function serviceBox(name, stages, load, isPassed, isGoing) {
+  /** @param {"done" | "total"} key */
+  const sum = (key) => stages.reduce((total, stage) => total + stage[key], 0);
+  const [done, total] = [sum("done"), sum("total")];
+  const open = stages.find(isOpen);
+  const kind = !total ? "idle" : !open ? "done" : isGoing ? "busy" : "stopped";
+  const unstarted = isGoing ? "Not yet" : "Not reached";
+  const words = open
+    ? `${open.stage.replaceAll("_", " ")}: ${number(open.done)} of ${number(open.total)}`
+    : total
+      ? "Done"
+      : isPassed
+        ? "Not needed"
+        : unstarted;
+  return el(
+    `div.service.panel.${kind}`,
+    {},
+    el("h3", {}, name in MEDIA && icon(name), MEDIA[name] ?? sentence(name).slice(0, -1)),
+    name in SERVICE_WORK && el("p.quiet", {}, SERVICE_WORK[name]),
+    meter(total ? done / total : 0),
+    el("p", {}, words),
+    load && el("p.quiet", { title: "Of all jobs" }, loadWords(load)),
+  );
+}
+
+/** Absent until something is skipped, since a unit that is running has not told yet. */
+class SkippedSoFar {
+  #note = el("div", { role: "status" });
+  #rows = el("div");
+  #list = el(
+    "details",
+    { open: location.hash === SKIPPED_ADDRESS, ontoggle: () => this.#load() },
+    el("summary", {}, "Skipped inputs"),
+    this.#rows,
+  );
+  element = el("section.more", { hidden: true }, this.#note, this.#list);
+  #source;
+  #shown = "";
+
+  /** @param {string} job */
+  constructor(job) {
+    this.#source = new GatewaySource(job);
+  }
+
+  /** @param {Loss | null} loss */
+  async show(loss) {
+    if (JSON.stringify(loss) === this.#shown) return;
+    this.element.hidden = !loss;
+    fill(this.#note, loss && lossNote(loss, null));
+    await this.#load();
+    this.#shown = JSON.stringify(loss);
+  }
+
+  async #load() {
+    if (!this.#list.open) return;
+    // There is no file until there is a result.
+    fill(this.#rows, skippedTable({ ...(await this.#source.skipped()), file: undefined }));
+  }
+}

@@ -1,0 +1,30 @@
+// Small operations on numbers, lists and functions.
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+export function clamp(value, least, most) {
+  return Math.min(most, Math.max(least, value));
+}
+
+/**
+ * The first value of each key.
+ * @template T
+ * @param {T[]} values
+ * @param {(value: T) => unknown} keyOf
+ */
+export function distinct(values, keyOf) {
+  return [...Map.groupBy(values, keyOf).values()].map(([first]) => first);
+}
+
+/**
+ * @template K, V
+ * @param {(key: K) => V} compute
+ * @returns {(key: K) => V}
+ */
+export function memoised(compute) {
+  const known = new Map();
+  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+}

@@ -1,0 +1,117 @@
+// A grid of objects that loads a page at a time.
+
+import { coverOf, framed, objectSound } from "explorer/objects/previews.js";
+import { checkboxMaker, selectAllButton } from "explorer/objects/selecting.js";
+import { PagedList } from "explorer/state/paging.js";
+import { mediaIcons, membershipBar, tint } from "explorer/ui/clusters.js";
+import { el, fill, focusOn, skipTabStop, userText, withCode } from "explorer/ui/dom.js";
+import { number, percent, wording } from "explorer/ui/words.js";
+/** @import { MediaObject, Page } from "explorer/data/payloads.js" */
+/** @import { Explorer } from "explorer/explorer.js" */
+/** @import { Child } from "explorer/ui/elements.js" */
+
+const GALLERY_PAGE = 96;
+
+/**
+ * @typedef {object} GalleryOptions
+ * @property {string} [name] Needed if the page has several galleries.
+ * @property {number} [total] How many there are, if a report holds only some of them.
+ * @property {(object: MediaObject) => Child} [footnote] What to say under each object.
+ * @property {(object: MediaObject) => unknown} [onopen]
+ */
+
+/**
+ * @param {Explorer} explorer
+ * @param {number[]} rows All of the list, in its order.
+ * @param {GalleryOptions} options
+ */
+export async function gallery(explorer, rows, options = {}) {
+  const { name = "gallery", total = rows.length, footnote, onopen } = options;
+  const list = objectList(explorer, rows, name, GALLERY_PAGE);
+  const checkbox = explorer.selectionTools([]) ? checkboxMaker(explorer, list) : null;
+  const [grid, footer] = [el("ul.gallery"), el("p.gallery-end")];
+  const onclick = async () => {
+    const count = list.items.length;
+    await list.more();
+    focusOn(grid.children[count], ".caption");
+  };
+  list.ongrow = (objects) => {
+    for (const object of objects) {
+      const open = () => {
+        explorer.dialog.open(object, list);
+        onopen?.(object);
+      };
+      grid.append(tile(explorer, object, checkbox?.(object), footnote?.(object), open));
+    }
+    const count = list.items.length;
+    fill(
+      footer,
+      list.items.some(lacksClip) && "Only some of these can be played here. ",
+      count < total && `Showing ${number(count)} of ${number(total)}. `,
+      list.hasMore && el("button.pill", { onclick }, "Show more"),
+      !list.hasMore && rows.length < total && withCode("`mediakin view` shows them all."),
+    );
+  };
+  await list.start();
+  grid.classList.toggle("wordy", list.items.filter(coverOf).length < list.items.length / 2);
+  const all = checkbox && rows.length > 1 && selectAllButton(explorer, rows);
+  return [all && el("p.list-tools", {}, all), grid, footer];
+}
+
+/**
+ * One of the page's lists of objects.
+ * @param {Explorer} explorer
+ * @param {number[]} rows
+ * @param {string} name
+ * @param {number} size
+ */
+export function objectList(explorer, rows, name, size) {
+  /** @type {(offset: number, limit: number) => Promise<Page<MediaObject>>} */
+  const load = async (offset, limit) => ({
+    items: await explorer.source.objects(rows.slice(offset, offset + limit)),
+    total: rows.length,
+  });
+  const list = new PagedList(name, load, size);
+  explorer.lists.push(list);
+  return list;
+}
+
+/** @param {MediaObject} object */
+function lacksClip(object) {
+  return object.items.some((item) => item.medium !== "image" && !item.clip);
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {MediaObject} object
+ * @param {Child} checkbox
+ * @param {Child} footnote
+ * @param {() => void} open
+ */
+function tile(explorer, object, checkbox, footnote, open) {
+  const { heading, body } = wording(object);
+  const frame = framed(object, open);
+  // The caption opens the object too, and one stop is enough for the keyboard.
+  if (frame) skipTabStop(frame);
+  return el(
+    "li.tile.tinted",
+    tint(explorer.cluster(object.cluster)),
+    frame,
+    checkbox,
+    el(
+      "button.caption",
+      { onclick: open },
+      userText("span.heading", heading),
+      !frame && body && userText("span.body", body),
+    ),
+    objectSound(object),
+    footnote,
+    el(
+      "div.tile-foot",
+      { title: "Membership of its cluster" },
+      mediaIcons(object.item_counts),
+      membershipBar(explorer, object),
+      percent(object.memberships[0][1]),
+    ),
+  );
+}

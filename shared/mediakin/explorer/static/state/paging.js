@@ -1,0 +1,75 @@
+// A long list that loads a page at a time, and comes back as long as it was left.
+
+import { currentPlace } from "explorer/state/places.js";
+/** @import { Page } from "explorer/data/payloads.js" */
+
+const MOST_AT_ONCE = 1000; // the largest page of the gateway
+
+/** @template T */
+export class PagedList {
+  /** @type {T[]} */
+  items = [];
+  total = 0;
+  /** @type {(added: T[]) => void} */
+  ongrow = () => {};
+  #load;
+  #name;
+  #size;
+  #place = currentPlace();
+  #asked = 0;
+  #growing = Promise.resolve();
+
+  /**
+   * @param {string} name Tells it from the page's other lists.
+   * @param {(offset: number, limit: number) => Promise<Page<T>>} load
+   * @param {number} size Of a page.
+   */
+  constructor(name, load, size) {
+    this.#name = name;
+    this.#load = load;
+    this.#size = size;
+  }
+
+  get hasMore() {
+    return this.#asked < this.total;
+  }
+
+  /** Load the first page, or as many as there were when the user was last here. */
+  start() {
+    return this.growTo(this.#place.counts.get(this.#name) ?? 1);
+  }
+
+  more() {
+    return this.growTo(this.#asked + 1);
+  }
+
+  /** @param {number} count Rounded up to whole pages. */
+  growTo(count) {
+    const end = Math.ceil(count / this.#size) * this.#size;
+    const grow = async () => {
+      while (this.#asked < end && (this.hasMore || !this.#asked)) {
+        const limit = Math.min(end - this.#asked, MOST_AT_ONCE);
+        const { items, total } = await this.#load(this.#asked, limit);
+        this.#asked += limit;
+        this.total = total;
+        this.items.push(...items);
+        this.#place.counts.set(this.#name, this.#asked);
+        this.ongrow(items);
+      }
+    };
+    // One after the other, so that no page is added twice.
+    return (this.#growing = this.#growing.then(grow, grow));
+  }
+}
+
+/**
+ * A list that is loaded already.
+ * @template T
+ * @param {T[]} items
+ * @returns {PagedList<T>}
+ */
+export function wholeList(items) {
+  const list = new PagedList("", async () => ({ items, total: items.length }), items.length || 1);
+  list.growTo(1);
+  return list;
+}
