@@ -1,5 +1,6 @@
 import os
 import signal
+from urllib.request import getproxies
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,4 +36,8 @@ def private_cache(tmp_path_factory):
         # No test takes the developer's keys for S3, or asks the machine for a role's.
         patch.delenv("AWS_PROFILE", raising=False)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        # Models may come through this machine's proxy, but nothing for the tests' own servers.
+        direct = ",".join([getproxies().get("no", ""), "127.0.0.1,localhost,.test,.invalid"])
+        if getproxies().get("no") != "*":
+            patch.setenv("no_proxy", direct.lstrip(","))
         yield cache
