@@ -12,14 +12,23 @@ import numpy as np
 import mediakin
 from benchmarks.corpora import argument_parser, read_labels
 from benchmarks.search_scale import scale
-from benchmarks.search_split import Split
+from benchmarks.search_split import Split, read_rows
 from mediakin.result.placement import read_points
 from mediakin.search.query import LEVELS
+from tests.support.collections import write_manifest
 from tests.support.gateway import Gateway
 
 CORPORA = ("flipkart", "openclipart", "tuxpaint")
 # Pictures with no text, and the mean average precision that their classes' names should reach.
 WORDLESS = {"corel1k": 0.88, "caltech101": 0.92}
+# Each corpus, with the n of "every n-th object keeps its text".
+MIXTURES = {
+    "openclipart, one in 50 with its text": {"openclipart": 50},
+    "openclipart, one in 2": {"openclipart": 2},
+    "flipkart, one in 20": {"flipkart": 20},
+    "corel1k beside flipkart": {"corel1k": 1, "flipkart": 1},
+    "corel1k beside agnews": {"corel1k": 1, "agnews": 1},
+}
 ANIMALS = {"birds", "fish", "insects", "mammals"}
 
 
@@ -53,14 +62,40 @@ def classes(corpora: Path, work: Path, preset: str) -> bool:
     for name, goal in WORDLESS.items():
         labels = read_labels(corpora / name)
         result = mediakin.run(corpora / name, work / f"{name}-{preset}", preset=preset)
-        precisions = []
-        for label, size in Counter(labels.values()).items():
-            hits = result.search(label.replace("_", " ").lower(), n=len(labels))
-            ranks = np.flatnonzero([labels[hit.id] == label for hit in hits]) + 1
-            precisions.append((np.arange(1, len(ranks) + 1) / ranks).sum() / size)
-        print(f"{name}: mean average precision {np.mean(precisions):.3f}")
-        reached.append(np.mean(precisions) >= goal)
+        precision = _by_class_names(result, labels, set(labels.values()))
+        print(f"{name}: mean average precision {precision:.3f}")
+        reached.append(precision >= goal)
     return all(reached)
+
+
+def mixed(corpora: Path, work: Path, preset: str) -> bool:
+    """Class names again, where only some pictures have a text, or other objects have."""
+    reached = []
+    for number, (title, parts) in enumerate(MIXTURES.items()):
+        rows, labels, wanted = [], {}, []
+        for name, every in parts.items():
+            own = read_labels(corpora / name)
+            wanted.append(set(own.values()))
+            for place, row in enumerate(read_rows(corpora / name)):
+                labels[f"{name}:{row['id']}"] = own[row["id"]]
+                rows.append(row | {"id": f"{name}:{row['id']}"})
+                if place % every:
+                    rows[-1].pop("text", None)
+        manifest = write_manifest(work / f"mixed-{number}.jsonl", rows)
+        result = mediakin.run(manifest, work / f"mixed-{number}-{preset}", preset=preset)
+        precisions = [_by_class_names(result, labels, classes) for classes in wanted]
+        print(f"{title:<44}", *(f"{precision:.3f}" for precision in precisions))
+        reached.append(min(precisions) >= 0.5)
+    return all(reached)
+
+
+def _by_class_names(result: mediakin.Result, labels: dict[str, str], classes: set[str]) -> float:
+    precisions, sizes = [], Counter(labels.values())
+    for label in sorted(classes):
+        hits = result.search(label.replace("_", " ").lower(), n=len(labels))
+        ranks = np.flatnonzero([labels[hit.id] == label for hit in hits]) + 1
+        precisions.append((np.arange(1, len(ranks) + 1) / ranks).sum() / sizes[label])
+    return float(np.mean(precisions))
 
 
 def sound(splits: list[Split]) -> bool:
@@ -142,6 +177,7 @@ def main() -> None:
     parts = {
         "across": lambda: across(splits()),
         "classes": lambda: classes(arguments.corpora, work, arguments.preset),
+        "mixed": lambda: mixed(arguments.corpora, work, arguments.preset),
         "sound": lambda: sound(splits()),
         "examples": lambda: examples(splits()),
         "network": lambda: network(splits(), splits(with_lists=True)),

@@ -25,8 +25,7 @@ class Split:
 
     def __init__(self, corpus: Path, work: Path, preset: str, with_lists: bool = False) -> None:
         self.labels = read_labels(corpus)
-        lines = (corpus / "objects.jsonl").read_bytes().splitlines()
-        rows = [_absolute(json.loads(line), corpus) for line in lines]
+        rows = read_rows(corpus)
         self.fitted = [row for number, row in enumerate(rows) if number % 5]
         self.texts = {row["id"]: row["text"] for row in rows if row.get("text")}
         self.folder = work / f"{corpus.name}-{preset}{'-lists' * with_lists}"
@@ -111,6 +110,12 @@ class Split:
 
     def _originals(self, medium: str) -> set[str]:
         return {name.partition(":")[2] for name in self.left_out[medium]}
+
+
+def read_rows(corpus: Path) -> list[dict]:
+    """A corpus's manifest, with paths that hold from any folder."""
+    lines = (corpus / "objects.jsonl").read_bytes().splitlines()
+    return [_absolute(json.loads(line), corpus) for line in lines]
 
 
 def _absolute(row: dict, corpus: Path) -> dict:

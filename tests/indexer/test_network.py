@@ -61,12 +61,12 @@ def test_links_feedback_and_lists_tie_objects_together():
 
 
 def fitted(features, feedback=NOTHING):
-    """An atlas of objects that each have every medium in `features`."""
+    """A search space of objects that each have every medium in `features`."""
     count = len(next(iter(features.values())))
     items = tuple(Item(medium, "", medium) for medium in features)
     members = [MediaObject(str(number), "", items) for number in range(count)]
     nodes = [nodes_of(member)[n] for n in range(len(items)) for member in members]
-    sample = NodeSample(nodes, features, dict.fromkeys(features, 0))
+    sample = NodeSample(nodes, features, dict.fromkeys(features, 0), dict.fromkeys(features, 1))
     return fit_search_space(
         sample, find_edges(nodes, feedback), dict.fromkeys(features, False), count
     )

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 
@@ -121,6 +122,21 @@ def test_a_picture_that_matches_comes_before_texts_that_do_not(tmp_path):
     texts = write_manifest(tmp_path / "texts.jsonl", topic_rows(per_topic=4))
     mixed = mediakin.run([folder, texts], tmp_path / "out", workers=1)
     assert [mixed.search(subject)[0].id for subject in SUBJECTS] == ["0", "1", "2"]
+
+
+def test_a_few_captions_do_not_decide_what_the_other_pictures_show(tmp_path):
+    rows = []
+    for subject, seed in product(SUBJECTS, range(8)):
+        drawing(subject, seed).save(tmp_path / (name := f"{len(rows)}.png"))
+        rows.append({"id": f"{len(rows):03}", "images": [name]})
+    rows[0]["text"], rows[1]["text"] = "Welcome home, chess player", "Invoice 2041"
+    rows[8]["text"] = "A grin for the camera"
+    manifest = write_manifest(tmp_path / "objects.jsonl", rows)
+    result = mediakin.run(manifest, tmp_path / "out", workers=1)
+    for start, subject in zip((0, 8, 16), SUBJECTS, strict=True):
+        own = {row["id"] for row in rows[start : start + 8]}
+        assert set(ids(result.search(subject, only="image", n=8))) == own
+        assert set(ids(result.search(like=max(own), only="image", n=7))) == own - {max(own)}
 
 
 def test_an_addition_extends_the_index_and_keeps_the_feedback(copy, tmp_path):

@@ -34,7 +34,7 @@ def fit_search_space(
         m: normalise(scaling(sample.features[m])) @ components
         for m, (scaling, components) in fitted.items()
     }
-    axes = _shared_axes(points, rows, edges, sample.families)
+    axes = _shared_axes(points, rows, edges)
 
     alone = normalise(np.concatenate([points[medium] @ axes[medium] for medium in points]))
     related = normalise(alone + edges.gathered(alone))
@@ -52,7 +52,11 @@ def fit_search_space(
             groups @ memberships[own],
         )
         projections[medium] = MediumProjection(
-            sample.families[medium], *fitted[medium], axes[medium], *typical
+            sample.families[medium],
+            *fitted[medium],
+            axes[medium],
+            *typical,
+            sample.with_text[medium],
         )
     sums = memberships.T @ places
     levels = {
@@ -71,12 +75,13 @@ def _fit_components(features: Floats, standardise: bool) -> tuple[Scaling, Float
 
 
 def _shared_axes(
-    points: dict[Medium, Floats],
-    rows: dict[Medium, Ints],
-    edges: Edges,
-    families: dict[Medium, int],
+    points: dict[Medium, Floats], rows: dict[Medium, Ints], edges: Edges
 ) -> dict[Medium, Floats]:
-    """Canonical correlation over the edges between media. A lone medium keeps its components."""
+    """Canonical correlation over the edges between media.
+
+    Nodes with no such edge keep their own components, the more so the more of them there are.
+    Otherwise a few captions would decide the axes of all pictures.
+    """
     bounds = [0, *accumulate(own.shape[1] for own in points.values())]
     columns = {medium: slice(*bounds[i : i + 2]) for i, medium in enumerate(points)}
     joined = np.zeros((sum(map(len, rows.values())), bounds[-1]), np.float32)
@@ -84,8 +89,9 @@ def _shared_axes(
         joined[rows[medium], columns[medium]] = own
     together = joined.T @ edges.gathered(joined)
     for medium, own in points.items():
-        is_alone = list(families.values()).count(families[medium]) == 1
-        together[columns[medium], columns[medium]] = own.T @ own if is_alone else 0
+        is_alone = ~np.isin(rows[medium], edges.left[~np.isin(edges.right, rows[medium])])
+        alone = own[is_alone] * is_alone.mean(dtype=np.float32)
+        together[columns[medium], columns[medium]] = alone.T @ alone
     strengths, directions = np.linalg.eigh(together + together.T)
     scaled = (directions * np.sqrt(np.maximum(strengths, 0)))[:, ::-1][:, :SHARED_WIDTH]
     return {medium: np.ascontiguousarray(scaled[own]) for medium, own in columns.items()}

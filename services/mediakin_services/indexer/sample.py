@@ -31,6 +31,7 @@ class NodeSample:
     nodes: list[Node]  # medium by medium
     features: dict[Medium, Floats]  # a row per node of that medium
     families: dict[Medium, int]
+    with_text: dict[Medium, float]  # of all objects with this medium, the share that have a text
 
     def rows(self, medium: Medium) -> Ints:
         return np.flatnonzero([node.medium == medium for node in self.nodes])
@@ -67,7 +68,9 @@ def draw_sample(collection: Collection, slots: Slots, favoured: Slots, seed: int
         for number, members in enumerate(find_families(table[rows] > 0))
         for member in members
     }
-    return NodeSample(nodes, features, families)
+    has_text = counts.get("text", np.zeros(len(slots))) > 0
+    with_text = {medium: float(has_text[own > 0].mean()) for medium, own in counts.items()}
+    return NodeSample(nodes, features, families, with_text)
 
 
 def _part_counts(collection: Collection, medium: Medium, slots: Slots) -> Ints:

@@ -20,6 +20,9 @@ OWN = 0.7
 ACROSS = 0.4
 # SigLIP's phrase finds the very picture, and the network its kind. More would cost the latter.
 PHRASE = 1.0
+# The place that the phrase alone leads to. With more, pictures that match poorly pass texts that
+# match fairly. Chosen with the part `mixed` of `benchmarks/search.py`.
+PHRASE_PLACE = 0.4
 # How far the categories that the examples share draw each of them in.
 INTERSECTION = 0.5
 
@@ -94,11 +97,17 @@ class QueryVectors:
         return normalise(places)
 
     def _query_vector(self, example: Example, place: Floats, target: Medium) -> Floats:
-        own = np.zeros_like(self._projections[target].scaling.mean)
-        share = ACROSS
-        if (direct := self._direct(example, target)) is not None:
-            own, share = _laid_over(own, direct), 1 - OWN
-        return np.concatenate([own, place * (share if self._is_linked(example, target) else 0)])
+        projection, is_linked = self._projections[target], self._is_linked(example, target)
+        own, place = np.zeros_like(projection.scaling.mean), place * is_linked
+        if (direct := self._direct(example, target)) is None:
+            return np.concatenate([own, ACROSS * place])
+        own = _laid_over(own, direct)
+        if example.medium == "text" and target in VISIBLE:
+            # The texts know only of the pictures that have one. The phrase speaks for the rest.
+            known = projection.with_text * is_linked
+            seen = projection.shared(normalise(own[None]))[0]
+            place = known * place + (1 - known) * PHRASE_PLACE * seen
+        return np.concatenate([own, (1 - OWN) * place])
 
     def _direct(self, example: Example, target: Medium) -> Floats | None:
         """The example in the leading columns of the target's encoder, if it can be put there."""

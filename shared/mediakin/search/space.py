@@ -31,6 +31,7 @@ class MediumProjection:
     typical: Floats  # (typical, components): a few for each finest category
     places: Floats  # (typical, shared): where each lies in the network
     memberships: Floats  # (typical, finest categories)
+    with_text: float = 1  # the share of its objects that had a text too
 
     def own(self, features: Floats) -> Floats:
         return normalise(self.scaling(features))
