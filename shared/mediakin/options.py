@@ -205,6 +205,14 @@ def check_seed(seed: int) -> int:
 
 def checked_options(given: Mapping[str, object]) -> Options:
     """Options from keywords that no type checker has seen."""
+    try:
+        return msgspec.convert(plain_options(given), Options)
+    except msgspec.ValidationError as error:
+        raise MediakinError(f"An option is wrong: {str(error).replace('$.', '')}") from error
+
+
+def plain_options(given: Mapping[str, object]) -> dict[str, object]:
+    """As JSON has them."""
     known = [option.name for option in fields(Options)]
     if unknown := sorted(given.keys() - known):
         raise MediakinError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
@@ -215,10 +223,7 @@ def checked_options(given: Mapping[str, object]) -> Options:
             plain[name] = [value]
         elif name == "categories" and isinstance(value, dict):
             plain[name] = [f"{key}: {description or ''}" for key, description in value.items()]
-    try:
-        return msgspec.convert(plain, Options)
-    except msgspec.ValidationError as error:
-        raise MediakinError(f"An option is wrong: {str(error).replace('$.', '')}") from error
+    return dict(plain)
 
 
 def _plain_value(value: object) -> object:

@@ -8,6 +8,7 @@ from typing import Generic, Literal, TypeVar
 
 from mediakin.medium import Medium
 from mediakin.options import Options
+from mediakin.pipeline.job import upload_key
 from mediakin.pipeline.plan import StageProgress
 from mediakin.result.losses import Loss
 from mediakin.result.records import Assignment
@@ -16,6 +17,19 @@ State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Entry = TypeVar("Entry")
 
 MEGABYTE = 1_000_000
+# A form's field for files whose names are percent-encoded. In `files`, `%22` stands for `"`.
+ENCODED_FILES = "encoded_files"
+
+
+@dataclass(frozen=True)
+class ResultCounts:
+    """The last three are what the job itself did to the result that it added to."""
+
+    objects: int
+    clusters: int
+    added: int = 0
+    replaced: int = 0
+    removed: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +50,13 @@ class JobStatus:
     # For a training, the job whose result it learns from.
     classifies: str | None = None
     loss: Loss | None = None
+    name: str = ""
+    # For an addition, the job whose result it starts from, and what it was asked for.
+    add_to: str | None = None
+    refit: bool = False
+    sync: bool = False
+    rerun_of: str | None = None  # the job whose files it took
+    counts: ResultCounts | None = None  # once it has succeeded
 
     @property
     def active(self) -> bool:
@@ -69,6 +90,13 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Uploaded:
+    """Files that wait for a job, which gives this id as `files_of`."""
+
+    id: str
+
+
+@dataclass(frozen=True)
 class Removal:
     """The objects to erase from a job's result."""
 
@@ -96,6 +124,10 @@ class Limits:
                 "the gateway's MEDIAKIN_INPUT_ROOT, or raise its MEDIAKIN_MAX_UPLOAD_FILES."
             )
         return None
+
+
+def is_upload_name(name: str) -> bool:
+    return "\0" not in name and is_plain_name(upload_key(name))
 
 
 def is_plain_name(name: str) -> bool:

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 )
 @click.option("--out", type=Path, metavar="DIR", help="Download the result to this folder.")
 @click.option("--job", "job_id", metavar="ID", help="Follow this job instead of starting one.")
+@click.option("--name", metavar="TEXT", help="What the gateway's list of jobs calls it.")
+@click.option(
+    "--rerun", metavar="ID", help="Run this job again, with its files and the options given here."
+)
 @click.option("--add-to", metavar="ID", help="Start from this job's result, and add the sources.")
 @click.option("--refit", is_flag=True, help="With --add-to, cluster everything again.")
 @encoder_option
@@ -38,6 +42,8 @@ def command(
     gateway: str,
     out: Path | None,
     job_id: str | None,
+    name: str | None,
+    rerun: str | None,
     add_to: str | None,
     refit: bool,
     sync: bool,
@@ -53,11 +59,11 @@ def command(
     from mediakin.client import Client
     from mediakin.result.folder import OutputFolder
 
-    if add_to or refit or sync:
-        options |= {"add_to": add_to, "refit": refit, "sync": sync}
-    if encoders:
-        options |= {"encoders": encoders}
-    if bool(sources or options) == bool(job_id):
+    fields = {"name": name, "add_to": add_to, "refit": refit, "sync": sync, "encoders": encoders}
+    options |= {field: value for field, value in fields.items() if value}
+    if sources and rerun:
+        raise click.UsageError("--rerun takes the earlier job's sources. Name none.")
+    if bool(sources or options or rerun) == bool(job_id):
         raise click.UsageError("Name either sources, or with --job an earlier job.")
     if out:
         # A folder that will not do is refused before the work, not after it.
@@ -66,6 +72,8 @@ def command(
                 folder.refuse_to_discard()
     client = Client(gateway, _token(gateway))
     try:
+        if rerun:
+            job_id = client.rerun(rerun, **options).id
         job_id = _run(client, sources, options, job_id)
         if out:
             print_summary(client.download(job_id, out, overwrite=overwrite), out)

@@ -18,8 +18,8 @@ from mediakin.pipeline.crawl_progress import skipped_so_far
 from mediakin.protocol import JobStatus, Limits
 from mediakin.result.paths import ASSIGNMENTS, CLUSTERS, MEMBERSHIP_FILES, RUN
 from mediakin_services.gateway.guard import Credentials
-from mediakin_services.gateway.losses import Losses
 from mediakin_services.gateway.playback import Playback
+from mediakin_services.gateway.summaries import Summaries
 from mediakin_services.jobs.backend import Backend
 from mediakin_services.jobs.registry import Registry, WrongStateError
 from mediakin_services.jobs.settings import ServiceSettings
@@ -66,13 +66,12 @@ class Context:
         self.closing = threading.Event()
         self.playback = Playback()
         self._open = OpenResults(registry)
-        self._losses = Losses(registry)
+        self._summaries = Summaries(registry)
 
     def status(self, job_id: str) -> JobStatus:
         # Asked first: the backend forgets a job once its end, with its stages, is in the store.
         stages = tuple(self.backend.progress(job_id))
-        status = self.registry.status(job_id)
-        status = replace(status, loss=self._losses.of(status))
+        status = self._summaries.added_to(self.registry.status(job_id))
         if not status.active:
             return status
         return replace(status, stages=stages, waiting_for=tuple(self.backend.waiting_for(job_id)))

@@ -8,7 +8,7 @@ import msgspec
 from fastapi import HTTPException
 
 from mediakin.errors import BadItemError, MediakinError
-from mediakin.options import Options, checked_options
+from mediakin.options import NAME_CHARACTERS, Options, checked_options, plain_label
 from mediakin.pipeline.addition import plan_addition
 from mediakin.pipeline.job import UPLOAD, Access, JobSpec
 from mediakin.protocol import MEGABYTE
@@ -44,6 +44,8 @@ class JobRequest(Options):
     """
 
     sources: tuple[str, ...] = ()
+    name: str = ""
+    files_of: str = ""  # an upload or a job, whose files count as sent with this one
     encoders: tuple[str, ...] = ()  # of those in MEDIAKIN_ENCODERS
     labels: dict[str, str] = field(default_factory=dict)  # examples of categories, by id
     add_to: str | None = None
@@ -62,6 +64,19 @@ def read_spec(content: bytes, gateway: Context) -> JobSpec:
         given = msgspec.json.decode(content, type=dict[str, Any])
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise HTTPException(400, f"The job is not a JSON object: {error}.") from error
+    return checked_spec(given, gateway)
+
+
+def checked_spec(given: dict[str, Any], gateway: Context) -> JobSpec:
+    name, files_of = given.pop("name", ""), given.pop("files_of", "")
+    if not isinstance(name, str) or len(name := plain_label(name)) > NAME_CHARACTERS:
+        raise MediakinError(f"A job's name is a text of at most {NAME_CHARACTERS} characters.")
+    if not isinstance(files_of, str):
+        raise MediakinError("files_of must be the id of an upload or a job.")
+    return msgspec.structs.replace(_work(given, gateway), name=name, files_of=files_of)
+
+
+def _work(given: dict[str, Any], gateway: Context) -> JobSpec:
     try:
         sources = msgspec.convert(given.pop("sources", []), list[str])
     except msgspec.ValidationError as error:

@@ -21,6 +21,7 @@ from mediakin_services.gateway.job_request import (
     read_spec,
     request_schema,
 )
+from mediakin_services.gateway.reuse import take_files
 from mediakin_services.gateway.schema import reply, returns
 from mediakin_services.gateway.upload import Upload, form_boundary, json_or_form
 from mediakin_services.jobs.idempotency import KeyUse
@@ -41,13 +42,27 @@ async def submit(
         status = await _submit_form(request, gateway, boundary, idempotency_key)
     else:
         content = await read_body(request, MAX_REQUEST_MEGABYTES, TOO_LARGE)
-        status = await run_in_threadpool(_submit_json, gateway, bytes(content), idempotency_key)
+        spec = await run_in_threadpool(read_spec, bytes(content), gateway)
+        status = await run_in_threadpool(submit_spec, gateway, spec, idempotency_key)
+    return accepted(gateway, status)
+
+
+def accepted(gateway: Context, status: JobStatus) -> Response:
     gateway.backend.wake()
     return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
 
 
-def _submit_json(gateway: Context, content: bytes, key: str) -> JobStatus:
-    return _admit(gateway, read_spec(content, gateway), {}, key, None)
+def submit_spec(gateway: Context, spec: JobSpec, key: str) -> JobStatus:
+    """For a request that brings no files."""
+    if not spec.files_of:
+        return _admit(gateway, spec, {}, key, None)
+    job_id, status = _reserve(gateway, key), None
+    try:
+        status = _admit(gateway, spec, {}, key, job_id)
+        return status
+    finally:
+        if status is None or status.id != job_id:
+            gateway.registry.delete(job_id)
 
 
 async def _submit_form(request: Request, gateway: Context, boundary: bytes, key: str) -> JobStatus:
@@ -74,7 +89,9 @@ def _admit(
 ) -> JobStatus:
     if not spec.sources and not (spec.addition and spec.addition.refit):
         raise MediakinError("Name at least one source, or upload a file.")
-    if not digests and any(source.startswith(UPLOAD) for source in spec.sources):
+    if reserved and spec.files_of:
+        take_files(gateway, spec, gateway.registry.job(reserved))
+    elif not digests and any(source.startswith(UPLOAD) for source in spec.sources):
         raise MediakinError(f"A source starts with `{UPLOAD}`, but the request has no files.")
     if spec.addition and spec.addition.sync:  # only now are the sources of an upload known
         spec = plan_sync(gateway.result(spec.addition.base_job).store, spec)
@@ -86,6 +103,7 @@ def _admit(
             digests,
             *spec.own_encoders,
             *spec.labels.items(),
+            *filter(None, [spec.name, spec.files_of]),
         ],
         order="sorted",
     )

@@ -1,12 +1,14 @@
 """A multipart form, written to a job's uploads as it arrives."""
 
 import hashlib
+import re
 import tempfile
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, BinaryIO, cast
+from urllib.parse import unquote_to_bytes
 
 import msgspec
 from fastapi import HTTPException, Request
@@ -16,21 +18,23 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import UPLOAD, JobSpec
-from mediakin.protocol import MEGABYTE, is_plain_name
+from mediakin.pipeline.job import UPLOAD, JobSpec, upload_key
+from mediakin.protocol import ENCODED_FILES, MEGABYTE, is_upload_name
 from mediakin.storage.store import Store
 from mediakin_services.gateway.bodies import chunks
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.job_request import MAX_REQUEST_MEGABYTES, TOO_LARGE, read_spec
 
 # A bucket takes milliseconds for each file, however small.
-_WRITERS = 8
+WRITERS = 8
+FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
+# How browsers, curl and requests spell a quote or a line break in a file's name.
+_ESCAPED = re.compile(rb"%22|%0D|%0A")
 
 
 def json_or_form(schema: dict[str, Any], required: Sequence[str] = ()) -> dict[str, Any]:
     """For a route's `openapi_extra`. The fields that JSON alone needs are `required`."""
-    files = {"type": "array", "items": {"type": "string", "format": "binary"}}
-    form = {"type": "object", "properties": {"job": schema | {"examples": [{}]}, "files": files}}
+    form = {"type": "object", "properties": {"job": schema | {"examples": [{}]}, "files": FILES}}
     content = {
         "application/json": {"schema": schema | {"required": list(required)}},
         "multipart/form-data": {
@@ -105,7 +109,7 @@ class Upload:
             raise _malformed(error) from error
         if excess := self._gateway.limits.upload_excess(self._size, len(self.digests)):
             raise HTTPException(413, excess)
-        with ThreadPoolExecutor(_WRITERS) as writers:
+        with ThreadPoolExecutor(WRITERS) as writers:
             list(writers.map(self._uploads.write, self._unwritten, self._unwritten.values()))
         while self._unwritten:
             self._unwritten.popitem()[1].close()
@@ -119,11 +123,9 @@ class Upload:
                 "which the gateway's disk does not tell apart. Rename one."
             )
         sources = self._spec.sources
-        named = [source.removeprefix(UPLOAD) for source in sources if source.startswith(UPLOAD)]
-        for name in named:
-            if name not in self.digests and name not in self._folders:
-                raise MediakinError(f"The upload has no file or folder {name!r}.")
-        if self.digests and not named:
+        if not self._spec.files_of:  # with which they are checked together
+            check_names(sources, self.digests.keys())
+        if self.digests and not any(source.startswith(UPLOAD) for source in sources):
             return msgspec.structs.replace(self._spec, sources=(*sources, UPLOAD))
         return self._spec
 
@@ -151,10 +153,18 @@ class Upload:
     def _is_file(self) -> bool:
         return b"filename" in self._disposition and self._disposition.get(b"name") != b"job"
 
+    def _file_name(self) -> str:
+        sent = self._disposition[b"filename"]
+        if self._disposition.get(b"name") == ENCODED_FILES.encode():
+            name = unquote_to_bytes(sent)
+        else:
+            name = _ESCAPED.sub(lambda it: unquote_to_bytes(it[0]), sent)
+        return name.decode(errors="surrogateescape")
+
     def _end_part(self) -> None:
         self._content.seek(0)
         if self._is_file():
-            self._add_file(self._disposition[b"filename"].decode(errors="surrogateescape"))
+            self._add_file(self._file_name())
         elif self._disposition.get(b"name") == b"job":
             with self._content:
                 self._spec = self._read(self._content.read() or b"{}")
@@ -169,15 +179,15 @@ class Upload:
         self._ended = True
 
     def _add_file(self, name: str) -> None:
-        if not is_plain_name(name):
+        if not is_upload_name(name):
             raise MediakinError(f"{name!r} is not a plain relative path. Rename the file.")
-        folders = {name[:end] for end, character in enumerate(name) if character == "/"}
+        folders = _folders_of(name)
         if name in self.digests or name in self._folders or any(map(self.digests.get, folders)):
-            raise MediakinError(f"The upload uses the name {name!r} twice. Rename one.")
+            raise _used_twice(name)
         self._count_unpacked(name)
         self._folders |= folders
         self.digests[name] = self._digest.hexdigest()
-        self._unwritten[name] = self._content
+        self._unwritten[upload_key(name)] = self._content
 
     def _count_unpacked(self, name: str) -> None:
         if not name.lower().endswith(".zip"):
@@ -196,6 +206,24 @@ class Upload:
                 f"With {name!r}, the upload unpacks to more than {limit:,} MB. "
                 "Send less, or raise the gateway's MEDIAKIN_MAX_UNPACKED_MEGABYTES.",
             )
+
+
+def check_names(sources: Sequence[str], files: Set[str]) -> None:
+    """Each `upload:NAME` must be one of the files, or a folder of them."""
+    folders = {""}.union(*map(_folders_of, files))
+    if both := folders.intersection(files):
+        raise _used_twice(min(both))
+    for name in (source.removeprefix(UPLOAD) for source in sources if source.startswith(UPLOAD)):
+        if name not in files and name not in folders:
+            raise MediakinError(f"The upload has no file or folder {name!r}.")
+
+
+def _folders_of(name: str) -> set[str]:
+    return {name[:end] for end, character in enumerate(name) if character == "/"}
+
+
+def _used_twice(name: str) -> MediakinError:
+    return MediakinError(f"The upload uses the name {name!r} twice. Rename one.")
 
 
 def _malformed(cause: object) -> HTTPException:

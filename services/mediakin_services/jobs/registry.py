@@ -75,6 +75,11 @@ class Registry:
             options=spec.options,
             created=datetime.now(UTC),
             classifies=spec.training.job_id if spec.training else None,
+            name=spec.name,
+            add_to=self._base(job_id) or None,
+            refit=bool(spec.addition and spec.addition.refit),
+            sync=bool(spec.addition and spec.addition.sync),
+            rerun_of=spec.files_of if spec.files_of and self.states.exists(spec.files_of) else None,
         )
         self._enqueue(status)
         # Asked last: whoever deletes the base from now on sees this job, and leaves it its files.

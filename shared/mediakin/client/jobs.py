@@ -21,7 +21,7 @@ from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather, unsent
 from mediakin.errors import MediakinError
 from mediakin.explanation.records import DEFAULT_MISFILED, Crosstab, Explanation
-from mediakin.options import Location, checked_options, several
+from mediakin.options import Location, checked_options, plain_options, several
 from mediakin.pipeline.addition import inherited_columns
 from mediakin.pipeline.plan import StageProgress
 from mediakin.protocol import JobStatus, Limits, ObjectSummary, Page, Removal
@@ -61,6 +61,7 @@ class Client:
         self,
         sources: Given,
         *,
+        name: str = "",
         embeddings: Vectors = None,
         labels: GivenLabels | None = None,
         add_to: str | None = None,
@@ -81,12 +82,30 @@ class Client:
         fields: dict[str, object] = {"add_to": add_to, "refit": refit}
         fields |= {} if labels is None else {"labels": as_labels(labels)}
         fields |= {"sync": True} if sync else {}
+        fields |= {"name": name} if name else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
         request = self._request(sources, embeddings, options, add_to, fields, on_upload)
         with request as (body, headers):
-            # With a key, sending again after a lost answer starts no second job.
-            headers["Idempotency-Key"] = quote(idempotency_key or uuid.uuid4().hex)
-            return self._post("/api/jobs", body, headers)
+            return self._post("/api/jobs", body, headers | _once(idempotency_key))
+
+    def rerun(
+        self,
+        job_id: str,
+        *,
+        name: str = "",
+        labels: GivenLabels | None = None,
+        encoders: Iterable[Location] | None = None,
+        idempotency_key: str | None = None,
+        **options: object,
+    ) -> JobStatus:
+        """Start a job as that one was started, but for these options. Nothing is uploaded again."""
+        fields: dict[str, object] = {"name": name}
+        fields |= {key: options.pop(key) for key in options.keys() & {"add_to", "refit", "sync"}}
+        fields |= {} if labels is None else {"labels": as_labels(labels)}
+        fields |= {} if encoders is None else {"encoders": several(encoders)}
+        # Only the gateway can check them, beside those that stay.
+        body = msgspec.json.encode(fields | plain_options(options))
+        return self._post(f"{_path(job_id)}/rerun", body, _JSON | _once(idempotency_key))
 
     def predict(
         self,
@@ -280,6 +299,11 @@ class Client:
             raise MediakinError("The download is damaged. Try again.") from error
         if not is_result(folder):
             raise MediakinError(f"What {self._gateway.url} sent is not a mediakin result.")
+
+
+def _once(key: str | None) -> dict[str, str]:
+    """With this header, sending again after a lost answer starts no second job."""
+    return {"Idempotency-Key": quote(key or uuid.uuid4().hex)}
 
 
 def _path(job_id: str) -> str:

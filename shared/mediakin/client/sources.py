@@ -10,7 +10,7 @@ from mediakin.errors import MediakinError
 from mediakin.options import Options
 from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.local import local_spec
-from mediakin.protocol import is_plain_name
+from mediakin.protocol import is_upload_name
 from mediakin.sources.needed import files_needed
 from mediakin.sources.texts import printable
 from mediakin.storage.store import S3
@@ -85,11 +85,11 @@ def _label(top: Path) -> str:
 
 
 def _name_under(top: Path, path: Path) -> str:
-    return Path(_label(top), Path(os.path.normpath(path)).relative_to(top)).as_posix()
+    return printable(Path(_label(top), Path(os.path.normpath(path)).relative_to(top)).as_posix())
 
 
 def _can_send(name: str, path: Path) -> bool:
-    if not is_plain_name(name):
+    if not is_upload_name(name):
         log.warning("Left out %r: rename it, as a gateway cannot store that name.", str(path))
     elif not os.access(path, os.R_OK):
         log.warning("Left out %s: it cannot be read.", path)

@@ -1,5 +1,6 @@
 """A job: a spec, and the store that holds all of its state."""
 
+import re
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import PureWindowsPath
@@ -18,6 +19,10 @@ from mediakin.storage.store import Store
 UPLOAD = "upload:"
 # Among a training's uploads: the labels as they were at its start.
 LABELS = "labels.json"
+# A store's keys have no control characters, and only its drafts end in `#1`. Such a character
+# is spelt in hexadecimal after U+FDD0, which Unicode keeps for a program's own use.
+_NO_KEY = re.compile(r"[\x00-\x1f\x7f\ufdd0]|#(?=\d+\Z)")
+_SPELT = re.compile(r"\ufdd0([0-9a-f]{4})")
 
 
 class Access(msgspec.Struct, frozen=True):
@@ -73,6 +78,9 @@ class JobSpec(msgspec.Struct, frozen=True):
     own_encoders: tuple[str, ...] = ()
     device: str | None = None  # for this machine's job; a worker has its own
     labels: dict[str, str] = {}  # examples by id, which join the result's
+    # At a gateway: what its user calls it, and the upload or job whose files it has too.
+    name: str = ""
+    files_of: str = ""
     version: int = 2
 
     def as_of(self, version: int) -> "JobSpec":
@@ -84,6 +92,15 @@ class JobSpec(msgspec.Struct, frozen=True):
     def fits(self) -> bool:
         """Whether the job fits a model, rather than apply the one that it inherits."""
         return self.addition is None or self.addition.refit
+
+
+def upload_key(name: str) -> str:
+    """Where an uploaded file of this name lies among the job's `uploads`."""
+    return _NO_KEY.sub(lambda it: f"\ufdd0{ord(it[0]):04x}", name)
+
+
+def upload_name(key: str) -> str:
+    return _SPELT.sub(lambda it: chr(int(it[1], 16)), key)
 
 
 def last_name(source: str) -> str:

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
-from mediakin.pipeline.job import UPLOAD
+from mediakin.pipeline.job import UPLOAD, upload_name
 from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import CONTENT_ROLES, Columns
 from mediakin.sources.files import DOCUMENTS, TABLES, WORKBOOKS, extension, is_tar, open_listed
@@ -67,8 +67,8 @@ class Sources:
             Folder(self._listing, tree, folder).list_files(sorted(files))
 
     def _uploads(self, wanted: bool) -> StoredTree:
-        names = self._task.job.uploads.keys() if wanted else []
-        files = {name: FileRef(UPLOAD + name, key=f"uploads/{name}") for name in names}
+        keys = {upload_name(key): key for key in (self._task.job.uploads.keys() if wanted else [])}
+        files = {name: FileRef(UPLOAD + name, key=f"uploads/{key}") for name, key in keys.items()}
         return StoredTree(UPLOAD, files)
 
     def _list(self, tree: Tree, name: str) -> None:
