@@ -169,11 +169,15 @@ def crawl(stores, *sources, allow=(), **options):
     return ingest(stores, *located, access=access, **({"delay": 0} | options))
 
 
-def rounds(stores, *sources, allow=(), **options):
-    """As `crawl`, but gives the job after each round, and stops when the crawl does."""
+def crawling_job(stores, *sources, allow=(), **options):
     located, access = _with_access(sources, allow)
     spec = JobSpec(tuple(located), Options(**({"delay": 0} | options)), access)
-    job = Job.create(Store(tempfile.mkdtemp(dir=stores)), spec)
+    return Job.create(Store(tempfile.mkdtemp(dir=stores)), spec)
+
+
+def rounds(stores, *sources, **options):
+    """As `crawl`, but gives the job after each round, and stops when the crawl does."""
+    job = crawling_job(stores, *sources, **options)
     while (unit := plan(job.receipts()).ready[0]) != GATHER:
         run_unit(job.store, unit)
         if unit.stage == "schedule":

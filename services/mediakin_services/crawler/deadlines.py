@@ -37,10 +37,13 @@ class TimedResponse(http.client.HTTPResponse):
                 return
         raise http.client.BadStatusLine("only interim responses")
 
+    @property
+    def _is_radio(self) -> bool:
+        return any(name.lower().startswith("icy-") for name in self.headers)
+
     def _most_seconds(self) -> float:
         kind = media_type(self.headers.get("Content-Type", ""))
-        is_radio = any(name.lower().startswith("icy-") for name in self.headers)
-        if self.length is None and (is_radio or not kind.startswith(("audio/", "video/"))):
+        if self.length is None and (self._is_radio or not kind.startswith(("audio/", "video/"))):
             return RESPONSE_SECONDS  # it may have no end, like a webcam's picture
         if kind.startswith(_SMALL_KINDS):
             return 2 * RESPONSE_SECONDS

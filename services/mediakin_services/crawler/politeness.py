@@ -1,5 +1,6 @@
 """How fast a host is asked, how often again, and when it is left alone."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -26,10 +27,10 @@ def connections(delay: float) -> int:
 class Pacer:
     """Shared by the threads that ask one host."""
 
-    def __init__(self, delay: float, *, wait_first: bool) -> None:
+    def __init__(self, delay: float) -> None:
         self.given_up = ""
         self._delay = delay
-        self._next_start = time.monotonic() + (delay if wait_first else 0)
+        self._next_start = self._last_start = -math.inf
         self._failures = 0
         self._lock = threading.Lock()
 
@@ -45,8 +46,6 @@ class Pacer:
                 backoff = 0 if last else FIRST_BACKOFF_SECONDS * 2**attempt
                 self._back_off(error, max(error.wait, backoff), last=last)
                 if last or self.given_up:
-                    # Sat out here, because the next round's unit knows nothing of this wait.
-                    time.sleep(0 if self.given_up else error.wait)
                     raise
                 attempt += 1
             except BadItemError:
@@ -56,12 +55,17 @@ class Pacer:
                 self._failures = 0
                 return result
 
+    def sit_out(self, delay: float) -> None:
+        """After the last request, since the host's next unit knows nothing of this one."""
+        if not self.given_up:
+            time.sleep(max(0, max(self._next_start, self._last_start + delay) - time.monotonic()))
+
     def _wait_for_turn(self) -> None:
         while not self.given_up:
             with self._lock:
                 now = time.monotonic()
                 if (early := self._next_start - now) <= 0:
-                    self._next_start = now + self._delay
+                    self._last_start, self._next_start = now, now + self._delay
                     return
             time.sleep(early)
         raise TransientError(self.given_up)

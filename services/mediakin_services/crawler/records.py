@@ -60,7 +60,6 @@ class Batch(msgspec.Struct):
 
     host: str
     delay: float
-    contacted: bool  # in an earlier round, so that the first request must wait as well
     requests: list[Request] = []
     rules: dict[str, Rules] = {}  # by origin
 

@@ -63,8 +63,7 @@ class _Round:
         host = host_name(request.url)
         if host not in self.batches:
             delay = self._frontier.scope.options.delay
-            contacted = host in self._frontier.asked
-            self.batches[host] = Batch(host, DEFAULT_DELAY if delay is None else delay, contacted)
+            self.batches[host] = Batch(host, DEFAULT_DELAY if delay is None else delay)
         return self.batches[host]
 
     def _capacity(self, batch: Batch) -> int:

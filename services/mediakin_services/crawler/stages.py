@@ -48,7 +48,8 @@ def schedule(task: Task) -> Divided:
         if frontier.overflowed:
             source = task.job.spec.sources[0]
             task.skip(source, source, f"has further links, each of which {frontier.limit_reason}")
-    return Divided(len(shares), counts)
+    hosts = tuple(tuple(batch.host for batch in batches) for batches in shares)
+    return Divided(len(shares), counts, hosts)
 
 
 def fetch(task: Task) -> None:

@@ -31,12 +31,13 @@ class Visit:
         self._scanner = scanner
         self._exchanges = [Exchange(jar, request) for request in batch.requests]
         self._robots = {site: Robots(rules, job.work) for site, rules in batch.rules.items()}
-        self._pacer = Pacer(batch.delay, wait_first=batch.contacted)
+        self._pacer = Pacer(batch.delay)
         self._transport = Transport(job.spec.access.private_hosts, connections(batch.delay))
 
     def run(self) -> BatchReport:
         with closing(self._transport), ThreadPoolExecutor(connections(self._batch.delay)) as pool:
             outcomes = list(pool.map(self._outcome, self._batch.requests, self._exchanges))
+        self._pacer.sit_out(max((each.rules.delay for each in outcomes if each.rules), default=0))
         return BatchReport(self._batch.host, outcomes, self._pacer.given_up)
 
     @property

@@ -149,7 +149,7 @@ def ingest_steps(receipts: Receipts) -> Steps:
 def _crawl_steps(receipts: Receipts) -> Steps:
     """In each round, one unit takes in the last answers and gives each host to a single fetcher.
 
-    That is how a host's limits hold across workers with no lock between them.
+    So a host's limits hold across workers. The scheduler keeps other jobs from it meanwhile.
     """
     for number in count():
         yield [schedule := Unit("crawler", "schedule", f"{number:05}")]
@@ -168,6 +168,14 @@ def _training_steps(receipts: Receipts) -> Steps:
 
 def share_name(round_number: int, share: int) -> str:
     return f"{round_number:05}-{share:03}"
+
+
+def hosts_asked_by(unit: Unit, receipts: Receipts) -> tuple[str, ...]:
+    if unit[:2] != _FETCH:
+        return ()
+    number, share = unit.key.split("-")
+    hosts = receipts[Unit("crawler", "schedule", number)].outcome_as(Divided).hosts
+    return hosts[int(share)] if hosts else ()  # an earlier release did not note them
 
 
 def page_shards(receipts: Receipts) -> int:

@@ -8,8 +8,9 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from mediakin.errors import MediakinError
+from mediakin.pipeline.hosts import HostHolders
 from mediakin.pipeline.job import Job
-from mediakin.pipeline.plan import SERVICES, StageProgress, plan
+from mediakin.pipeline.plan import SERVICES, StageProgress, hosts_asked_by, plan
 from mediakin.pipeline.task import Task
 from mediakin.pipeline.turns import JobStanding, Turns, size_class
 from mediakin.pipeline.units import Receipt, Unit
@@ -65,6 +66,7 @@ class Scheduler:
         self._numbered: dict[int, Job] = {}
         self._numbers = count()
         self._turns = Turns()
+        self._hosts = HostHolders()
         self._news: dict[Job, None] = {}  # an ordered set
         self._lock = threading.RLock()
 
@@ -82,6 +84,7 @@ class Scheduler:
             number = self._jobs.pop(job).number
             del self._numbered[number]
             self._turns.remove(number)
+            self._hold(number, set())
 
     def progress(self, job: Job) -> JobProgress:
         with self._lock:
@@ -94,11 +97,15 @@ class Scheduler:
     def take(self, services: Collection[str] = SERVICES) -> Task | None:
         """The next unit for one of these services, by the rules of `Turns`."""
         with self._lock:
-            if not (turn := self._turns.take(services)):
+            while turn := self._turns.take(services):
+                number, service = turn
+                state = self._jobs[job := self._numbered[number]]
+                if unit := self._next_unit(state, service):
+                    break
+                self._place(job, state)  # another job has taken its host meanwhile
+            else:
                 return None
-            number, service = turn
-            state = self._jobs[job := self._numbered[number]]
-            del state.waiting[service][unit := next(iter(state.waiting[service]))]
+            del state.waiting[service][unit]
             state.taken.add(unit)
             if not state.started:
                 state.started, self._news[job] = True, None
@@ -137,12 +144,26 @@ class Scheduler:
     def _place(self, job: Job, state: _JobState) -> None:
         """After each change to a job's state."""
         size = size_class(sum(stage.total for stage in state.stages), state.seconds)
-        waiting = [service for service, units in state.waiting.items() if units]
+        waiting = [service for service in state.waiting if self._next_unit(state, service)]
         self._turns.place(
             state.number, JobStanding(size, waiting, [it.service for it in state.taken])
         )
         if state.ended:
             self._news[job] = None
+        asked = (hosts_asked_by(unit, state.receipts) for unit in state.taken)
+        self._hold(state.number, set().union(*asked))
+
+    def _next_unit(self, state: _JobState, service: str) -> Unit | None:
+        """The first that asks no host which another job is asking."""
+        for unit in state.waiting[service]:
+            if self._hosts.admits(state.number, hosts_asked_by(unit, state.receipts)):
+                return unit
+        return None
+
+    def _hold(self, number: int, hosts: set[str]) -> None:
+        for waiter in self._hosts.hold(number, hosts):
+            if job := self._numbered.get(waiter):
+                self._place(job, self._jobs[job])
 
 
 def _finish(state: _JobState, unit: Unit, receipt: Receipt) -> None:

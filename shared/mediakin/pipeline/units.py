@@ -47,6 +47,7 @@ class Divided(msgspec.Struct, frozen=True, tag=True):
 
     units: int
     crawl: CrawlCounts | None = None
+    hosts: tuple[tuple[str, ...], ...] = ()  # in a crawl's round, those that each unit asks
 
 
 class Separated(msgspec.Struct, frozen=True, tag=True):
