@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediakin.storage.windows import IS_WINDOWS, key_of, name_on_disk, sqlite_uri
+from tests.support.ingest import ingest
 from tests.support.windows import as_on_windows, awkward_names, windows_takes
 
 
@@ -15,6 +16,20 @@ def test_any_key_has_a_name_that_windows_takes_and_that_leads_back_to_it(key):
     with as_on_windows():
         assert windows_takes(name_on_disk(key))
         assert key_of(name_on_disk(key)) == key
+
+
+def test_uploads_keep_names_that_windows_forbids(tmp_path):
+    names = ["Notes 12:30.txt", "aux.txt", "etc./what?.txt", "etc/what?.txt", "nul/ok.txt"]
+    uploads = {name: f"The text of {name}" for name in names}
+    elsewhere = ingest(tmp_path, "upload:", uploads=uploads)
+    with as_on_windows():
+        there = ingest(tmp_path, "upload:", uploads=uploads)
+        assert there.job.uploads.keys() == names
+
+    assert there.texts == elsewhere.texts
+    assert set(there.texts.values()) == set(uploads.values())
+    folder = there.job.store.folder
+    assert all(windows_takes(it.relative_to(folder).as_posix()) for it in folder.rglob("*"))
 
 
 @pytest.mark.skipif(IS_WINDOWS, reason="elsewhere, //tmp/x is both a share and a local folder")

@@ -17,6 +17,7 @@ from obstore.exceptions import AlreadyExistsError, PreconditionError
 from obstore.store import LocalStore, ObjectStore, from_url
 
 from mediakin.storage.s3 import UploadParts, bucket
+from mediakin.storage.windows import key_of, name_on_disk
 
 if TYPE_CHECKING:
     from obstore import PutMode
@@ -142,7 +143,7 @@ class Store:
     def versions(self) -> dict[str, str | None]:
         def listed(backend: ObjectStore, prefix: str) -> dict[str, str | None]:
             return {
-                entry["path"].removeprefix(prefix): entry["e_tag"]
+                self._key(entry["path"].removeprefix(prefix)): entry["e_tag"]
                 for page in obstore.list(backend, prefix, chunk_size=1000)
                 for entry in page
             }
@@ -192,7 +193,10 @@ class Store:
         return request(_backend(self._root), path)
 
     def _locate(self, key: str, changing: bool = False) -> str:
-        return self._prefix + key
+        return self._prefix + (key if self._root.startswith(_NO_FOLDER) else name_on_disk(key))
+
+    def _key(self, name: str) -> str:
+        return name if self._root.startswith(_NO_FOLDER) else key_of(name)
 
     def _path(self, key: str, changing: bool = False) -> Path:
         return Path(self._root, self._locate(key, changing))
