@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 from urllib.request import getproxies
 
 import pytest
@@ -27,7 +29,10 @@ def private_cache(tmp_path_factory):
     models = from_environment(CacheSettings).cache / "models"
     models.mkdir(parents=True, exist_ok=True)
     cache = tmp_path_factory.mktemp("cache")
-    (cache / "models").symlink_to(models, target_is_directory=True)
+    if sys.platform == "win32":  # where a symbolic link needs a privilege
+        subprocess.run(["cmd", "/c", "mklink", "/J", cache / "models", models], check=True)
+    else:
+        (cache / "models").symlink_to(models, target_is_directory=True)
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(PREFIX)]:
             if name != "MEDIAKIN_MODELS" and not name.startswith("MEDIAKIN_TEST_"):
