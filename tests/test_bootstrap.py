@@ -7,6 +7,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import bootstrap
+from tests.support.services import redis_or_skip
 
 PROJECT = tomllib.loads((bootstrap.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 
@@ -47,6 +48,8 @@ def test_on_windows_the_tests_go_on_without_redis(monkeypatch, capsys):
     monkeypatch.setattr(sys, "platform", "win32")
     bootstrap.install_redis()
     assert "tests that need it are skipped" in capsys.readouterr().out
+    with pytest.raises(pytest.skip.Exception, match="Windows"):
+        redis_or_skip()
 
 
 def test_every_dependency_has_a_test_of_its_floor():

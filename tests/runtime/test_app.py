@@ -10,8 +10,7 @@ from kombu.exceptions import OperationalError
 
 from mediakin_services.runtime.app import celery_app
 from mediakin_services.runtime.ledger import Ledger
-from mediakin_services.runtime.processes import redis_server
-from tests.support.services import Process, Services, free_port, listens
+from tests.support.services import Process, Services, free_port, listens, redis_or_skip
 from tests.support.waiting import wait_until
 
 
@@ -24,7 +23,7 @@ def tls(tmp_path_factory):
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(own)
     options = ["--bind", "127.0.0.1", "--port", 0, "--tls-port", port, "--save", ""]
     options += ["--tls-cert-file", own, "--tls-key-file", own, "--tls-auth-clients", "no"]
-    with Process([redis_server(), *options, "--requirepass", "a;b@c"], folder / "log") as server:
+    with Process([redis_or_skip(), *options, "--requirepass", "a;b@c"], folder / "log") as server:
         wait_until(lambda: listens(port))
         server.bare = f"rediss://:a;b%40c@127.0.0.1:{port}/1"
         server.url = f"{server.bare}?ssl_ca_certs={ca}"

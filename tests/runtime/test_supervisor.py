@@ -19,10 +19,15 @@ from mediakin.pipeline.plan import SERVICES
 from mediakin_services.cli import up as up_module
 from mediakin_services.runtime.supervisor import choose_broker, worker_sizes
 from tests.support.collections import MEDIAKIN, mediakin_command
-from tests.support.services import Process, assert_same_clusters, wait_for_end
+from tests.support.services import Process, assert_same_clusters, redis_or_skip, wait_for_end
 from tests.support.waiting import wait_until
 
 ANY_PORTS = ("--port", 0, "--flower-port", 0)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_redis():
+    redis_or_skip()
 
 
 def private_home(folder):

@@ -8,9 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 import psutil
+import pytest
 import redis
 import requests
 
+from mediakin.errors import MediakinError
 from mediakin_services.runtime.processes import redis_server
 from tests.support.collections import MEDIAKIN, read_rows
 from tests.support.gateway import Gateway
@@ -42,6 +44,16 @@ def _faulty_put(store, key, *args, **kwargs):
 
 obstore.put = _faulty_put
 """
+
+
+def redis_or_skip():
+    """Only on Windows is a missing Redis no fault of the installation."""
+    try:
+        return redis_server()
+    except MediakinError:
+        if sys.platform == "win32":
+            pytest.skip("Redis has no build for Windows")
+        raise
 
 
 class StoreFaults:
@@ -108,7 +120,7 @@ class Redis(Process):
     def __init__(self, folder):
         port = free_port()
         options = ["--bind", "127.0.0.1", "--port", port, "--save", ""]
-        super().__init__([redis_server(), *options], folder / "redis.log")
+        super().__init__([redis_or_skip(), *options], folder / "redis.log")
         self.port = port
         self.url = f"redis://127.0.0.1:{port}/0"
         self.client = redis.Redis.from_url(self.url)

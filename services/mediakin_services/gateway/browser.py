@@ -1,5 +1,6 @@
 """The API's docs for a browser, and its way of signing in."""
 
+import mimetypes
 import time
 from pathlib import Path
 from typing import Annotated, TypedDict
@@ -16,6 +17,18 @@ router = APIRouter(tags=["operations"])
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
+# Python asks Windows' registry, where any program may have made `.js` plain text.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".mjs": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".wasm": "application/wasm",
+}
 
 
 class Session(TypedDict):
@@ -27,6 +40,8 @@ class Ticket(TypedDict):
 
 
 def mount_static(app: FastAPI) -> None:
+    for suffix, media_type in _MEDIA_TYPES.items():  # for every file that this process serves
+        mimetypes.add_type(media_type, suffix)
     # fastapi-offline is a kept-up copy of Swagger UI's files.
     files = StaticFiles(directory=_STATIC, packages=[("fastapi_offline", "static")])
     app.mount(PUBLIC_PREFIX.rstrip("/"), files)

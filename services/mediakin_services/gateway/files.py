@@ -19,6 +19,7 @@ from mediakin.result.replaced import holds_replaced
 from mediakin.result.revising import revising
 from mediakin.result.undo_files import is_shared
 from mediakin.storage.store import Store
+from mediakin.storage.windows import name_on_disk
 from mediakin_services.gateway.context import Context, Gateway, JobId
 from mediakin_services.gateway.schema import ForExcel, Paging, reply, returns
 
@@ -89,7 +90,8 @@ def _names(store: Store) -> list[str]:
 
 
 def _has_file(store: Store, name: str) -> bool:
-    return (store.folder / name).is_file() if store.folder else store.exists(name)
+    # Windows would take `data/undo./0` for `data/undo/0`, which is not shared.
+    return (store.folder / name_on_disk(name)).is_file() if store.folder else store.exists(name)
 
 
 def _chunks(store: Store, name: str) -> Iterator[bytes]:

@@ -1,0 +1,32 @@
+import mimetypes
+
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+from mediakin.explorer.assets import STATIC
+from mediakin_services.gateway import webapp
+from mediakin_services.gateway.browser import mount_static
+
+
+@pytest.fixture
+def wrong_registry():
+    for suffix in (".js", ".css", ".svg"):
+        mimetypes.add_type("text/plain", suffix)
+    yield
+    mimetypes.init()
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_system_says(wrong_registry):
+    app = FastAPI()
+    app.include_router(webapp.router)
+    mount_static(app)
+    client, module = TestClient(app), next(STATIC.rglob("*.js")).relative_to(STATIC).as_posix()
+
+    for path, media_type in {
+        "app/main.js": "text/javascript",
+        f"explorer/{module}": "text/javascript",
+        "swagger-ui.css": "text/css",
+        "app/icon.svg": "image/svg+xml",
+    }.items():
+        assert client.get(f"/static/{path}").headers["Content-Type"].startswith(media_type)
