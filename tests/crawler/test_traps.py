@@ -81,6 +81,14 @@ def test_a_trap_is_left_and_named_with_its_pattern(tmp_path, entry, trap, patter
         assert f"{site.url}{pattern} ({counted[trap_reason(site.url + pattern)]:,})" in note
 
 
+def test_a_low_page_limit_goes_to_the_site_before_any_trap_is_known(tmp_path):
+    routes = ARTICLES | {"/": page("home", links=["/cal/2027/05", "/a"]), "*": calendar}
+    with Site(routes) as site:
+        *_, job = rounds(tmp_path, site, max_pages=20)
+    assert len(fetched(job, site)) == 20
+    assert ARTICLES.keys() <= set(fetched(job, site))
+
+
 def test_a_trap_is_in_the_jobs_state_while_the_crawl_goes_on(tmp_path):
     def answer(path):
         return filters(path) if "?" in path else page(words(path), links=[f"{path}a"])

@@ -48,6 +48,7 @@ class Frontier(msgspec.Struct):
     given_up: dict[str, str] = {}  # reasons, by host
     distinct_pages: set[str] = set()
     page_tries: int = 0
+    variation_tries: int = 0  # of those, for links that only vary their page's URL
     too_deep: dict[str, None] = {}
     outside: dict[str, Request] = {}  # links that leave the start URLs' folders
     overflowed: bool = False  # more URLs were met than could be remembered
@@ -236,12 +237,12 @@ class Frontier(msgspec.Struct):
 
     def _meet_link(self, url: str, page: Request) -> None:
         known = self.pages.get(url)
-        if url in self.answers.pages or (known and not known.family):
+        if url in self.answers.pages or (known and not known.steps):
             return
         steps = page.steps + 1 if is_variation(url, page.url) else 0
         family = pattern_of(url) if steps >= FAMILY_STEPS else ""
-        if known and not family:
-            self.pages[url] = replace(known, steps=steps, family="")
+        if known and steps < known.steps:
+            self.pages[url] = replace(known, steps=steps, family=family)
         # The default depth must not cut a long list short, whose pages each link to the next.
         is_free = self.scope.options.depth is None and pattern_of(url) == pattern_of(page.url)
         depth = page.depth_left - (not is_free)

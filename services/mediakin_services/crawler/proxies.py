@@ -56,7 +56,7 @@ class Proxy:
 
     def refusal(self, status: int, advice: str = "") -> ProxyError:
         reason = f"the proxy in {self.variable} answered {status} {responses.get(status, '')}"
-        if status == LOGIN_WANTED:
+        if status in (LOGIN_WANTED, 401):  # Tinyproxy's answer to a wrong one
             advice = ": give its login there, as in http://USER:PASSWORD@HOST:PORT"
         return ProxyError(reason.rstrip() + advice * (status < 500), retry=status >= 500)
 

@@ -5,7 +5,7 @@ from itertools import islice
 from mediakin.web.urls import host_name, origin
 from mediakin_services.crawler.frontier import Frontier
 from mediakin_services.crawler.records import Batch, Request, Rules
-from mediakin_services.crawler.traps import in_turn
+from mediakin_services.crawler.traps import VARIATIONS_SHARE, in_turn
 
 DEFAULT_DELAY = 0.25
 HOSTS_PER_UNIT = 16
@@ -19,11 +19,12 @@ BATCH_SECONDS = 15
 def next_shares(frontier: Frontier) -> list[list[Batch]]:
     """The batches of each unit in the next round. None is left when the crawl is over."""
     chosen = _Round(frontier)
-    for request in islice(
-        in_turn(frontier.pages.values(), frontier.families), max(0, frontier.room)
-    ):
+    variations_left = int(frontier.max_pages * VARIATIONS_SHARE) - frontier.variation_tries
+    pages = in_turn(frontier.pages.values(), frontier.families, variations_left)
+    for request in islice(pages, max(0, frontier.room)):
         if chosen.offer(request) and not request.redirects:
             frontier.page_tries += 1
+            frontier.variation_tries += bool(request.steps)
     for request in frontier.media.values():
         chosen.offer(request)
     for request in frontier.robots.values():

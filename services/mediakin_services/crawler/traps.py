@@ -7,7 +7,7 @@ site, and is a trap once its pages have stopped showing anything new.
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 import msgspec
@@ -19,6 +19,9 @@ from mediakin_services.crawler.records import Digest, Handled, Request
 FAMILY_STEPS = 2
 # A smaller family costs little, and is neither judged nor held back.
 SMALL_FAMILY = 16
+# Of the page limit, for all variations while other pages wait. A low limit would else be used up
+# before any trap is known.
+VARIATIONS_SHARE = 0.25
 # In a calendar that runs both ways, over a year with no entry on either side.
 MAX_STALE_PAGES = 30
 # A table of figures brings many new lines. A page's number, a clock and a counter bring a few.
@@ -66,8 +69,21 @@ class UrlFamily(msgspec.Struct, omit_defaults=True):
         self.seen = list(islice(dict.fromkeys(shown + digest.figures + self.seen), REMEMBERED))
 
 
-def in_turn(waiting: Iterable[Request], families: Mapping[str, UrlFamily]) -> Iterator[Request]:
-    """The pages that a round may ask for: the large families' last, and none of a trap's.
+def in_turn(
+    waiting: Collection[Request], families: Mapping[str, UrlFamily], variations_left: int
+) -> Iterator[Request]:
+    """The pages that a round may ask for. While others wait, only so many may be variations."""
+    others_wait = not all(request.steps for request in waiting)
+    for request in _shared_out(waiting, families):
+        if others_wait and request.steps and not request.redirects:
+            if variations_left <= 0:
+                continue
+            variations_left -= 1
+        yield request
+
+
+def _shared_out(waiting: Iterable[Request], families: Mapping[str, UrlFamily]) -> Iterator[Request]:
+    """The large families' pages come last, and a trap's never.
 
     A large family gets one while other pages wait, and else as many as the one with the fewest.
     """
