@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PROGRAMS = VENV / "programs"  # what comes from conda-forge
-CONDA_PROGRAMS = ("redis-server", "docker-compose", "nodejs")
+CONDA_PROGRAMS = ("redis-server", "docker-compose", "nodejs", "firefox", "geckodriver")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # By file, so that the tests of one share its servers and results.
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
@@ -223,6 +223,15 @@ def install_browser() -> None:
         sys.exit("The tests need Chromium. Install it on PATH, or set MEDIAKIN_TEST_BROWSER.")
 
 
+def install_firefox() -> None:
+    if not (shutil.which("firefox") or shutil.which("firefox-esr")):
+        print("Installing Firefox for the tests", flush=True)
+        if not apt_install("firefox-esr") and not conda_install("firefox"):
+            sys.exit("The tests need Firefox. Install it on PATH.")
+    if not shutil.which("geckodriver") and not conda_install("geckodriver"):
+        sys.exit("The tests need geckodriver, to drive Firefox. Install it on PATH.")
+
+
 def install_node_packages() -> None:
     digest = hashlib.sha256((ROOT / "package.json").read_bytes()).hexdigest()[:12]
     done = ROOT / "node_modules" / f".installed-{digest}"
@@ -260,6 +269,7 @@ def main(command: str = "", *arguments: str) -> bool:
         install_package("[dev]")
         install_redis()
         install_browser()
+        install_firefox()
         install_node_packages()
         install_deployment_checkers()
         return succeeds(BIN / "python", "-m", "pytest", *IN_PARALLEL, *arguments)
@@ -275,6 +285,7 @@ def main(command: str = "", *arguments: str) -> bool:
     if command == "test-floors":
         install_redis()
         install_browser()
+        install_firefox()
         return test_floors(*arguments)
     if command == "test-wheels":
         return test_wheels()
