@@ -131,6 +131,13 @@ def test_a_thousand_products_behind_a_long_list_are_crawled_whole(tmp_path):
     assert skipped_so_far(job) == []
 
 
+def test_a_sitemaps_url_is_fetched_although_a_link_to_it_looked_like_a_trap(tmp_path):
+    with Site({"/": page("home", links=["/a/a/a/a/"]), "*": page}) as site:
+        site.routes["/sitemap.txt"] = f"{site.url}/a/a/a/a/"
+        *_, job = rounds(tmp_path, site, f"{site.url}/sitemap.txt")
+    assert fetched(job, site) == ["/", "/a/a/a/a/"]
+
+
 def test_pages_of_text_or_of_figures_are_no_trap(tmp_path):
     def leaf(path):
         number = int(path[-2:])

@@ -96,6 +96,10 @@ class Frontier(msgspec.Struct):
         # A redirected page keeps its turn.
         self.pages = {url: page for url, page in self.pages.items() if page.redirects} | self.pages
         traps = {pattern for pattern, family in self.families.items() if family.is_trap}
+        # A sitemap or a redirect may have named one of them since.
+        self.repeating = {
+            url: pattern for url, pattern in self.repeating.items() if not self._is_known(url)
+        }
         self.trapped = self.repeating | {
             url: page.family
             for url, page in self.pages.items()
@@ -229,6 +233,8 @@ class Frontier(msgspec.Struct):
         for url in wanted:
             if depth:
                 self.scope.add_site(url)
+            if url in earlier:
+                earlier[url] = replace(earlier[url], steps=0, family="")
             self.add(earlier.get(url) or Request("listed", url, depth))
         self.pages |= earlier
         while len(self.pages) > self.max_tries:
@@ -248,8 +254,11 @@ class Frontier(msgspec.Struct):
         depth = page.depth_left - (not is_free)
         self._add_link(Request("linked", url, depth, found_on=page.url, steps=steps, family=family))
 
+    def _is_known(self, page: str) -> bool:
+        return page in self.pages or page in self.answers.pages
+
     def _add_link(self, link: Request) -> None:
-        if link.url in self.pages or link.url in self.answers.pages:
+        if self._is_known(link.url):
             return
         # Nobody expects a link to another site to be followed, so it needs no reason.
         if refusal := self.scope.refusal(link):

@@ -10,9 +10,10 @@ from mediakin.result.files import ResultFiles
 from mediakin.result.losses import LARGE_SHARE, PLURALS, causes, lost_sources
 from mediakin.result.records import RunInfo
 from mediakin.storage.store import Store
+from mediakin.web.fetched import IN_TRAP
 
-# What an option left out has not failed.
-_CHOSEN = re.compile(r"\(--(max-pages|depth|include|exclude|same-host-only)\)$")
+# What an option left out has not failed, and nor has a link into a trap.
+_CHOSEN = re.compile(rf"^{IN_TRAP}|\(--(max-pages|depth|include|exclude|same-host-only)\)$")
 _SELECTIONS = (
     *("include", "exclude", "same_host_only", "subfolder_objects"),
     *("text_columns", "image_columns", "audio_columns", "video_columns", "embedding_columns"),
