@@ -27,6 +27,6 @@ from mediakin_services.cli.summary import print_summary
 @run_options
 def command(sources: tuple[str, ...], out: Path, options: dict[str, Any], **others: Any) -> None:
     """Cluster folders, manifests and sites."""
-    with show_progress() as show:
+    with show_progress(options) as show:
         result = mediakin.run(sources, out, on_progress=show, **others, **options)
     print_summary(result, out)

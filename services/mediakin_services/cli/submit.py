@@ -103,11 +103,12 @@ def _run(
     def show_waiting(services: tuple[str, ...]) -> None:
         click.echo(f"Waiting for a worker: mediakin worker {' '.join(services)}", err=True)
 
+    of_new_job = options if job_id is None else None
     if job_id is None:
         with show_progress() as show:
             job_id = client.submit(sources, on_upload=show_upload, **options).id
     click.echo(f"Job {job_id}")
-    with show_progress() as show:
+    with show_progress(of_new_job) as show:
         client.wait(job_id, show, show_waiting)
     return job_id
 
