@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # obstore asks again five minutes before this. botocore renews keys with ten minutes left.
 _KEYS_LAST = timedelta(minutes=6)
+# By default a machine's role is asked for once, for a second, which a busy machine can miss.
+_ROLE_ATTEMPTS = "metadata_service_num_attempts"
 
 
 class NoKeysError(StoreError):
@@ -47,6 +49,8 @@ def find_profile() -> AwsProfile:
             config["endpoint"] = endpoint
         if not needs_keys:
             return AwsProfile(config)
+        attempts = max(session.get_config_variable(_ROLE_ATTEMPTS), 3)
+        session.set_config_variable(_ROLE_ATTEMPTS, attempts)
         if not (credentials := session.get_credentials()):
             raise NoKeysError(
                 "There are no keys for S3. Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and "
