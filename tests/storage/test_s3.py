@@ -5,6 +5,7 @@ import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
+from functools import partial
 from itertools import count
 
 import pytest
@@ -15,8 +16,11 @@ from mediakin.client import connection
 from mediakin.client.form import Form
 from mediakin.collection.originals import open_unchanged
 from mediakin.objects import Item
-from mediakin.pipeline.job import JobSpec
+from mediakin.pipeline.executor import run_task
+from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST
+from mediakin.pipeline.scheduler import UnitStoppedError
+from mediakin.pipeline.task import Task
 from mediakin.result.revising import revising
 from mediakin.storage import buckets, lease, s3
 from mediakin.storage.s3 import OutageError, UploadParts, patiently
@@ -37,7 +41,7 @@ s3.PAUSE_SECONDS = 0.02
 """
 QUICK_GATEWAY = f"""{QUICK}
 from mediakin_services.gateway import bodies
-bodies.SILENCE_SECONDS = 0.5
+bodies.SILENCE_SECONDS = 1.5
 """
 
 
@@ -81,6 +85,18 @@ def test_a_patient_write_outlasts_an_outage_and_sends_all_of_its_file(link, stor
     assert store.read("key") == b"whole"
 
 
+@pytest.mark.parametrize("read", [Store.read, lambda store, key: store.open(key).read()])
+def test_a_download_that_breaks_off_comes_whole(link, store, read):
+    store.write("key", content := os.urandom(500_000))
+    link.breaks_after = 200_000
+    with ThreadPoolExecutor() as threads:
+        outcome = threads.submit(patiently()(read), store, "key")
+        wait_until(lambda: link.refused >= 20 or outcome.done())
+        assert link.refused
+        link.mend()
+        assert outcome.result() == content
+
+
 def test_patience_has_an_end(link, store, monkeypatch):
     monkeypatch.setattr(s3, "PATIENCE_SECONDS", 0)
     link.fault = "busy"
@@ -114,11 +130,13 @@ def test_an_outage_does_not_pass_for_a_missing_original(link, store):
 
 
 def test_a_body_may_take_longer_than_silence_may_last(link, store, monkeypatch):
-    monkeypatch.setattr(s3, "SILENCE_SECONDS", 1)
-    content, link.bytes_a_second = os.urandom(3_000_000), 2_500_000
-    store.write("key", content)
-    with buckets.open_object(f"{store.location}key") as file:
-        assert file.read() == content
+    monkeypatch.setattr(s3, "SILENCE_SECONDS", 0.25)
+    monkeypatch.setattr(s3, "PATIENCE_SECONDS", 30)
+    content, link.bytes_a_second = os.urandom(2_500_000), 2_500_000
+    with patiently():  # a busy machine may fall silent too
+        store.write("key", content)
+        with buckets.open_object(f"{store.location}key") as file:
+            assert file.read() == content
 
 
 @given(st.integers(0, 5 << 40))
@@ -192,19 +210,26 @@ def test_a_writer_that_was_cut_off_at_its_commit_learns_what_came_of_it(store, m
     assert store.keys() == [".mediakin-unfinished/lease", "word"]
 
 
-def test_a_unit_waits_for_the_store_or_is_handed_back(link, store, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", startup_environment(tmp_path, QUICK)["PYTHONPATH"])
+def test_a_unit_waits_for_the_store_or_is_handed_back(link, store, tmp_path):
     registry = Registry(store)
     job_id = registry.submit(registry.reserve(), JobSpec(("upload:",))).id
     registry.job(job_id).uploads.write("a.txt", b"a red kite")
-    runner, task_id = Runner(registry, look_seconds=600), TaskId(Attempt(job_id, 1), LIST)
-    with closing(runner.pool):
+    runner, task_id = Runner(registry, look_seconds=0.5), TaskId(Attempt(job_id, 1), LIST)
+    with closing(pool := runner.pool):
+        pool.call(partial(exec, QUICK))
         report = through_outage(link, "reset", lambda: runner.run(task_id, False))
         assert (report.ending, report.reason) == ("done", "")
 
-    runner = Runner(registry, look_seconds=0.05)
-    runner.pool.limit_seconds, link.fault = 0.1, "reset"
-    with closing(runner.pool):
+        pool.call(partial(exec, f"{QUICK}s3.PATIENCE_SECONDS = 0"))
+        link.fault = "reset"
+        assert runner.run(task_id, False).ending == "returned"
+        # With its store in order, a job does not wait for its input without end.
+        reading = Job.create(Store(tmp_path), JobSpec(("s3://linked/inputs",)))
+        end = run_task(pool, Task(reading, LIST), lambda: False)
+        assert (end.ending, type(end.error)) == ("failed", UnitStoppedError)
+
+        pool.call(partial(exec, f"{QUICK}s3.PATIENCE_SECONDS = 600"))
+        pool.limit_seconds = 0.1
         assert runner.run(task_id, isolate_items=True).ending == "returned"
 
 

@@ -1,5 +1,6 @@
 """A relay on loopback to a server on loopback, which can be slow, break, or fall silent."""
 
+import math
 import socket
 import threading
 import time
@@ -30,6 +31,7 @@ class Link:
     def mend(self):
         self.fault = None
         self.bytes_a_second = None
+        self.breaks_after = math.inf  # bytes of answers, in the middle of one
         self.refused = 0  # requests that met a fault
         # Called with what a client sends. If it returns true, the server's answer is lost.
         self.loses_answer = lambda sent: False
@@ -61,6 +63,10 @@ class Link:
     def _answers(self, server, client, lost):
         with suppress(OSError):
             while (answer := server.recv(1 << 16)) and not lost.is_set():
+                self.breaks_after -= len(answer)
+                if self.breaks_after < 0:
+                    self.fault = "reset"
+                    break
                 self._carry(answer, client, self._wires[1])
         _hang_up(client)
 
