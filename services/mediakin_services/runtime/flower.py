@@ -19,7 +19,7 @@ if __name__ == "__main__":
     except MediakinError as error:
         sys.exit(f"Error: {error}")
     # The arguments name the job, and Flower's own columns leave them out.
-    os.environ.setdefault("FLOWER_TASKS_COLUMNS", "name,args,state,received,runtime,worker,uuid")
+    os.environ.setdefault("FLOWER_TASKS_COLUMNS", "name,args,state,received,runtime,worker")
     # In place of the `celery` command, which would take a broker from the environment.
     shared = CLIContext(app=app, no_color=True, workdir=None, quiet=True)
     parent = click.Context(click.Group(), obj=shared)
