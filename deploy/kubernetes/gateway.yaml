@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: gateway
 spec:
-  replicas: 1
+  replicas: 2
   selector:
     matchLabels: { app.kubernetes.io/name: mediakin, app.kubernetes.io/component: gateway }
   template:
@@ -35,7 +35,7 @@ spec:
           ports:
             - { name: http, containerPort: 8000 }
           resources:
-            requests: { cpu: 250m, memory: 512Mi }
+            requests: { cpu: 100m, memory: 1Gi, ephemeral-storage: 4Gi }
             limits: { memory: 4Gi }
           startupProbe:
             httpGet: { path: /healthz, port: http }

@@ -13,6 +13,7 @@ configMapGenerator:
     literals:
       - MEDIAKIN_STORE=s3://mediakin/store
       - AWS_REGION=us-east-1
+      - MEDIAKIN_CACHE_MEGABYTES=1024 # it lies in a pod's ephemeral storage
 
 resources:
   - redis.yaml
@@ -27,3 +28,13 @@ resources:
   - workers/combiner
   - workers/indexer
   - workers/classifier
+
+patches:
+  # These are busy for most of a job, and hold the models.
+  - target:
+      kind: Deployment
+      labelSelector: mediakin/service in (separator, text, image, audio, video)
+    patch: |
+      - op: replace
+        path: /spec/template/spec/containers/0/resources/requests
+        value: { cpu: 500m, memory: 1Gi, ephemeral-storage: 4Gi }

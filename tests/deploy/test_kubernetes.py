@@ -1,15 +1,18 @@
 import re
 import subprocess
+from collections import Counter
 
 import pytest
 import redis
 import requests
 import yaml
 
+from mediakin.client import Client
 from mediakin.pipeline.plan import SERVICES
+from mediakin.settings import UnitSettings
 from mediakin_services.runtime.ledger import backlog_key
 from tests.support.containers import ROOT, SECRETS, Containers, tool
-from tests.support.services import s3_server
+from tests.support.services import free_port, listens, s3_server
 from tests.support.waiting import wait_until
 
 FOLDER = ROOT / "deploy" / "kubernetes"
@@ -67,13 +70,52 @@ def test_each_worker_is_scaled_by_the_backlog_of_its_own_service(manifests):
     assert watched == {service: backlog_key(service) for service in SERVICES}
 
 
+def amount(quantity):
+    """In cores or GiB."""
+    number, unit = re.fullmatch(r"(\d+)(\D*)", str(quantity)).groups()
+    return int(number) * {"": 1, "m": 0.001, "Mi": 1 / 1024, "Gi": 1}[unit]
+
+
+def test_the_docs_state_what_the_idle_stack_requests_and_the_limit_that_it_has(manifests):
+    total, limits = Counter(), set()
+    for name, deployment in manifests["Deployment"].items():
+        resources = as_the_kubelet_would(deployment, manifests)[0]["resources"]
+        pods = deployment["spec"].get("replicas", 1)
+        if scaler := manifests["ScaledObject"].get(name):
+            pods = scaler["spec"]["minReplicaCount"]
+            limits.add(amount(resources["limits"]["memory"]))
+        assert "ephemeral-storage" in resources["requests"] or name == "redis"
+        total.update({kind: pods * amount(it) for kind, it in resources["requests"].items()})
+
+    row = "| {cpu:.1f} | {memory:.1f} GiB | {ephemeral-storage:.0f} GiB |".format_map(total)
+    assert row in (ROOT / "docs/deployment.md").read_text()
+    needed = re.search(r"about (\d+) GB of memory", (ROOT / "docs/benchmarks.md").read_text())
+    assert limits == {int(needed[1])}
+
+
+def test_a_pod_that_is_scaled_down_has_time_to_finish_any_unit(manifests):
+    for name in manifests["ScaledObject"]:
+        deployment = manifests["Deployment"][name]
+        drain = float(as_the_kubelet_would(deployment, manifests)[2]["MEDIAKIN_DRAIN_SECONDS"])
+        grace = deployment["spec"]["template"]["spec"]["terminationGracePeriodSeconds"]
+
+        assert UnitSettings().unit_timeout_seconds <= drain < grace
+
+
 def test_the_deployments_run_a_job_on_s3_and_pass_their_probes(manifests, tmp_path):
     with s3_server(tmp_path) as aws, Containers(tmp_path) as containers:
         probes = {}
         for name, deployment in manifests["Deployment"].items():
             container, command, env = as_the_kubelet_would(deployment, manifests)
             probes[name] = containers.start(name, command, env, aws), container["readinessProbe"]
+        gateway, port = manifests["Deployment"]["gateway"], free_port()
+        assert gateway["spec"]["replicas"] == 2
+        _, command, env = as_the_kubelet_would(gateway, manifests)
+        containers.start("second", [word.replace("8000", str(port)) for word in command], env, aws)
         containers.assert_a_job_finds_the_topics(by_upload=True)
+        wait_until(lambda: listens(port))
+        [job] = Client(f"http://127.0.0.1:{port}", SECRETS["MEDIAKIN_TOKEN"]).jobs()
+        assert job.state == "succeeded"
 
         for name in ("redis", "worker-image"):
             passes, probe = probes[name]

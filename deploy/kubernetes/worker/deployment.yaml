@@ -11,6 +11,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      terminationGracePeriodSeconds: 3660 # a minute over MEDIAKIN_DRAIN_SECONDS
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -28,13 +29,15 @@ spec:
               valueFrom: { secretKeyRef: { name: mediakin, key: REDIS_PASSWORD } }
             - name: MEDIAKIN_BROKER_URL
               value: redis://:$(REDIS_PASSWORD)@redis:6379/0
+            # A unit's time limit, so that a pod that is scaled down finishes its unit.
+            - { name: MEDIAKIN_DRAIN_SECONDS, value: "3600" }
           envFrom:
             - configMapRef: { name: mediakin }
             # Left out where the pod has a role that may use the bucket.
             - secretRef: { name: mediakin-s3, optional: true }
           resources:
-            requests: { cpu: "1", memory: 1Gi }
-            limits: { memory: 8Gi }
+            requests: { cpu: 100m, memory: 512Mi, ephemeral-storage: 1Gi }
+            limits: { memory: 32Gi } # for ten million objects
           # Not a liveness probe: workers wait for Redis, and need no restart when it is down.
           readinessProbe:
             exec: { command: [python, -m, mediakin_services.runtime.health] }
