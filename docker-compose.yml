@@ -17,9 +17,25 @@ x-volumes: &volumes
   - store:/store
   - models:/cache
   - ${MEDIAKIN_INPUTS:-./inputs}:/inputs:ro
+  # A mount cannot be optional, so a folder that is always there stands in.
+  - { type: bind, source: "${MEDIAKIN_MODELS:-./deploy}", target: /models, read_only: true }
 
-# For s3:// sources. A variable with no value is passed on only if it is set.
-x-s3: &s3
+# A variable with no value is passed on only if it is set.
+x-proxy: &proxy
+  HTTP_PROXY:
+  HTTPS_PROXY:
+  NO_PROXY:
+  http_proxy:
+  https_proxy:
+  no_proxy:
+
+x-environment: &environment
+  <<: *proxy
+  MEDIAKIN_BROKER_URL: *broker-url
+  MEDIAKIN_MODELS: ${MEDIAKIN_MODELS:+/models}
+  HF_TOKEN:
+  HF_ENDPOINT:
+  # For s3:// sources.
   AWS_ACCESS_KEY_ID:
   AWS_SECRET_ACCESS_KEY:
   AWS_SESSION_TOKEN:
@@ -31,9 +47,9 @@ x-s3: &s3
 x-worker: &worker
   <<: *mediakin
   environment:
-    <<: *s3
-    MEDIAKIN_BROKER_URL: *broker-url
+    <<: *environment
     MEDIAKIN_UNIT_TIMEOUT_SECONDS: ${MEDIAKIN_UNIT_TIMEOUT_SECONDS:-}
+    MEDIAKIN_TRUST_PROXY: ${MEDIAKIN_TRUST_PROXY:-}
   volumes: *volumes
   healthcheck:
     test: [CMD, python, -m, mediakin_services.runtime.health]
@@ -63,16 +79,16 @@ services:
 
   gateway:
     <<: *mediakin
-    build: { context: ., dockerfile: deploy/Dockerfile }
+    build: { context: ., dockerfile: deploy/Dockerfile, args: *proxy }
     command: [mediakin, serve, --host, 0.0.0.0, --port, "8000"]
     environment:
-      <<: *s3
-      MEDIAKIN_BROKER_URL: *broker-url
+      <<: *environment
       MEDIAKIN_TOKEN: ${MEDIAKIN_TOKEN:?see docs/deployment.md}
       MEDIAKIN_INPUT_ROOT: /inputs
       MEDIAKIN_INPUT_BUCKETS: ${MEDIAKIN_INPUT_BUCKETS:-}
       MEDIAKIN_FLOWER_URL: http://127.0.0.1:5555 # with the profile "monitoring"
       MEDIAKIN_PRIVATE_HOSTS: ${MEDIAKIN_PRIVATE_HOSTS:-}
+      MEDIAKIN_ENCODERS: ${MEDIAKIN_ENCODERS:-}
       MEDIAKIN_RETENTION_DAYS: ${MEDIAKIN_RETENTION_DAYS:-}
       MEDIAKIN_MAX_UPLOAD_MEGABYTES: ${MEDIAKIN_MAX_UPLOAD_MEGABYTES:-}
       MEDIAKIN_MAX_UPLOAD_FILES: ${MEDIAKIN_MAX_UPLOAD_FILES:-}
@@ -85,7 +101,7 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/readyz")
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open("http://127.0.0.1:8000/readyz")
       interval: 10s
       timeout: 15s
       start_period: 30s
@@ -143,7 +159,7 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:5555/healthcheck")
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open("http://127.0.0.1:5555/healthcheck")
 
   prometheus:
     image: prom/prometheus:v3.5.0

@@ -1,22 +1,26 @@
 import json
 import os
 import subprocess
+import tomllib
 from dataclasses import fields
 
 import pytest
 import requests
 import yaml
 
+from mediakin.medium import MEDIA
 from mediakin.pipeline.plan import SERVICES
 from mediakin.protocol import Limits
 from tests.support.containers import ROOT, SECRETS, Containers, tool
+from tests.support.services import free_port
 from tests.support.waiting import wait_until
 
 WRITTEN = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 
 
-def compose_config(secrets):
+def compose_config(secrets, *files):
     command = [tool("docker-compose", "docker-compose"), "--env-file", os.devnull]
+    command += [f"--file={name}" for name in ("docker-compose.yml", *files)]
     command += ["--profile", "monitoring", "config", "--format", "json"]
     return subprocess.run(command, cwd=ROOT, env=secrets, capture_output=True, text=True)
 
@@ -61,8 +65,45 @@ def test_buckets_and_their_keys_reach_the_services_that_read_them():
         assert services[name]["environment"].get("AWS_ENDPOINT_URL") is None  # and not empty
 
 
+def test_the_proxy_the_token_and_the_models_reach_the_services_that_download(tmp_path):
+    passed = dict.fromkeys(("HTTP_PROXY", "https_proxy"), "http://127.0.0.1:3128")
+    passed |= {"NO_PROXY": "example.org"}
+    given = SECRETS | passed | {"HF_TOKEN": "token", "MEDIAKIN_MODELS": str(tmp_path)}
+    given |= {"MEDIAKIN_TRUST_PROXY": "true"}
+    services = json.loads(compose_config(given).stdout)["services"]
+    plain = json.loads(compose_config(SECRETS).stdout)["services"]
+
+    assert services["gateway"]["build"]["args"] == passed
+    assert services["crawler"]["environment"]["MEDIAKIN_TRUST_PROXY"] == "true"
+    for name in ("gateway", *SERVICES):
+        env = services[name]["environment"]
+        assert (passed | {"HF_TOKEN": "token"}).items() <= env.items()
+        [models] = [it for it in services[name]["volumes"] if it["source"] == str(tmp_path)]
+        assert (models["target"], models["read_only"]) == (env["MEDIAKIN_MODELS"], True)
+        assert not plain[name]["environment"]["MEDIAKIN_MODELS"]
+
+
+def test_the_gpu_override_gives_the_encoders_a_device_and_an_image_with_pytorch():
+    services = json.loads(compose_config(SECRETS, "deploy/compose.gpu.yml").stdout)["services"]
+    on_gpu = {name: it for name, it in services.items() if "deploy" in it}
+    [built] = [it for it in on_gpu.values() if "build" in it]
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+
+    assert on_gpu.keys() == set(MEDIA)
+    assert {"torch"} <= set(built["build"]["args"]["EXTRAS"].split(",")) <= extras.keys()
+    assert built["build"]["context"] == services["gateway"]["build"]["context"]
+    for name, worker in on_gpu.items():
+        assert worker["image"] == built["image"] != services["gateway"]["image"]
+        assert worker["command"][2] == name
+        assert worker["environment"]["MEDIAKIN_DEVICE"] == "cuda"
+        assert worker["environment"]["MEDIAKIN_BROKER_URL"]
+
+
 def test_the_services_run_a_job_and_pass_their_health_checks(tmp_path):
-    config = compose_config(SECRETS)
+    # Nothing listens there, and a health check must not go through it.
+    config = compose_config(SECRETS | {"HTTP_PROXY": f"http://127.0.0.1:{free_port()}"})
     assert config.returncode == 0, config.stderr
     services = json.loads(config.stdout.replace("$$", "$"))["services"]
     checks = {}
