@@ -1,5 +1,4 @@
 import inspect
-import json
 import re
 from importlib.metadata import entry_points
 
@@ -10,10 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from mediakin.pipeline.plan import SERVICES
 from mediakin_services.jobs.backend import ServiceLoad
 from mediakin_services.jobs.metrics import Metrics
-from tests.support.containers import ROOT
-
-GRAFANA = ROOT / "deploy" / "grafana"
-PANELS = json.loads((GRAFANA / "dashboards/mediakin.json").read_text())["panels"]
+from tests.support.containers import GRAFANA, PANELS
 
 
 def series_at_the_start(metric):

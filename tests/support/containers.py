@@ -1,5 +1,6 @@
 """The deployment files' containers, run as processes: their own commands, settings and checks."""
 
+import json
 import os
 import re
 import shutil
@@ -17,6 +18,8 @@ from tests.support.services import Process, free_port, listens
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
+GRAFANA = ROOT / "deploy" / "grafana"
+PANELS = json.loads((GRAFANA / "dashboards/mediakin.json").read_text())["panels"]
 SECRETS = {
     "MEDIAKIN_TOKEN": "token",
     "REDIS_PASSWORD": "redis-password",
@@ -27,6 +30,12 @@ SECRETS = {
 
 def tool(name, package):
     return shutil.which(name) or pytest.skip(f"needs {name}: conda-forge's package {package}")
+
+
+def assert_topics_are_found(rows, result):
+    clusters = {row["id"]: row["cluster"] for row in read_rows(result / "assignments.csv")}
+    assert len({(row["topic"], clusters[row["id"]]) for row in rows}) == 3
+    assert len(set(clusters.values())) == 3
 
 
 class Containers(ExitStack):
@@ -76,10 +85,7 @@ class Containers(ExitStack):
         job_id = client.submit(folder if by_upload else "server:topics", k=3).id
         wait_until(lambda: not client.status(job_id).active)
         client.download(client.wait(job_id).id, self.folder / "result")
-        found = read_rows(self.folder / "result" / "assignments.csv")
-        clusters = {row["id"]: row["cluster"] for row in found}
-        assert len({(row["topic"], clusters[row["id"]]) for row in rows}) == 3
-        assert len(set(clusters.values())) == 3
+        assert_topics_are_found(rows, self.folder / "result")
 
     def _localised(self, text):
         if text.startswith("s3://"):
