@@ -169,22 +169,29 @@ def test_wheels() -> bool:
     return True
 
 
-def test_floors(*arguments: str) -> bool:
-    import tomllib  # which a Python that is too old lacks
-
-    floors, python = VENV / "floors.txt", FLOORS_VENV / BIN.name / "python"
-    own = ("--python", FLOORS_VENV)
+def install_floors(direct: set) -> bool:
+    floors, own = VENV / "floors.txt", ("--python", FLOORS_VENV)
     print("Installing the lowest versions into .venv/floors", flush=True)
-    # The tests' own dependencies have no floors, so they come afterwards, in versions that fit.
     if not (
         uv("venv", "--allow-existing", "--python", sys.executable, FLOORS_VENV)
         and compile_wheels(floors, *own, "--extra=all", "--resolution=lowest-direct")
-        and uv("pip", "install", *own, "--constraint", floors, "--editable", ".[dev]")
     ):
+        return False
+    # The tests' own dependencies have no floors, and take the newest versions that fit these.
+    pins = [pin for pin in floors.read_text("utf-8").splitlines() if pin.split("==")[0] in direct]
+    floors.write_text("\n".join(pins), "utf-8")
+    return uv("pip", "install", *own, "--upgrade", "--constraint", floors, "--editable", ".[dev]")
+
+
+def test_floors(*arguments: str) -> bool:
+    import tomllib  # which a Python that is too old lacks
+
+    tests = tomllib.loads((ROOT / "tests" / "floors.toml").read_text("utf-8"))
+    if not install_floors({name for names in tests.values() for name in names}):
         sys.exit("The installation failed: see uv's message above.")
     # So that these versions build the models and compile the kernels too.
     os.environ["MEDIAKIN_CACHE"] = os.environ["NUMBA_CACHE_DIR"] = str(FLOORS_VENV / "cache")
-    tests = tomllib.loads((ROOT / "tests" / "floors.toml").read_text("utf-8"))
+    python = FLOORS_VENV / BIN.name / "python"
     return succeeds(python, "-m", "pytest", *IN_PARALLEL, *tests, *arguments)
 
 
