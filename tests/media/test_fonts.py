@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="fonts cannot be
 
 
 def forget_fonts():
-    for function in (fonts.font_files, fonts.font_families, fonts._fingerprint):
+    for function in (fonts.font_files, fonts.font_families, fonts._fingerprint, fonts._can_draw):
         function.cache_clear()
 
 
@@ -47,6 +47,13 @@ def test_text_in_any_family_is_drawn_with_whatever_font_there_is(install_font):
     for family in ("", "Arial", "sans-serif", "serif", "monospace", "cursive", "No Such Font"):
         picture = read_image(io.BytesIO(sign("Open", family).encode()), 60)
         assert (np.asarray(picture) < 100).mean() > 0.02, family
+
+
+def test_letters_that_no_font_has_are_named_by_their_script(install_font):
+    install_font()
+    assert fonts.undrawn_text(io.BytesIO(sign("Open 24/7").encode())) == ""
+    reason = fonts.undrawn_text(io.BytesIO(sign("Open <tspan>営業</tspan> &#1072;").encode()))
+    assert "boxes for its CJK and CYRILLIC letters" in reason
 
 
 def encoded(folder, stores):

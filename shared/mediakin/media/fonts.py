@@ -3,11 +3,13 @@
 import hashlib
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
+from xml.etree import ElementTree
 
 from mediakin.media.formats import MAX_SVG_BYTES, identify
 from mediakin.objects import Item
@@ -23,6 +25,7 @@ _PREFERRED = {
 _SUFFIXES = {".ttf", ".otf", ".ttc", ".otc"}
 # A drawing that is embedded in another is encoded, so its text cannot be seen.
 _TEXT = re.compile(rb"<(?:[\w.-]+:)?text[\s>]|data:image/svg\+xml")
+_IN_NO_FONT = "\U0010fffd"
 _LETTER = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><text y="8">{}</text></svg>'
 
 
@@ -33,6 +36,23 @@ def uses_fonts(picture: BinaryIO) -> bool:
 
 def may_hold_text(drawing: bytes) -> bool:
     return _TEXT.search(drawing) is not None
+
+
+def undrawn_text(drawing: BinaryIO) -> str:
+    """What of an SVG's text this machine cannot draw, as a reason. Empty if it can draw all."""
+    if not font_families():
+        return NO_FONT
+    texts = ElementTree.fromstring(drawing.read(MAX_SVG_BYTES)).iterfind(".//{*}text")
+    letters = filter(str.isalpha, "".join(part for text in texts for part in text.itertext()))
+    # A letter's name starts with its script, for which one letter stands.
+    scripts = {unicodedata.name(it, "").partition(" ")[0]: it for it in letters}
+    lacking = sorted(script for script, letter in scripts.items() if not _can_draw(letter))
+    if not lacking:
+        return ""
+    return (
+        f"was drawn with boxes for its {' and '.join(lacking)} letters: "
+        "install a font that has them, such as Noto"
+    )
 
 
 def content_key(item: Item) -> str:
@@ -87,14 +107,19 @@ def font_families() -> dict[str, str]:
 
 def _has_letters(family: str, file: str) -> bool:
     """A font of icons draws every letter alike."""
+    return _differ("a", "e", font_files=[file], font_family=family)
+
+
+@cache
+def _can_draw(letter: str) -> bool:
+    return _differ(letter, _IN_NO_FONT, font_files=font_files(), **font_families())
+
+
+def _differ(*letters: str, **fonts: Any) -> bool:
     import resvg_py
 
-    first, second = (
-        resvg_py.svg_to_bytes(
-            _LETTER.format(letter), skip_system_fonts=True, font_files=[file], font_family=family
-        )
-        for letter in "ae"
-    )
+    drawings = map(_LETTER.format, letters)
+    first, second = (resvg_py.svg_to_bytes(it, skip_system_fonts=True, **fonts) for it in drawings)
     return first != second
 
 

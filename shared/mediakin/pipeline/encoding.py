@@ -1,6 +1,7 @@
 """What all four clusterers do with a batch of items."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
 from mediakin.collection import Collection
@@ -11,7 +12,7 @@ from mediakin.encoders.cache import FeatureCache
 from mediakin.encoders.devices import default_device
 from mediakin.encoders.model_encoder import ModelEncoder, Prepared
 from mediakin.errors import BadItemError, ContentGoneError
-from mediakin.media.fonts import NO_FONT, content_key, font_families
+from mediakin.media.fonts import content_key, undrawn_text
 from mediakin.medium import as_medium
 from mediakin.objects import Item
 from mediakin.pipeline.task import Task
@@ -47,13 +48,20 @@ def encode_batch(
         found = adjust(item, gone.get(item) or by_digest[item.digest])
         if isinstance(found, Encoded):
             usable[slot, position] = found
-            if item.uses_fonts and not font_families():
-                task.skip(media_object.id, item.source, NO_FONT)
+            if item.uses_fonts and (reason := _undrawn_text(item, task.job.work)):
+                task.skip(media_object.id, item.source, reason)
         elif found:
             task.skip(media_object.id, item.source, str(found))
     emphases = {(slot, position): item.emphasis for slot, position, _, item in batch}
     write_batch(collection, medium, task.unit.key, usable, emphases)
     return BatchEncoded(len(usable), len(encoded), len(cached))
+
+
+def _undrawn_text(item: Item, work: Store) -> str:
+    # The cache may have had the features of a file that has gone since.
+    with suppress(ContentGoneError), open_as_listed(item, work) as content:
+        return undrawn_text(content)
+    return ""
 
 
 def _open_cache(encoder: str, collection: Collection, device: str | None) -> FeatureCache:
