@@ -30,8 +30,11 @@ def browser():
 
 
 @contextmanager
-def watched_page(browser, url, **context_options):
-    """A page that must log no error, raise no alert, and request nothing outside its `url`."""
+def watched_page(browser, url, provoked=None, **context_options):
+    """A page that must log no error, raise no alert, and request nothing outside its `url`.
+
+    The browser itself logs each request that fails. `provoked` is part of those that a test causes.
+    """
     faults, own = [], re.split("[?#]", url)[0]
 
     def on_request(request):
@@ -39,7 +42,7 @@ def watched_page(browser, url, **context_options):
             faults.append(f"requested {request.url}")
 
     def on_message(message):
-        if message.type == "error":
+        if message.type == "error" and not (provoked and provoked in message.text):
             faults.append(message.text)
 
     def on_dialog(dialog):

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mediakin.classification.stored import Classification
 from mediakin.explorer.classes import StandingClasses
@@ -103,12 +104,13 @@ class Exploration:
 
         The first two go on past those that are `striking`, since no limit suits every collection.
         """
-        outliers = np.flatnonzero(self.fits_nowhere)
+        outliers, added = np.flatnonzero(self.fits_nowhere), np.flatnonzero(self.is_added)
         return {
             "ambiguous": _highest_first(self.second_ratios),
             "disagreeing": _highest_first(self.disagreement),
             **{name: groups.rows for name, groups in self.groups.items()},
             "outliers": outliers[np.argsort(self.typicality[outliers], kind="stable")].tolist(),
+            **({"added": added[np.argsort(self.typicality[added])].tolist()} if len(added) else {}),
         }
 
     @cached_property
@@ -119,7 +121,15 @@ class Exploration:
             "disagreeing": int((self.disagreement >= DISAGREEING).sum()),
             **{name: len(groups.rows) for name, groups in self.groups.items()},
             "outliers": int(self.fits_nowhere.sum()),
+            **({"added": int(self.is_added.sum())} if self.is_added.any() else {}),
         }
+
+    @cached_property
+    def is_added(self) -> NDArray[np.bool_]:
+        """By row, whether the last addition brought it. Format 1 does not tell."""
+        last = self.result.info.last_addition
+        first_slot = last.first_slot if last else 0
+        return (self.result.slots >= first_slot) & (first_slot > 0)
 
     @cached_property
     def groups(self) -> dict[str, Groups]:

@@ -71,6 +71,7 @@ def object_payloads(
                 if groups.sizes[row] > 1
             },
             fits_nowhere=bool(explored.fits_nowhere[row]),
+            is_added=bool(explored.is_added[row]),
             items=list(_item_payloads(items, thumbnails, partial(clip_url, row), located)),
             item_counts=Counter(item.medium for item in items.values()),
             fields=[

@@ -19,7 +19,7 @@ _MAP_RECORD = np.dtype([("position", "<u2", 2), ("row", "<u4"), ("cluster", "<u4
 
 def overview(explored: Exploration) -> Overview:
     info, loss = explored.result.info, explored.result.loss
-    last = next((each for each in reversed(info.additions) if each.sources), None)
+    last = info.last_addition
     return Overview(
         title=collection_title(info.sources),
         objects=info.objects,

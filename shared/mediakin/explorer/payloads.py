@@ -40,6 +40,7 @@ class ObjectPayload(msgspec.Struct, frozen=True):
     times_copied: dict[Medium, int]
     groups: dict[str, tuple[int, int]]  # by list of copies, its group and that group's size
     fits_nowhere: bool
+    is_added: bool  # by the last addition
     items: list[ItemPayload]
     item_counts: dict[Medium, int]
     fields: list[tuple[str, str]]

@@ -134,6 +134,11 @@ class RunInfo(msgspec.Struct, frozen=True, kw_only=True):
             msgspec.structs.force_setattr(self, "options", from_format_1(self.options))
 
     @property
+    def last_addition(self) -> Addition | None:
+        """The last that had sources, as a refit or a removal has not."""
+        return next((each for each in reversed(self.additions) if each.sources), None)
+
+    @property
     def all_sources(self) -> list[str]:
         return [*self.sources, *(source for each in self.additions for source in each.sources)]
 

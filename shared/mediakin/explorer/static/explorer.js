@@ -43,6 +43,10 @@ export class Explorer {
     ["review", { tab: "Review", build: reviewPage.bind(null, this) }],
   ]);
   home = "#";
+  /** What its user calls the result, if the app knows. */
+  name = "";
+  /** @type {Child} And where it comes from. */
+  note = null;
   selection = new Selection();
   /** @type {ObjectDialog} */
   dialog = new ObjectDialog(this);

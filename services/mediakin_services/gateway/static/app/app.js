@@ -59,7 +59,7 @@ export class App extends Explorer {
 
   /** @param {HTMLElement} root */
   async start(root) {
-    document.title = `${this.overview.title} · mediakin`;
+    document.title = `${this.name || this.overview.title} · mediakin`;
     await super.start(root);
     // It ends with a notice if the job is deleted.
     keepLooking(() => this.refresh(), FOLLOW_MILLISECONDS);

@@ -2,13 +2,15 @@
 
 import { App } from "app/app.js";
 import { api, connectMediaAndLinks, Refusal } from "app/gateway/api.js";
-import { additionPage, homePage } from "app/jobs/list.js";
+import { jobNote } from "app/jobs/describing.js";
+import { additionPage, homePage, rerunPage } from "app/jobs/list.js";
 import { watch } from "app/jobs/watch.js";
+import { withoutFlags } from "app/ui/flags.js";
 import { notify } from "app/ui/forms.js";
 import { ignoreRepeats } from "app/ui/repeats.js";
 import { el, fill } from "explorer/ui/dom.js";
 import { failedPage, intro, topBar } from "explorer/ui/layout.js";
-import { messageOf } from "explorer/ui/words.js";
+import { messageOf, messages } from "explorer/ui/words.js";
 import { signIn } from "session";
 
 /** @param {HTMLElement} main */
@@ -16,13 +18,15 @@ async function openApp(main) {
   if (!(await signIn())) throw new Refusal(401);
   const { viewed, flower } = await api("GET", "app");
   const asked = new URLSearchParams(location.search);
-  const id = viewed ?? asked.get("job") ?? asked.get("add_to");
+  const id = viewed ?? asked.get("job") ?? asked.get("add_to") ?? asked.get("rerun");
   if (!id) return fill(main, homePage());
   const job = await api("GET", `jobs/${encodeURIComponent(id)}`);
   if (!viewed && asked.has("add_to")) return fill(main, additionPage(job));
+  if (!viewed && asked.has("rerun")) return fill(main, rerunPage(job));
   if (job.state !== "succeeded") await watch(main, job, flower);
   fill(main, el("p.intro.lead", { role: "status" }, "Opening the clusters…"));
   const app = await App.open(job.id, Boolean(viewed));
+  if (!viewed) Object.assign(app, { name: job.name, note: await jobNote(job) });
   await app.start(document.body);
 }
 
@@ -33,6 +37,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 // The printed link, pasted over this page, changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+messages.reword = withoutFlags;
 ignoreRepeats();
 connectMediaAndLinks();
 

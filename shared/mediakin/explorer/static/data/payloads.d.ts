@@ -29,6 +29,7 @@ export interface MediaObject {
   copies: Copy[];
   times_copied: Record<string, number>;
   fits_nowhere: boolean;
+  is_added: boolean;
   items: Item[];
   item_counts: Record<string, number>;
   fields: [string, string][];

@@ -150,6 +150,7 @@ function objectFacts(explorer, object) {
       MEDIA[medium],
       copiedWording(times),
     ]),
+    object.is_added && ["Added", "It came with the last addition."],
     object.fits_nowhere && ["Fit", "It is far from every cluster."],
     ...object.fields,
   ];

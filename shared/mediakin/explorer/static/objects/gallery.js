@@ -110,6 +110,7 @@ function tile(explorer, object, checkbox, footnote, open) {
       "div.tile-foot",
       { title: "Membership of its cluster" },
       mediaIcons(object.item_counts),
+      object.is_added && el("span.flag.added", {}, "Added"),
       membershipBar(explorer, object),
       percent(object.memberships[0][1]),
     ),

@@ -34,7 +34,7 @@ export async function clustersPage(explorer) {
     el(
       "header.intro",
       {},
-      userText("p.eyebrow", title),
+      userText("p.eyebrow", explorer.name || title),
       el("h1", {}, `${counted(objects, "object")} in ${counted(clusters.length, "cluster")}`),
       el(
         "p.lead",
@@ -43,6 +43,7 @@ export async function clustersPage(explorer) {
         `The number of clusters was ${k_given ? "given" : "found from the data"}.`,
       ),
       smallLoss(explorer.overview),
+      explorer.note,
       sizeStrip(bySize),
     ),
     byMedium(media).length > 1 &&

@@ -37,9 +37,10 @@ export async function mapPage(explorer, _, signal) {
     el(
       "aside",
       { onpointerleave: highlight(null), onfocusout: highlight(null) },
-      userText("p.eyebrow", title),
+      userText("p.eyebrow", explorer.name || title),
       el("h1", {}, `${counted(objects, "object")} in ${counted(clusters.length, "cluster")}`),
       smallLoss(explorer.overview),
+      explorer.note,
       points.length < objects &&
         el("p.quiet", {}, `The map shows ${number(points.length)} of them.`),
       el("ul.legend", {}, entries),

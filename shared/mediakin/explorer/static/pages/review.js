@@ -6,7 +6,7 @@ import { clusterLabel } from "explorer/ui/clusters.js";
 import { el, icon, sourceLink, userText } from "explorer/ui/dom.js";
 import { intro, missingPage, table, tabLink } from "explorer/ui/layout.js";
 import { lossNote } from "explorer/ui/losses.js";
-import { byMedium, counted, MEDIA, number } from "explorer/ui/words.js";
+import { byMedium, counted, MEDIA, messages, number } from "explorer/ui/words.js";
 /** @import { MediaObject, SkippedPage } from "explorer/data/payloads.js" */
 /** @import { Explorer } from "explorer/explorer.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
@@ -67,6 +67,13 @@ const REVIEWS = {
     none: ["Every object fits", "None is far from all of the clusters."],
     notes: (explorer, object) => clusterLabel(explorer.cluster(object.cluster)),
   },
+  added: {
+    tab: "Added",
+    heading: (total) => `${counted(total, "object")} from the last addition`,
+    lead: "Each is new, or has replaced an earlier one. Those that fit their clusters least come first.",
+    none: ["Nothing was added", "The last addition brought no object."],
+    notes: (explorer, object) => clusterLabel(explorer.cluster(object.cluster)),
+  },
 };
 
 /** @param {MediaObject} object */
@@ -89,7 +96,8 @@ function copyNotes(object) {
  */
 export async function reviewPage(explorer, asked) {
   const { totals } = explorer.overview;
-  const names = [...Object.keys(REVIEWS), "skipped"];
+  const lists = Object.keys(REVIEWS).filter((each) => each in totals);
+  const names = [...lists, "skipped"];
   const name = asked || names.find((each) => totals[each]) || "ambiguous";
   if (!names.includes(name)) return missingPage();
   const tabs = names.map((each) =>
@@ -130,7 +138,7 @@ export function skippedTable({ items, total, file }) {
       "tr",
       {},
       el("td", {}, sourceLink(source), id && id !== source && userText("div.quiet", `in ${id}`)),
-      userText("td", reason),
+      userText("td", messages.reword(reason)),
     ),
   );
   return [

@@ -1,5 +1,6 @@
 // Building elements. Strings only ever become text nodes, so no data can turn into markup.
 
+import { messages } from "explorer/ui/words.js";
 /** @import { Attributes, Child, ElementOf } from "explorer/ui/elements.js" */
 
 /**
@@ -57,7 +58,10 @@ export function userText(selector, text) {
  */
 export function withCode(message) {
   if (typeof message !== "string") return message;
-  return message.split("`").map((part, at) => (at % 2 ? el("code", {}, part) : part));
+  return messages
+    .reword(message)
+    .split("`")
+    .map((part, at) => (at % 2 ? el("code", {}, part) : part));
 }
 
 /**

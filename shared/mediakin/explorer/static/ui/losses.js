@@ -1,7 +1,7 @@
 // Telling what was skipped. result/losses.py judges it.
 
-import { el, userText } from "explorer/ui/dom.js";
-import { number, sentence } from "explorer/ui/words.js";
+import { el, userText, withCode } from "explorer/ui/dom.js";
+import { messages, number, sentence } from "explorer/ui/words.js";
 /** @import { Loss, Overview } from "explorer/data/payloads.js" */
 
 export const SKIPPED_ADDRESS = "#review/skipped";
@@ -15,8 +15,14 @@ export function lossNote({ summary, warning }, address = SKIPPED_ADDRESS) {
   return el(
     warning ? "div.loss.large" : "div.loss",
     {},
-    warning && userText("strong", sentence(warning)),
-    el("p", {}, sentence(summary), " ", address && el("a", { href: address }, "See the list")),
+    warning && userText("strong", sentence(messages.reword(warning))),
+    el(
+      "p",
+      {},
+      sentence(messages.reword(summary)),
+      " ",
+      address && el("a", { href: address }, "See the list"),
+    ),
   );
 }
 
@@ -32,10 +38,11 @@ export function largeLoss({ loss }) {
  * Under those pages' headings.
  * @param {Overview} overview
  */
-export function smallLoss({ loss, addition, notes }) {
+export function smallLoss({ loss, addition, notes, totals }) {
+  const added = el("a", { href: "#review/added" }, "See them");
   return [
-    addition && el("p.loss", {}, lastAddition(addition)),
-    ...notes.map((note) => el("p.loss", {}, note)),
+    addition && el("p.loss", {}, lastAddition(addition), " ", totals.added > 0 && added),
+    ...notes.map((note) => el("p.loss", {}, withCode(note))),
     loss && !loss.warning && lossNote(loss),
   ];
 }

@@ -24,6 +24,9 @@ export function byMedium(record) {
     .map((medium) => [medium, record[medium]]);
 }
 
+/** The app puts its own words in place of the command line's flags. */
+export const messages = { reword: (/** @type {string} */ message) => message };
+
 /** @param {number} value */
 export function number(value) {
   return value.toLocaleString("en");

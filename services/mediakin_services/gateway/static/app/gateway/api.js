@@ -77,8 +77,9 @@ export async function api(method, path, body) {
  * @param {string} path
  * @param {FormData} form
  * @param {(share: number) => void} onprogress
+ * @param {AbortSignal} [signal]
  */
-export function postForm(path, form, onprogress) {
+export function postForm(path, form, onprogress, signal) {
   return new Promise((resolve, reject) => {
     const upload = new XMLHttpRequest();
     upload.responseType = "json";
@@ -86,6 +87,8 @@ export function postForm(path, form, onprogress) {
     for (const header of Object.entries(sessionHeaders())) upload.setRequestHeader(...header);
     upload.upload.onprogress = ({ loaded, total }) => onprogress(loaded / total);
     upload.onerror = () => reject(new Unreachable());
+    upload.onabort = () => reject(signal?.reason);
+    signal?.addEventListener("abort", () => upload.abort());
     upload.onload = () => {
       if (upload.status < 300) resolve(upload.response);
       else reject(new Refusal(upload.status, upload.response?.detail));

@@ -2,7 +2,40 @@
 
 import type { Loss } from "explorer/data/payloads.js";
 
+export interface Crawl {
+  pages: number;
+  pages_waiting: number;
+  files: number;
+  files_waiting: number;
+  traps: Record<string, number>;
+}
+
+export interface JobOptions {
+  preset: "default" | "fast" | "best" | "classic";
+  k: number | null;
+  categories: string[];
+  weights: Record<string, number>;
+  max_pages?: number | null;
+  label_column?: string | null;
+  ignored_columns?: string[];
+  [name: string]: unknown;
+}
+
+export interface ColumnPreview {
+  header: string;
+  use: string;
+  usual: string;
+  cells: string[];
+}
+
+export interface TablePreview {
+  columns: ColumnPreview[];
+  more_columns: number;
+  problems: string[];
+}
+
 export interface Stage {
+  crawl: Crawl | null;
   service: string;
   stage: string;
   done: number;
@@ -19,6 +52,13 @@ export interface Job {
   stages: Stage[];
   waiting_for: string[];
   classifies: string | null;
+  name: string;
+  options: JobOptions;
+  add_to: string | null;
+  refit: boolean;
+  sync: boolean;
+  rerun_of: string | null;
+  counts: Record<"objects" | "clusters" | "added" | "replaced" | "removed", number> | null;
   loss: Loss | null;
 }
 

@@ -1,136 +1,197 @@
-// Starting a job, or adding to the result of an earlier one.
+// The form that starts a job: a new one, an addition to a result, or an earlier one again.
 
-import { api, postForm } from "app/gateway/api.js";
-import { jobAddress } from "app/jobs/list.js";
-import { checkboxField, choice, field, waitingForm } from "app/ui/forms.js";
-import { totalBytes, UploadField } from "app/uploads/field.js";
+import { api, Refusal } from "app/gateway/api.js";
+import { Unreachable } from "app/gateway/connection.js";
+import { isUploaded, isUrl, jobAddress } from "app/jobs/describing.js";
+import { DEFAULTS, linesOf, OptionFields } from "app/jobs/options.js";
+import { LABELS } from "app/ui/flags.js";
+import { field, waitingForm } from "app/ui/forms.js";
+import { UploadField } from "app/uploads/field.js";
+import { sendFiles } from "app/uploads/sending.js";
+import { isTable, TableField } from "app/uploads/table.js";
 import { el, fill } from "explorer/ui/dom.js";
-import { counted, number, percent } from "explorer/ui/words.js";
+import { percent } from "explorer/ui/words.js";
+/** @import { Job, JobOptions } from "app/gateway/replies.js" */
 /** @import { FormValues } from "app/ui/forms.js" */
 
-// The presets that transcribe speech and read scans.
-const DERIVING = ["default", "best"];
+const NAME_CHARACTERS = 200; // as in options.py
+const HOST =
+  /^(?:localhost|\[[\da-f:]+\]|[\p{L}\d-]+(?:(?:\.[\p{L}\d-]+)+|(?=:\d)))(?::(\d+))?(?:[/?]|$)/iu;
 
-/** @param {string} [addTo] */
-export function submitForm(addTo) {
-  const upload = new UploadField();
+/**
+ * With `base`, it adds to that job's result. With `earlier`, it starts as that job did.
+ * @param {{base?: Job, earlier?: Job}} from
+ */
+export function submitForm({ base, earlier } = {}) {
+  const initial = earlier?.options ?? (base ? inherited(base.options) : DEFAULTS);
+  const isAddition = Boolean(base ?? earlier?.add_to);
+  const uploaded = earlier?.sources.filter(isUploaded) ?? [];
+  const typed = earlier?.sources.filter((source) => !uploaded.includes(source)) ?? [];
+  const options = new OptionFields(initial);
+  const typedColumns = options.columns();
+  const table = new TableField(initial, () => {
+    typedColumns.hidden = typedColumns.disabled = table.isShown;
+  });
+  const upload = new UploadField(showTable);
   const progress = el("span.quiet", { "aria-live": "polite" });
+  const urls = el(
+    "textarea",
+    { name: "urls", rows: 2, placeholder: "https://example.org/", spellcheck: "false" },
+    typed.join("\n"),
+  );
+  urls.onchange = showTable;
+
+  function sources() {
+    const listed = linesOf(urls.value).map((line) => (typed.includes(line) ? line : asUrl(line)));
+    return [...listed, ...uploaded, ...upload.sources()];
+  }
+
+  function showTable() {
+    const source = sources().find((each) => isTable(each) && !isUrl(each));
+    const file = source?.startsWith("upload:") && upload.files.get(source.slice("upload:".length));
+    table.show(source ? { source, file: file || undefined, job: earlier?.id } : undefined);
+  }
 
   /** @param {FormValues} values */
-  async function submit({ urls, stop_words: stopWords, ...options }) {
+  async function submit({ name, refit, sync }) {
     await upload.ready;
-    const listed = urls
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean)
-      .map(withScheme);
-    const sources = [...listed, ...upload.sources()];
-    if (!sources.length && !options.refit) throw new Error("Paste a URL, or choose some files.");
+    await table.ready;
+    if (!sources().length && !refit) throw new Error("Paste a URL, or choose some files.");
     const job = {
-      sources,
-      stop_words: stopWords.match(/[^\s,，、;]+/g) ?? [],
-      ...(addTo ? { add_to: addTo, refit: "refit" in options } : typed(options)),
+      name,
+      sources: sources(),
+      ...(base && { add_to: base.id }),
+      ...(isAddition && { refit: Boolean(refit), sync: Boolean(sync) }),
+      ...options.changed(),
+      ...table.changed(),
     };
-    const { id } = upload.files.size
-      ? await sendFiles(job, upload.files, (share) =>
-          fill(progress, `Uploading: ${percent(share)}`),
-        ).finally(() => fill(progress))
-      : await api("POST", "jobs", job);
+    const { id } = await (earlier ? api("POST", `jobs/${earlier.id}/rerun`, job) : send(job));
     location.assign(jobAddress(id));
     // Busy until the user comes back, or a press while the next page loads would start another job.
     await new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
   }
 
-  const urls = el("textarea", {
-    name: "urls",
-    rows: 2,
-    placeholder: "https://example.org/",
-    spellcheck: "false",
-  });
+  /**
+   * The table went ahead for its preview, and is not sent again.
+   * @param {object} job
+   * @returns {Promise<{id: string}>}
+   */
+  async function send(job) {
+    const [ahead, files] = [table.upload, new Map(upload.files)];
+    if (ahead) {
+      await upload.requireUnchanged([ahead.path]);
+      files.delete(ahead.path);
+    }
+    const asked = { ...job, files_of: ahead?.id };
+    /** @param {number} share */
+    const onprogress = (share) => fill(progress, `Uploading: ${percent(share)}`);
+    try {
+      return await (files.size
+        ? sendFiles("jobs", asked, files, onprogress)
+        : api("POST", "jobs", asked));
+    } catch (error) {
+      // A browser tells a file that has changed as it tells a lost connection.
+      if (error instanceof Unreachable) await upload.requireUnchanged([...files.keys()]);
+      if (!(ahead && error instanceof Refusal && error.status === 404)) throw error;
+      table.discard(); // which the gateway has let go
+      return await send(job);
+    } finally {
+      fill(progress);
+    }
+  }
+
+  showTable();
+  const verb = earlier ? "Run again" : base ? "Add" : "Find clusters";
+  const name = { name: "name", maxlength: NAME_CHARACTERS, dir: "auto", value: earlier?.name };
+  const hint = "One on each line. Links are followed within each site.";
   return waitingForm(
     "form.submit.panel",
     submit,
-    upload.element,
-    field("Or sites and sitemaps", urls, "One on each line. Links are followed within each site."),
-    addTo ? refitOption() : runOptions(),
-    field("Stop words", el("input", { name: "stop_words" }), "Words to keep out of the names."),
-    el("div.tools", {}, el("button.pill.primary", {}, addTo ? "Add" : "Find clusters"), progress),
+    !earlier && upload.element,
+    table.element,
+    field(earlier ? "Sites and sitemaps" : "Or sites and sitemaps", urls, hint),
+    field("Job name", el("input", name), "To tell it apart in the list of jobs."),
+    isAddition ? additionOptions(options, urls, base, earlier) : runOptions(options),
+    options.stopWords(),
+    el(
+      "details",
+      {},
+      el("summary", {}, "More options"),
+      el("div.options", {}, options.reading(), !isAddition && options.textWeight(), typedColumns),
+    ),
+    el("div.tools", {}, el("button.pill.primary", {}, verb), progress),
   );
 }
 
 /**
- * As a browser's address bar does. The gateway would take `example.org` for a path.
+ * As a browser's address bar reads it. The gateway would take `example.org` for a path.
  * @param {string} line
  */
-function withScheme(line) {
-  return /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?]|$)/u.test(line) ? `https://${line}` : line;
+function asUrl(line) {
+  const host = HOST.exec(line);
+  if (!host || (isTable(line) && !/[/:]/.test(line))) return line;
+  const isPlain = host[1] ? !host[1].endsWith("443") : /^localhost/i.test(line);
+  return `${isPlain ? "http" : "https"}://${line}`;
 }
 
-function runOptions() {
-  /**
-   * @param {string} name
-   * @param {string} placeholder
-   */
-  const count = (name, placeholder) => el("input", { name, type: "number", min: 1, placeholder });
-  const presets = [
-    ["default", "Default"],
-    ["fast", "Fast"],
-    ["best", "Best"],
-    ["classic", "Classic"],
-  ];
-  const derived = el(
-    "fieldset.derived",
-    {},
-    checkboxField("transcribe", "Transcribe speech", true),
-    checkboxField("read_scans", "Read scans and screenshots", true),
+/**
+ * What holds for an addition to a job with these options.
+ * @param {JobOptions} options
+ * @returns {JobOptions}
+ */
+function inherited(options) {
+  const held = Object.entries(options).filter(
+    ([name]) => name in DEFAULTS || /_columns?$/.test(name),
   );
-  const preset = choice("preset", presets);
-  preset.onchange = () => (derived.disabled = !DERIVING.includes(preset.value));
-  const advice = "Fast names no pictures. Best is slower. Classic needs no model.";
+  return { ...DEFAULTS, ...Object.fromEntries(held) };
+}
+
+/** @param {OptionFields} options */
+function runOptions(options) {
+  const [[count, categories], preset] = [options.clustering(), options.preset()];
   return el(
     "div.options",
     {},
-    field("Clusters", count("k", "Automatic"), "Found from the data if left empty."),
-    field("Preset", preset, advice),
-    field("Most pages", count("max_pages", "10,000"), "Where a crawl stops."),
-    derived,
+    count,
+    preset.choice,
+    options.mostPages(),
+    preset.derived,
+    categories,
   );
-}
-
-function refitOption() {
-  const words = "Cluster everything again. Otherwise new objects join the clusters as they are.";
-  return checkboxField("refit", words);
-}
-
-/** @param {FormValues} values */
-function typed({ preset, transcribe, read_scans: readScans, ...counts }) {
-  const given = Object.entries(counts).filter(([, value]) => value !== "");
-  return {
-    preset,
-    ...(DERIVING.includes(preset) && { transcribe: !!transcribe, read_scans: !!readScans }),
-    ...Object.fromEntries(given.map(([name, value]) => [name, Number(value)])),
-  };
 }
 
 /**
- * @param {object} job
- * @param {Map<string, File>} files
- * @param {(share: number) => void} onprogress
+ * @param {OptionFields} options
+ * @param {HTMLTextAreaElement} urls
+ * @param {Job} [base]
+ * @param {Job} [earlier]
  */
-async function sendFiles(job, files, onprogress) {
-  // A browser reports a refusal in mid-upload as a lost connection, so the limits are checked here.
-  const { max_upload_megabytes: mostMegabytes, max_upload_files: mostFiles } = await api(
-    "GET",
-    "limits",
+function additionOptions(options, urls, base, earlier) {
+  const refit = el("input", { type: "checkbox", name: "refit", checked: earlier?.refit });
+  const sync = el("input", { type: "checkbox", name: "sync", checked: earlier?.sync });
+  const clustering = el("fieldset.options.wide", {}, options.clustering());
+  refit.onchange = () => (clustering.hidden = clustering.disabled = !refit.checked);
+  clustering.hidden = clustering.disabled = !refit.checked;
+  const sites = base?.sources.filter(isUrl) ?? [];
+  const syncSites = () => {
+    urls.value = [...new Set([...linesOf(urls.value), ...sites])].join("\n");
+    sync.checked = true;
+  };
+  const syncing =
+    "Sync: these sources were read before. Take what is new or changed, and drop what has left them.";
+  const refitting = `${LABELS.refit}. Otherwise new objects join the clusters as they are.`;
+  return el(
+    "div.options",
+    {},
+    options.mostPages(),
+    el(
+      "div.wide",
+      {},
+      el("label", {}, sync, " ", syncing),
+      sites.length > 0 &&
+        el("p", {}, el("button.pill", { type: "button", onclick: syncSites }, "Sync its sites")),
+      el("label", {}, refit, " ", refitting),
+    ),
+    clustering,
   );
-  if (files.size > mostFiles || totalBytes(files.values()) > mostMegabytes * 1e6) {
-    const limits = `${counted(mostFiles, "file")} and ${number(mostMegabytes)} MB`;
-    throw new Error(
-      `This gateway takes up to ${limits} at once. Send fewer, and add the rest later.`,
-    );
-  }
-  const form = new FormData();
-  form.append("job", JSON.stringify(job));
-  for (const [path, file] of files) form.append("files", file, path);
-  return postForm("jobs", form, onprogress);
 }

@@ -2,15 +2,17 @@
 
 import { api, isActive } from "app/gateway/api.js";
 import { GatewaySource } from "app/gateway/source.js";
-import { jobTitle, LOOK_MILLISECONDS, stateBadge } from "app/jobs/list.js";
+import { jobTitle, originNote, rerunAddress, stateBadge } from "app/jobs/describing.js";
+import { LOOK_MILLISECONDS } from "app/jobs/list.js";
 import { actionButton } from "app/ui/forms.js";
 import { skippedTable } from "explorer/pages/review.js";
 import { el, fill, focusOn, icon, meter, pause, withCode } from "explorer/ui/dom.js";
 import { intro } from "explorer/ui/layout.js";
 import { lossNote, SKIPPED_ADDRESS } from "explorer/ui/losses.js";
 import { counted, MEDIA, messageOf, number, sentence, SERVICE_MEDIA } from "explorer/ui/words.js";
-/** @import { Job, ServiceLoad, Stage } from "app/gateway/replies.js" */
+/** @import { Crawl, Job, ServiceLoad, Stage } from "app/gateway/replies.js" */
 /** @import { Loss } from "explorer/data/payloads.js" */
+/** @import { Child } from "explorer/ui/elements.js" */
 
 const PIPELINE = [
   ["crawler"],
@@ -41,7 +43,8 @@ export async function watch(main, job, flower) {
   const flowerLink =
     flower && el("a", { href: flower, target: "_blank", rel: "noopener" }, "Open Flower");
   const skipped = new SkippedSoFar(job.id);
-  fill(main, head, warning, skipped.element, pipeline, el("p.tools", {}, flowerLink));
+  const traps = el("div.traps", { role: "status" });
+  fill(main, head, warning, traps, skipped.element, pipeline, el("p.tools", {}, flowerLink));
   document.title = `${jobTitle(job)} · mediakin`;
   let [shown, said] = ["", ""];
   /** @param {Job} status */
@@ -60,6 +63,7 @@ export async function watch(main, job, flower) {
       .join(" ");
     // Drawn only on a change, so that the keyboard keeps its place and a screen reader its peace.
     showHead(job);
+    showTraps(traps, job);
     try {
       fill(pipeline, pipelineSteps(job, await api("GET", "services")));
       await skipped.show(job.loss);
@@ -91,9 +95,49 @@ function jobHead(job, onsteered) {
     ? actionButton("Cancel", steer("cancel"))
     : [
         actionButton("Retry", steer("retry"), "button.pill.primary"),
+        !job.classifies && el("a.pill", { href: rerunAddress(job.id) }, "Change and run again"),
         el("a.pill", { href: "./" }, "Start another"),
       ];
-  return intro(jobTitle(job), leads[job.state], el("div.tools", {}, stateBadge(job), action));
+  const tools = el("div.tools", {}, stateBadge(job), action);
+  return intro(
+    jobTitle(job),
+    leads[job.state],
+    el("p.quiet", {}, originNote(job, undefined)),
+    tools,
+  );
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Job} job
+ */
+function showTraps(element, { stages }) {
+  const traps = Object.entries(crawlOf(stages)?.traps ?? {});
+  const notes = traps.map(([pattern, count]) =>
+    el(
+      "p.loss.large",
+      {},
+      el("strong", {}, "A crawler trap: "),
+      el("code", {}, pattern),
+      ` leads on to nothing new, so the crawl leaves out ${counted(count, "link")} into it.`,
+    ),
+  );
+  if (notes.map((note) => note.textContent).join("") !== element.textContent) fill(element, notes);
+}
+
+/** @param {Stage[]} stages */
+function crawlOf(stages) {
+  return stages.find(({ crawl }) => crawl)?.crawl;
+}
+
+/** @param {Crawl} crawl */
+function crawlWords({ pages, pages_waiting: pagesWaiting, files, files_waiting: filesWaiting }) {
+  /** @type {(fetched: number, waiting: number, noun: string) => Child} */
+  const line = (fetched, waiting, noun) =>
+    fetched + waiting > 0 &&
+    el("p", {}, `${counted(fetched, noun)} fetched`, waiting > 0 && `, ${number(waiting)} waiting`);
+  const lines = [line(pages, pagesWaiting, "page"), line(files, filesWaiting, "file")];
+  return lines.some(Boolean) ? lines : el("p", {}, "Nothing was fetched");
 }
 
 /**
@@ -146,7 +190,10 @@ function loadWords({ workers, running, waiting }) {
 function serviceBox(name, stages, load, isPassed, isGoing) {
   /** @param {"done" | "total"} key */
   const sum = (key) => stages.reduce((total, stage) => total + stage[key], 0);
-  const [done, total] = [sum("done"), sum("total")];
+  const [done, total, crawl] = [sum("done"), sum("total"), crawlOf(stages)];
+  // A crawl's units are its rounds, of which only the next is known.
+  const fetched = crawl ? crawl.pages + crawl.files : done;
+  const known = crawl ? fetched + crawl.pages_waiting + crawl.files_waiting : total;
   const open = stages.find(isOpen);
   const kind = !total ? "idle" : !open ? "done" : isGoing ? "busy" : "stopped";
   const unstarted = isGoing ? "Not yet" : "Not reached";
@@ -162,8 +209,8 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
     {},
     el("h3", {}, name in MEDIA && icon(name), MEDIA[name] ?? sentence(name).slice(0, -1)),
     name in SERVICE_WORK && el("p.quiet", {}, SERVICE_WORK[name]),
-    meter(total ? done / total : 0),
-    el("p", {}, words),
+    meter(known ? fetched / known : 0),
+    crawl ? crawlWords(crawl) : el("p", {}, name === "crawler" && open ? "Starting" : words),
     load && el("p.quiet", { title: "Of all jobs" }, loadWords(load)),
   );
 }

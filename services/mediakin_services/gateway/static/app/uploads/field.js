@@ -1,7 +1,9 @@
 // Choosing files and folders, by dropping them or from a dialog.
 
 import { choice, field } from "app/ui/forms.js";
+import { unreadable } from "app/uploads/changed.js";
 import { looseGroups, topName, withGroups } from "app/uploads/names.js";
+import { isTable } from "app/uploads/table.js";
 import { distinct } from "explorer/data/values.js";
 import { el, fill, userText } from "explorer/ui/dom.js";
 import { counted, listed, number } from "explorer/ui/words.js";
@@ -74,7 +76,11 @@ export function fileButton(label, take, attributes = {}) {
      * @param {File} file
      * @returns {[string, File]}
      */
-    const inFolder = (file) => [file.webkitRelativePath, file];
+    const inFolder = (file) => [
+      // Chromium turns a backslash in the path into a slash, but leaves the name as it is.
+      file.webkitRelativePath.slice(0, -file.name.length) + file.name,
+      file,
+    ];
     take(files[0]?.webkitRelativePath ? [files.map(inFolder)] : looseGroups(files));
   };
   const input = el("input", {
@@ -104,11 +110,14 @@ export class UploadField {
   /** Resolves when `files` has all that was chosen. */
   ready = Promise.resolve();
   #summary = el("div.chosen", { "aria-live": "polite" });
+  #reading = ""; // as the user chose it
+  #onchange;
 
-  constructor() {
+  /** @param {() => void} onchange */
+  constructor(onchange) {
+    this.#onchange = onchange;
     /** @param {FileGroup[]} groups */
-    const take = (groups) =>
-      (this.ready = this.ready.then(async () => this.#show(await withGroups(this.files, groups))));
+    const take = (groups) => (this.ready = this.ready.then(() => this.#add(groups)));
     const buttons = [
       fileButton("Choose files", take),
       fileButton("Choose a folder", take, { webkitdirectory: true }),
@@ -128,6 +137,8 @@ export class UploadField {
     /** @type {string[]} */
     const manifests = JSON.parse(this.#summary.querySelector("select")?.value ?? "[]");
     if (manifests.length) return manifests.map((path) => `upload:${path}`);
+    const [only] = this.files.keys();
+    if (this.files.size === 1 && /\.(csv|tsv|jsonl)$/i.test(only)) return [`upload:${only}`];
     const tops = this.#tops();
     // Loose files count as one folder, so that those with one stem become one object.
     /** @param {string} top */
@@ -137,6 +148,36 @@ export class UploadField {
     return tops.every(standsAlone) ? tops.map((top) => `upload:${top}`) : ["upload:"];
   }
 
+  /**
+   * Throws if one of these was edited, moved or deleted since it was chosen.
+   * @param {string[]} paths
+   */
+  async requireUnchanged(paths) {
+    const asked = new Set(paths);
+    const changed = await unreadable([...this.files].filter(([path]) => asked.has(path)));
+    if (!changed.length) return;
+    const [first, count] = [changed[0], changed.length];
+    const named = count > 1 ? `${first} and ${number(count - 1)} more` : first;
+    const leave = () => this.#show(without(this.files, changed));
+    this.#show(this.files);
+    const button = el("button.link", { type: "button", onclick: leave }, `Leave out ${named}`);
+    this.#summary.append(el("p", { dir: "auto" }, button));
+    const again = first.includes("/") ? `the folder ${topName(first)}` : count > 1 ? "them" : "it";
+    throw new Error(
+      `${named} changed or moved after you chose ${count > 1 ? "them" : "it"}. Choose ${again} again; the rest of the form stays as it is.`,
+    );
+  }
+
+  /**
+   * What is chosen again takes the place of its earlier self, if that has changed meanwhile.
+   * @param {FileGroup[]} groups
+   */
+  async #add(groups) {
+    const tops = new Set(groups.flat().map(([path]) => topName(path)));
+    const changed = await unreadable([...this.files].filter(([path]) => tops.has(topName(path))));
+    this.#show(await withGroups(without(this.files, changed), groups));
+  }
+
   #tops() {
     return [...new Set([...this.files.keys()].map(topName))];
   }
@@ -144,9 +185,8 @@ export class UploadField {
   /** @param {Map<string, File>} files */
   #show(files) {
     this.files = files;
-    /** @param {string} path */
-    const isTable = (path) => /^([^/]+\/)?[^/]+\.(csv|tsv|jsonl|xlsx)$/i.test(path);
-    const tables = files.size > 1 ? [...files.keys()].filter(isTable) : [];
+    const nearTop = [...files.keys()].filter((path) => isTable(path) && path.split("/").length < 3);
+    const tables = files.size > 1 ? nearTop : [];
     const loose = tables.filter((path) => !path.includes("/"));
     const readings = [
       [[], "A folder, whose files are the objects"],
@@ -159,7 +199,13 @@ export class UploadField {
       ]),
     ];
     const options = readings.map(([paths, words]) => [JSON.stringify(paths), String(words)]);
-    const reading = Object.assign(choice(null, options), { value: JSON.stringify(loose) });
+    const reading = choice(null, options);
+    const stands = options.some(([value]) => value === this.#reading);
+    reading.value = stands ? this.#reading : JSON.stringify(loose);
+    reading.onchange = () => {
+      this.#reading = reading.value;
+      this.#onchange();
+    };
     const clear = el(
       "button.link",
       { type: "button", onclick: () => this.#show(new Map()) },
@@ -174,5 +220,16 @@ export class UploadField {
       files.size > 0 && [el("p", {}, size, clear), userText("p.quiet", names)],
       tables.length > 0 && field("Read as", reading),
     );
+    this.#onchange();
   }
+}
+
+/**
+ * @param {Map<string, File>} files
+ * @param {string[]} paths
+ */
+function without(files, paths) {
+  const kept = new Map(files);
+  for (const path of paths) kept.delete(path);
+  return kept;
 }
