@@ -18,6 +18,7 @@ from mediakin.methods.steering.examples import ExampleRows
 from mediakin.options import Category
 from mediakin.result.placement import read_points
 from mediakin_services.combiner.matching import name_matches
+from mediakin_services.combiner.stages import model_remoteness
 
 EIGHT = (
     *("flipkart", "openclipart", "tuxpaint", "movies"),
@@ -42,7 +43,8 @@ class Corpus:
         classes, self.truth = np.unique([labels[it] for it in self.result.ids], return_inverse=True)
         self.names = [str(name).replace("_", " ") for name in classes]
         self.all = np.arange(len(self.names))
-        self.points = read_points(self.result.collection)
+        self.points = read_points(collection := self.result.collection)
+        self.remoteness = model_remoteness(collection, self.result.info.options)
 
     @cached_property
     def matches(self):
@@ -54,7 +56,7 @@ class Corpus:
         """Each object's class, or a negative number for each other cluster."""
         media = [replace(it, scores=it.scores[:, classes]) for it in self.matches if by_name]
         guidance = Guidance(tuple(map(str, classes)), media, examples, only)
-        partition = fit_steered(self.points, guidance, None, 0)
+        partition = fit_steered(self.points, guidance, None, 0, self.remoteness)
         numbers = [-1 - at if it is None else int(it) for at, it in enumerate(partition.categories)]
         return np.array(numbers)[partition.labels(self.points)]
 
@@ -79,6 +81,7 @@ def names(corpus):
     found = corpus.steer(np.arange(len(corpus.all) + len(ABSENT)), only=False)
     filled = np.unique(found[found >= len(corpus.all)])
     yield "share of six unrelated names left empty", 1 - len(filled) / len(ABSENT)
+    yield "share of the objects that they take", np.mean(found >= len(corpus.all))
 
 
 def half(corpus):
@@ -94,7 +97,11 @@ def half(corpus):
         media = [it[others] for it in features if np.isfinite(it[others, 0]).any()]
         alone = mediakin.ConsensusClustering(random_state=0).fit_predict(media)
         yield "the others' ARI alone", adjusted_rand_score(corpus.truth[others], alone)
-        yield "the others' ARI", adjusted_rand_score(corpus.truth[others], found[others])
+        for row, labels in {"all names": corpus.by_all_names, "half": found}.items():
+            yield (
+                f"the others' ARI with {row}",
+                adjusted_rand_score(corpus.truth[others], labels[others]),
+            )
 
 
 def examples(corpus):

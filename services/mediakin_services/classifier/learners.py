@@ -1,4 +1,4 @@
-"""The default's kinds of classifier.
+"""The default's kinds of classifier: the two steps that make categories, and nearest neighbours.
 
 A learner takes a view, examples and a seed. It returns a scorer, which gives (points, classes)
 values on the scale of probabilities.
@@ -8,20 +8,18 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import solve
 
-from mediakin.numeric.blocks import Floats, normalise, one_hot, softmax
+from mediakin.methods.steering.examples import ExampleRows
+from mediakin.methods.steering.regression import gaussian_kernel, ridge_weights
+from mediakin.methods.steering.spreading import Centres, scaled, spread
+from mediakin.numeric.blocks import Floats, one_hot, softmax
 from mediakin_services.classifier.examples import Examples
 from mediakin_services.classifier.views import View
 
 Scorer = Callable[[Floats], Floats]
 Learner = Callable[[View, Examples, int], Scorer]
 
-RIDGE = 0.15
-ROUNDS = 10
-SHARPNESS = 20
-# How hard a class's own examples pull on its prototype, beside the objects that it has drawn.
-ANCHORING = 0.5
+SHARPNESS = 20  # per unit of cosine, so that the nearest few examples decide
 
 
 def kernel(view: View, examples: Examples, seed: int) -> Scorer:
@@ -32,25 +30,22 @@ def kernel(view: View, examples: Examples, seed: int) -> Scorer:
         blocks = [slice(*edges) for edges in pairwise(view.edges)]
         total = np.zeros((len(points), len(known)), np.float32)
         for block in blocks:
-            total += np.exp(points[:, block] @ known[:, block].T - 1)
+            total += gaussian_kernel(points[:, block], known[:, block])
         return total / len(blocks)
 
-    gram = likeness(known)
-    gram[np.diag_indices_from(gram)] += RIDGE
-    weights = solve(gram, one_hot(examples.targets, k) - 1 / k, assume_a="pos", overwrite_a=True)
+    weights = ridge_weights(likeness(known), one_hot(examples.targets, k) - 1 / k)
     return lambda points: likeness(points) @ weights + 1 / k
 
 
 def prototypes(view: View, examples: Examples, seed: int) -> Scorer:
     """A direction per class, which moves from its examples to the unlabelled objects around."""
-    own = one_hot(examples.targets, len(examples.classes)).T @ view.at(examples.rows)
-    others = view.at(np.setdiff1d(view.crowd, examples.rows))
-    seen = np.unique(examples.targets)
-    centres = normalise(own)
-    for _ in range(ROUNDS):
-        drawn = softmax(SHARPNESS * others @ centres[seen].T).T @ others
-        centres[seen] = normalise(normalise(own[seen] + drawn) + ANCHORING * normalise(own[seen]))
-    return lambda points: points @ centres.T
+    points = view.at(np.append(examples.rows, np.setdiff1d(view.crowd, examples.rows)))
+    seen, classes = np.unique(examples.targets, return_inverse=True)
+    first = Centres.of(points[: len(examples)], one_hot(classes, len(seen)))
+    prior = scaled(first.cosines(points))
+    shares = spread(points, prior, prior, ExampleRows(np.arange(len(examples)), classes))
+    centres, columns = Centres.of(points, shares), one_hot(seen, len(examples.classes))
+    return lambda points: centres.cosines(points) @ columns
 
 
 def neighbours(view: View, examples: Examples, seed: int) -> Scorer:

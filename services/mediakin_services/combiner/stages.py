@@ -6,10 +6,12 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
+from mediakin.collection import Collection
 from mediakin.explorer.layout import store_layout
 from mediakin.explorer.report import write_report
 from mediakin.numeric.blocks import Floats
 from mediakin.objects import WAITS_FOR_REFIT, Skipped
+from mediakin.options import Options
 from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.steering import keeps_space
@@ -22,7 +24,7 @@ from mediakin.result.files import ResultFiles
 from mediakin.result.history import Adding, History, describe_addition
 from mediakin.result.model import Model
 from mediakin.result.part_names import name_parts_afresh
-from mediakin.result.paths import HIERARCHY, LESSON
+from mediakin.result.paths import HIERARCHY, LESSON, SLOTS
 from mediakin.result.placement import read_points
 from mediakin.result.records import Addition, write_readable
 from mediakin.result.replaced import erase_from
@@ -106,7 +108,7 @@ def _fit(job: Job) -> list[str]:
     """Store the partition, and return notes on it."""
     model = Model(job.collection)
     job.collection.store.delete(LESSON)
-    remoteness = _remoteness(job, model)
+    remoteness = _remoteness(job)
     steered, notes = fit_categories(job, remoteness)
     model.write_partition(
         steered or model.method.partition(read_points(job.collection), job.spec.options, remoteness)
@@ -114,14 +116,17 @@ def _fit(job: Job) -> list[str]:
     return notes
 
 
-def _remoteness(job: Job, model: Model) -> Floats | None:
+def _remoteness(job: Job) -> Floats | None:
     """The mapper's. It has had no work if only the categories change."""
     if job.work.exists(REMOTENESS):
         return read_array(job.work, REMOTENESS)
-    if not keeps_space(job):
-        return None
-    mapping, slots = model.mapping(), ResultFiles(job.result).slots
-    inputs = space_inputs(job.collection, mapping.media, slots, job.spec.options, mapping)
+    return model_remoteness(job.collection, job.spec.options) if keeps_space(job) else None
+
+
+def model_remoteness(collection: Collection, options: Options) -> Floats | None:
+    model, slots = Model(collection), read_array(collection.store, SLOTS)
+    mapping = model.mapping()
+    inputs = space_inputs(collection, mapping.media, slots, options, mapping)
     return model.method.remoteness(mapping.space, inputs.channels)
 
 

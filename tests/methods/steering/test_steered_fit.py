@@ -3,11 +3,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mediakin.methods.base import Channel
+from mediakin.methods.consensus import fitting
+from mediakin.methods.consensus.space import fit_shared_space
 from mediakin.methods.steering.categories import Guidance, fit_steered
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.priors import NameMatches
 from mediakin.numeric.blocks import normalise
-from tests.support.embeddings import same_partition
+from tests.support.embeddings import same_partition, topic_media
 
 NONE = ExampleRows(np.empty(0, np.intp), np.empty(0, np.intp))
 
@@ -52,6 +55,42 @@ def test_a_rare_category_does_not_take_the_cluster_around_it():
     points[truth == 2] = normalise(points[truth == 2] + 1.5 * points[truth == 0].mean(axis=0))
     _, names = named(points, Guidance(("rare",), matching(truth == 2), NONE))
     assert np.array_equal(names == "rare", truth == 2)
+
+
+def test_a_small_distant_group_that_the_sample_misses_is_no_part_of_a_category(monkeypatch):
+    monkeypatch.setattr(fitting, "SAMPLE_SIZE", 500)
+    (features,), truth = topic_media([2000] * 3, media=1, noise=1.5, width=64)
+    rng = np.random.default_rng(1)
+    group = 2.4 * rng.normal(size=64) + 0.7 * rng.normal(size=(15, 64))
+    media, truth = [np.vstack([features, group]).astype(np.float32)], np.append(truth, [3] * 15)
+    space = fit_shared_space([Channel(media[0], False)], None, 0)
+    points, rows = space.transform(media), np.flatnonzero(truth < 2)[::100]
+    guidance = Guidance(("0", "1"), [], ExampleRows(rows, truth[rows]))
+    labels = fit_steered(points, guidance, None, 0, space.remoteness(media)).labels(points)
+    assert set(labels[-15:]) == {labels[-1]}
+    assert np.mean(truth[labels == labels[-1]] == 3) > 0.8
+
+
+@pytest.mark.parametrize("only", [False, True])
+def test_a_name_that_only_echoes_another_stays_empty_but_for_what_it_surely_matches(only):
+    points, truth = groups([100, 100, 100])
+    points[:50] = normalise(points[:50] + 0.6 * points[0] - 0.3 * points[-1])
+    (media,) = matching(truth == 0, truth == 1, truth == 2, 0.55 * (np.arange(300) < 50))
+    media.scores[:, 0] += np.where(truth == 0, 0, 1)  # near everything, which centring hides
+    guidance = Guidance(("0", "1", "2", "echo"), [media], NONE, only)
+    assert named(points, guidance)[1].astype(int).tolist() == truth.tolist()
+    media.scores[7] = 0, 0, 0, 4
+    points[7] = normalise(points[7:8] + np.eye(24)[0])[0]
+    assert np.flatnonzero(named(points, guidance)[1] == "echo").tolist() == [7]
+
+
+def test_a_class_that_has_most_objects_keeps_them():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1, 2], [400, 25, 25])
+    points = rng.normal(size=(3, 24))[truth] + 1.0 * rng.normal(size=(450, 24))
+    points = normalise(points - points.mean(axis=0)).astype(np.float32)
+    rows = np.r_[:5, 400:405, 425:430]
+    _, names = named(points, Guidance(("0", "1", "2"), [], ExampleRows(rows, truth[rows]), True))
+    assert np.mean(names.astype(int) == truth) > 0.95
 
 
 def test_a_category_may_span_most_clusters():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -13,15 +14,17 @@ from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import PinnedBoundaries, Pins, SteeredPartition
 from mediakin.methods.steering.priors import NameMatches, Priors
-from mediakin.methods.steering.spreading import spread
+from mediakin.methods.steering.spreading import PRIOR_SHARE, share_of_names, spread
 from mediakin.numeric.blocks import Floats, Ints, Mask, exact_directions, normalise, serial_blas
+from mediakin.numeric.duplicates import HANDFUL
 from mediakin.numeric.kmeans import by_falling_size
 from mediakin.numeric.neighbours import largest, renumbered
 from mediakin.numeric.sampling import distinct_rows
 
 MOST_EXAMPLES = 2000  # that are learnt from; the others are only kept in their classes
 BEST_PER_CLASS = 10  # join the sample, so that a rare category is not missed
-FEWEST_TO_DIVIDE = 6  # fewer objects that fit no category stay together
+ATTEMPTS = 4  # each without the names that the last one showed to be unfounded
+FEWEST_FREE = 6  # fewer objects that fit no category are not divided, nor left as a remnant
 
 
 @dataclass(frozen=True)
@@ -49,29 +52,50 @@ def fit_steered(
         rows, sample = sample_with(points, [examples.rows, *best], remoteness, rng)
         fitted, remoteness = np.asarray(points[rows], np.float32), remoteness[rows]
         media = [replace(it, scores=it.scores[rows]) for it in guidance.media]
-        count = len(guidance.categories)
-        priors = Priors(
-            normalise(fitted), media, examples.within(rows), count, sample.neighbours, guidance.only
-        )
-        matched = len(priors.matched)
-        if guidance.only and not matched:
-            raise MediakinError(
-                "No category matches any object. Describe them in the objects' own words, give "
-                "examples (--labels), or leave --only-categories out."
-            )
-        labels: Ints = np.zeros(len(rows), np.intp)
-        if matched:
-            prior, start = priors.scores, priors.smooth(priors.scores)
-            if not guidance.only and (k is None or k > matched):
-                prior, start = priors.beside_clusters(
-                    cluster_sample(sample, fitted, k and min(k, len(rows)), remoteness)
-                )
-            labels = spread(normalise(fitted), prior, start, priors.examples, priors.smooth)
-        if (left := labels >= matched).any():
-            wanted = k and max(1, k - len(np.unique(labels[~left])))
-            labels[left] = matched + _cluster_rest(sample, fitted, remoteness, left, wanted)
-        classes = np.append(priors.matched, count + np.arange(labels.max() + 1))[labels]
+        own = replace(guidance, media=media, examples=examples.within(rows))
+        classes, count = _categorise(sample, fitted, remoteness, own, k), len(own.categories)
+        # The free clusters do better than new ones, but are too coarse in a handful of points.
+        if (left := classes >= count).any() and (k or left.all() or len(rows) <= HANDFUL):
+            wanted = k and max(1, k - len(np.unique(classes[~left])))
+            classes[left] = count + _cluster_rest(sample, fitted, remoteness, left, wanted)
         return _partition(points, sample, fitted, classes, guidance)
+
+
+def _categorise(
+    sample: PointSample, fitted: Floats, remoteness: Floats, guidance: Guidance, k: int | None
+) -> Ints:
+    """Each point's category, or a higher number for a free cluster."""
+    points, count, media = normalise(fitted), len(guidance.categories), guidance.media
+    clusters = cache(lambda: cluster_sample(sample, fitted, k and min(k, len(points)), remoteness))
+    kept: list[tuple[Ints, Ints]] = []
+    for attempts_left in reversed(range(ATTEMPTS)):
+        priors = Priors(points, media, guidance.examples, count, sample.neighbours, guidance.only)
+        if not (matched := len(priors.matched)):
+            if guidance.only:
+                raise MediakinError(
+                    "No category matches any object. Describe them in the objects' own words, give "
+                    "examples (--labels), or leave --only-categories out."
+                )
+            classes = np.full(len(points), count)
+            break
+        prior, start = priors.scores, priors.smooth(priors.scores)
+        if not guidance.only and (k is None or k > matched):
+            prior, start = priors.beside_clusters(clusters())
+        trust = PRIOR_SHARE if len(priors.examples) else share_of_names(*prior.shape)
+        shares = spread(points, prior, start, priors.examples, priors.smooth, trust)
+        if len(points) > HANDFUL:
+            sizes = np.bincount(shares.argmax(axis=1), minlength=shares.shape[1])
+            shares[:, matched + np.flatnonzero(sizes[matched:] < FEWEST_FREE)] = -1
+        labels = shares.argmax(axis=1)
+        classes = np.append(priors.matched, count + np.arange(shares.shape[1]))[labels]
+        if not (attempts_left and len(unfounded := priors.unfounded(labels))):
+            break
+        kept.append(priors.decisive(unfounded))
+        is_dropped = np.isin(np.arange(count), unfounded)
+        media = [replace(it, scores=np.where(is_dropped, np.nan, it.scores)) for it in media]
+    for rows, own in reversed(kept):
+        classes[rows] = own
+    return classes
 
 
 def sample_with(
@@ -91,7 +115,7 @@ def _cluster_rest(
     points, families = fitted[rows], renumbered(sample.families[rows])
     distinct = len(distinct_rows([points], np.arange(len(rows)), len(rows), exact_directions))
     k = k and min(k, distinct)
-    if k == 1 or (k is None and distinct < FEWEST_TO_DIVIDE):
+    if k == 1 or (k is None and distinct < FEWEST_FREE):
         return np.zeros(len(rows), np.intp)
     for family in range(families.max() + 1):
         points[families == family] -= points[families == family].mean(axis=0)

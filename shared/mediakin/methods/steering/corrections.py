@@ -6,13 +6,14 @@ from mediakin.methods.consensus.boundaries import fit_boundaries
 from mediakin.methods.steering.categories import BEST_PER_CLASS, MOST_EXAMPLES, sample_with
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import PinnedBoundaries, Pins
+from mediakin.methods.steering.regression import gaussian_kernel, ridge_weights
 from mediakin.methods.steering.spreading import Smoother, spread
 from mediakin.numeric.blocks import Floats, Ints, normalise, one_hot, serial_blas
 from mediakin.numeric.neighbours import largest
 
 # Corrections are all errors, and say nothing of what was right. With a wider kernel than this,
 # they together draw away more right objects than wrong ones.
-NARROWNESS = 6  # per unit of cosine
+NARROWNESS = 5  # per unit of cosine
 RIDGE = 0.1
 PRIOR_SCALE = 3  # brings memberships to standard deviations
 PRIOR_SHARE = 0.6  # more than for names, or a group far from its new cluster's centre slips back
@@ -39,7 +40,7 @@ def learn_corrections(
         if len(examples):
             prior += _pull(directions, prior, examples, Smoother(sample.neighbours, prior.shape[1]))
         prior *= PRIOR_SCALE
-        labels = spread(directions, prior, prior, examples, prior_share=PRIOR_SHARE)
+        labels = spread(directions, prior, prior, examples, prior_share=PRIOR_SHARE).argmax(axis=1)
         columns, labels = np.unique(labels, return_inverse=True)
         flat = fit_boundaries(fitted, labels)
     kept = np.isin(settled.classes, columns)
@@ -49,8 +50,6 @@ def learn_corrections(
 
 def _pull(points: Floats, prior: Floats, examples: ExampleRows, smooth: Smoother) -> Floats:
     """Kernel ridge regression on what the prior gets wrong about the examples."""
-    kernel = smooth(np.exp(NARROWNESS * (points @ points[examples.rows].T - 1)))
-    gram = kernel[examples.rows]
-    gram[np.diag_indices_from(gram)] += RIDGE * gram.diagonal().mean()
+    kernel = smooth(gaussian_kernel(points, points[examples.rows], NARROWNESS))
     errors = one_hot(examples.classes, prior.shape[1]) - prior[examples.rows]
-    return np.asarray(kernel @ np.linalg.solve(gram, errors))
+    return kernel @ ridge_weights(kernel[examples.rows], errors, RIDGE)

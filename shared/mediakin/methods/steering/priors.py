@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mediakin.methods.steering.examples import ExampleRows
-from mediakin.methods.steering.spreading import Smoother, standardised
+from mediakin.methods.steering.regression import gaussian_kernel, ridge_weights
+from mediakin.methods.steering.spreading import Smoother, scaled, standardised
 from mediakin.numeric.blocks import TINY, Floats, Ints, Mask, one_hot
 from mediakin.numeric.kmeans import cluster_sums
 from mediakin.numeric.neighbours import neighbour_mean
@@ -16,6 +17,10 @@ LONE_MATCH = 0.5  # or by this much of its single best, which chance alone makes
 # In a narrow collection any abstract word beats chance, but not by nearly as much as true names do.
 LEAST_OF_USUAL, BEYOND_DOUBT = 0.45, 2.5
 LEAST_IF_ONLY = 0.8  # with no other clusters, a vague name's objects would have nowhere to go
+# The objects that a name has drawn must on average match it by such a share of their best other
+# name, and by so much more. The vaguest true names of the tuning corpora just do.
+FOUNDED, FOUNDED_IF_ONLY = (0.5, 0.25), (0.7, -0.05)
+CERTAIN = 3  # such a match is kept even if the name has no group around it
 # A category takes the clusters whose mean prior reaches a share of its best cluster's. The higher
 # that is, the narrower the category, so the share grows with its cube, and would be 1 at so many
 # standard deviations. Examples cover only part of their class, so their share is smaller.
@@ -27,6 +32,7 @@ LEAST_OF_BEST = 0.15
 NEARLY_AS_WELL = 0.9  # as a name's best cluster: where most objects are of one category
 FITS_ALL = 0.5  # the same, for the worst cluster, if a name describes the whole collection
 SEED_SHARE = 0.8  # of a category's best priors: such objects start in it, whatever their cluster
+NAME_WORTH = 0.1  # a standard deviation of a name's scores, where an example counts 1
 DECISIVE = 10  # standard deviations
 
 
@@ -64,11 +70,24 @@ class Priors:
             self._matches += medium.weight * np.nan_to_num(scores)
             weights += medium.weight * ~np.isnan(scores)
         self._matches /= weights + TINY
+        self._is_read, self._only = weights.sum(axis=1, keepdims=True) > 0, only
         by_name = standardised(np.where(weights > 0, by_name / (weights + TINY), np.nan))
         likeness = points @ self.examples.directions(points, len(self.matched)).T
         by_example = standardised(np.where(self._has_examples, likeness, np.nan))
         sources = named[self.matched].astype(np.float32) + self._has_examples
         self.scores = standardised((by_name + by_example) / sources)
+        if len(examples):
+            self._tell_apart(points, by_name)
+
+    def _tell_apart(self, points: Floats, by_name: Floats) -> None:
+        """Likeness says how near a point is to the examples' classes, and regression to which."""
+        rows, own = self.examples.rows, self._has_examples
+        expected = NAME_WORTH * by_name[:, own] + 1 / np.count_nonzero(own)
+        errors = one_hot(self.examples.classes, len(own))[:, own] - expected[rows]
+        kernel = gaussian_kernel(points, points[rows])
+        apart = scaled(expected + kernel @ ridge_weights(kernel[rows], errors))
+        nearest = self.scores[:, own].max(axis=1, keepdims=True)
+        self.scores[:, own] = apart - apart.max(axis=1, keepdims=True) + nearest
 
     def _matching(
         self, media: Sequence[NameMatches], k: int, least: float
@@ -91,6 +110,25 @@ class Priors:
         means = neighbour_mean(scores, np.column_stack([np.arange(len(scores)), company]), 0)
         together = np.sort(means, axis=0)[-BEST_FEW:].mean(axis=0)
         return np.asarray(np.maximum(together, LONE_MATCH * scores.max(axis=0)))
+
+    def unfounded(self, labels: Ints) -> Ints:
+        """The names whose objects hardly match them, or match another name much better.
+
+        Any name draws some objects, however little it has to do with them.
+        """
+        k, (share, least) = len(self.matched), FOUNDED_IF_ONLY if self._only else FOUNDED
+        members = one_hot(np.minimum(labels, k), k + 1)[:, :k] * self._is_read
+        means = members.T @ self._matches / (members.sum(axis=0)[:, None] + TINY)
+        rivals = (means * (1 - np.eye(k))).max(axis=1)
+        is_weak: Mask = means.diagonal() < share * rivals + least
+        return self.matched[is_weak & ~self._has_examples]
+
+    def decisive(self, categories: Ints) -> tuple[Ints, Ints]:
+        """The points that match one of these names beyond doubt and best of all, and that name."""
+        best = self.matched[self._matches.argmax(axis=1)]
+        rows = np.flatnonzero((self._matches.max(axis=1) >= CERTAIN) & np.isin(best, categories))
+        rows = np.setdiff1d(rows, self.examples.rows)
+        return rows, best[rows]
 
     def beside_clusters(self, clusters: Ints) -> tuple[Floats, Floats]:
         """Priors and first scores, with further columns for the clusters that no category takes.

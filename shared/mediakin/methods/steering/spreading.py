@@ -1,5 +1,7 @@
 """From prior scores and examples to a class for every point of a sample."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mediakin.methods.steering.examples import ExampleRows
@@ -14,9 +16,13 @@ MEMBERS_PER_NEIGHBOUR = 4  # and likewise where the mean class is small
 STEPS, NEIGHBOURS_SHARE = 2, 0.8
 ROUNDS = 5
 SHARPNESS = 4  # per standard deviation of the scores
-PRIOR_SHARE = 0.4  # beside the likeness to a class's centre
+PRIOR_SHARE, MOST_PRIOR_SHARE = 0.4, 0.7  # beside the likeness to a class's centre
+EVEN_AT = 50  # points in the mean class, at which the two count the same
 COSINE_SPREAD = 0.15  # of the cosines with the centres, which this brings to the priors' scale
-ANCHORING = 0.15  # how hard a class's examples pull on its centre, beside all that it has drawn
+OWN_SHARE = 0.3  # of a point's scores is kept from smoothing, which blurs small classes
+SIZE_WEIGHT = (
+    0.25  # of a class's log size. At 0, small classes nibble at large ones; at 1, they starve
+)
 
 
 class Smoother:
@@ -36,6 +42,26 @@ class Smoother:
         return mixed
 
 
+@dataclass(frozen=True)
+class Centres:
+    """The classes' directions from their common centre.
+
+    From the centre of the points, a class that has most of them would lie in no direction.
+    """
+
+    origin: Floats
+    directions: Floats
+
+    @classmethod
+    def of(cls, points: Floats, shares: Floats) -> "Centres":
+        sizes = shares.sum(axis=0)
+        origin = (shares.T @ points / (sizes[:, None] + TINY)).mean(axis=0)
+        return cls(origin, normalise(shares.T @ normalise(points - origin)))
+
+    def cosines(self, points: Floats) -> Floats:
+        return normalise(points - self.origin) @ self.directions.T
+
+
 def spread(
     points: Floats,
     prior: Floats,
@@ -43,22 +69,37 @@ def spread(
     examples: ExampleRows,
     smooth: Smoother | None = None,
     prior_share: float = PRIOR_SHARE,
-) -> Ints:
+) -> Floats:
     """Move each class's centre to the unit points that it draws, and judge them by both again.
 
-    `prior` and `start` are (points, classes), in standard deviations. Examples keep their classes.
+    `prior` and `start` are (points, classes), in standard deviations. Returns each point's shares
+    in the classes, and examples keep theirs.
     """
-    k = prior.shape[1]
-    anchors, scores = ANCHORING * examples.directions(points, k), start
+
+    def shares_of(scores: Floats) -> Floats:
+        shares = softmax(scores)
+        shares[examples.rows] = one_hot(examples.classes, prior.shape[1])
+        return shares
+
+    shares = shares_of(SHARPNESS * start)
     for _ in range(ROUNDS):
-        shares = softmax(SHARPNESS * scores)
-        shares[examples.rows] = one_hot(examples.classes, k)
-        likeness = points @ normalise(normalise(shares.T @ points) + anchors).T / COSINE_SPREAD
+        likeness = Centres.of(points, shares).cosines(points) / COSINE_SPREAD
         scores = prior_share * prior + (1 - prior_share) * likeness
-        scores = smooth(scores) if smooth else scores
-    labels: Ints = scores.argmax(axis=1)
-    labels[examples.rows] = examples.classes
-    return labels
+        if smooth:
+            scores = OWN_SHARE * scores + (1 - OWN_SHARE) * smooth(scores)
+        shares = shares_of(SHARPNESS * scores + SIZE_WEIGHT * np.log(shares.sum(axis=0) + 1))
+    return shares
+
+
+def share_of_names(points: int, k: int) -> float:
+    """The centre of a few points is less sure, so in small classes the names count for more."""
+    return float(np.clip(EVEN_AT / (EVEN_AT + points / k), PRIOR_SHARE, MOST_PRIOR_SHARE))
+
+
+def scaled(scores: Floats) -> Floats:
+    """Each row centred, and all in standard deviations."""
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    return np.asarray(centred / (centred.std() + TINY), np.float32)
 
 
 def standardised(scores: Floats) -> Floats:
