@@ -12,9 +12,8 @@ from pathlib import Path
 import pytest
 
 from mediakin.client import Client
-from mediakin_services.runtime.processes import redis_server
 from tests.support.collections import read_rows, topic_rows, write_manifest
-from tests.support.services import Process, free_port, listens
+from tests.support.services import Process, free_port, listens, redis_or_skip
 from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
@@ -45,7 +44,7 @@ class Containers(ExitStack):
         super().__init__()
         self.folder = folder
         self.ports = {port: str(free_port()) for port in ("6379", "8000", "5555")}
-        server = redis_server()
+        server = redis_or_skip()
         self._local = self.ports | {
             "@redis:": "@127.0.0.1:",
             "0.0.0.0": "127.0.0.1",
