@@ -136,7 +136,8 @@ class Bucket:
                     deadline = time.monotonic() + PATIENCE_SECONDS
                     log.warning("%s Waiting up to %s for it.", error, patience)
                 if time.monotonic() >= deadline:
-                    raise OutageError(f"{error} It has for {patience}. Try again.") from error
+                    advice = f"That has lasted {patience}. Try again when it is back."
+                    raise OutageError(f"{error} {advice}") from error
             time.sleep(PAUSE_SECONDS)
 
     def _try(self, request: Callable[[S3Store], T], sending: int, patient: bool) -> T:
