@@ -53,7 +53,7 @@ export interface Job {
   waiting_for: string[];
   classifies: string | null;
   name: string;
-  options: JobOptions;
+  options: Partial<JobOptions>;
   add_to: string | null;
   refit: boolean;
   sync: boolean;

@@ -1,7 +1,7 @@
 // What to call a job, and what tells it from its like.
 
 import { api } from "app/gateway/api.js";
-import { PRESETS } from "app/jobs/options.js";
+import { optionsOf, PRESETS } from "app/jobs/options.js";
 import { el } from "explorer/ui/dom.js";
 import { counted, number } from "explorer/ui/words.js";
 /** @import { Job } from "app/gateway/replies.js" */
@@ -54,7 +54,7 @@ export function stateBadge({ state, loss }) {
  * @param {Job} job
  */
 export function jobFacts(job) {
-  const { counts, options } = job;
+  const [counts, options] = [job.counts, optionsOf(job)];
   const categories = options.categories.length;
   const facts = [
     job.name && sourcesTitle(job),

@@ -3,7 +3,7 @@
 import { LABELS } from "app/ui/flags.js";
 import { choice, field } from "app/ui/forms.js";
 import { el } from "explorer/ui/dom.js";
-/** @import { JobOptions } from "app/gateway/replies.js" */
+/** @import { Job, JobOptions } from "app/gateway/replies.js" */
 /** @import { Attributes } from "explorer/ui/elements.js" */
 
 export const PRESETS = { default: "Default", fast: "Fast", best: "Best", classic: "Classic" };
@@ -20,6 +20,15 @@ export const DEFAULTS = {
   read_scans: true,
   weights: {},
 };
+
+/**
+ * A status may leave out those that were not given.
+ * @param {Job} job
+ * @returns {JobOptions}
+ */
+export function optionsOf(job) {
+  return { ...DEFAULTS, ...job.options };
+}
 
 /** @param {string} text */
 export function linesOf(text) {

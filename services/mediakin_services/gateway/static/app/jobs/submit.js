@@ -3,7 +3,7 @@
 import { api, Refusal } from "app/gateway/api.js";
 import { Unreachable } from "app/gateway/connection.js";
 import { isUploaded, isUrl, jobAddress } from "app/jobs/describing.js";
-import { DEFAULTS, linesOf, OptionFields } from "app/jobs/options.js";
+import { DEFAULTS, linesOf, OptionFields, optionsOf } from "app/jobs/options.js";
 import { LABELS } from "app/ui/flags.js";
 import { field, waitingForm } from "app/ui/forms.js";
 import { UploadField } from "app/uploads/field.js";
@@ -23,7 +23,7 @@ const HOST =
  * @param {{base?: Job, earlier?: Job}} from
  */
 export function submitForm({ base, earlier } = {}) {
-  const initial = earlier?.options ?? (base ? inherited(base.options) : DEFAULTS);
+  const initial = earlier ? optionsOf(earlier) : base ? inherited(optionsOf(base)) : DEFAULTS;
   const isAddition = Boolean(base ?? earlier?.add_to);
   const uploaded = earlier?.sources.filter(isUploaded) ?? [];
   const typed = earlier?.sources.filter((source) => !uploaded.includes(source)) ?? [];
