@@ -35,7 +35,7 @@ def test_any_recording_is_cut_on_demand_and_can_be_read_in_ranges(gateway, sound
 
 
 def test_clips_and_thumbnails_need_the_token(gateway, sounds):
-    for url in ("/" + clip_of(gateway, sounds, "0"), f"{sounds}/clusters/0/members"):
+    for url in ("/" + clip_of(gateway, sounds, "0"), f"{sounds}/clusters/0/exemplars"):
         assert gateway.get(url).status_code == 200
         assert requests.get(gateway.url + url, timeout=60).status_code == 401
 

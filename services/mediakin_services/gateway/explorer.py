@@ -43,10 +43,6 @@ class _Showing:
     def objects(self, rows: Sequence[int]) -> Response:
         return reply(object_payloads(self._explored, rows, self._clip_url))
 
-    def page(self, rows: Page[int]) -> Response:
-        payloads = object_payloads(self._explored, rows.items, self._clip_url)
-        return reply(Page(rows.total, rows.offset, payloads))
-
     def _clip_url(self, row: int, position: int, item: Item) -> str:
         stored = clip_store(self._explored.result)
         if not (self._originals.may_have(item) or stored.exists(clip_key(item))):
@@ -102,12 +98,7 @@ def clip(gateway: Gateway, explored: Explored, job_id: JobId, row: int, position
 
 @router.get("/clusters/{cluster}/exemplars")
 def exemplars(explored: Explored, show: Show, cluster: int) -> Response:
-    return show.objects(_members(explored, cluster)[:CARD_OBJECTS])
-
-
-@router.get("/clusters/{cluster}/members")
-def members(explored: Explored, show: Show, cluster: int, paging: Paging) -> Response:
-    return show.page(paging.of(_members(explored, cluster)))
+    return show.objects(explored.members.get(cluster, [])[:CARD_OBJECTS])
 
 
 @router.get("/ids")
@@ -115,13 +106,6 @@ def ids(explored: Explored) -> Response:
     """By cluster, the most telling first."""
     rows = explored.members
     return reply({cluster: [explored.ids[row] for row in rows[cluster]] for cluster in rows})
-
-
-@router.get("/lists/{name}")
-def listed(explored: Explored, show: Show, name: str, paging: Paging) -> Response:
-    if name not in explored.lists:
-        raise HTTPException(404, f"There is no list {name!r}.")
-    return show.page(paging.of(explored.lists[name]))
 
 
 @router.get("/skipped")
@@ -133,9 +117,3 @@ def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
 def _check_row(explored: Exploration, row: int) -> None:
     if not 0 <= row < len(explored.ids):
         raise HTTPException(404, f"There is no object in row {row}. Reload the page.")
-
-
-def _members(explored: Exploration, cluster: int) -> list[int]:
-    if cluster not in explored.members:
-        raise HTTPException(404, f"There is no cluster {cluster} any more. Reload the page.")
-    return explored.members[cluster]

@@ -13,11 +13,12 @@ from zipstream import ZipStream
 from mediakin.collection.originals import Originals
 from mediakin.numeric.blocks import Mask
 from mediakin.result.files import ResultFiles
-from mediakin_services.gateway.context import Gateway, JobId
+from mediakin_services.gateway.context import Context, Gateway, JobId
 from mediakin_services.gateway.schema import ForExcel, Where, returns
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
+Kind = Literal["csv", "jsonl", "parquet", "zip"]
 MEDIA_TYPES = {
     "csv": "text/csv",
     "jsonl": "application/jsonl",
@@ -30,15 +31,18 @@ MEDIA_TYPES = {
 def export(
     gateway: Gateway,
     job_id: JobId,
-    kind: Literal["csv", "jsonl", "parquet", "zip"],
+    kind: Kind,
     where: Where,
     excel: ForExcel = False,
 ) -> Response:
     """The assignments as a table, or a zip with a folder per cluster."""
+    return exported(gateway, job_id, kind, gateway.result(job_id).table.passing(where), excel=excel)
+
+
+def exported(gateway: Context, job_id: str, kind: Kind, passing: Mask, *, excel: bool) -> Response:
     from mediakin.export import write_table
 
     table = gateway.result(job_id).table
-    passing = table.passing(where)
     headers = {"Content-Disposition": f'attachment; filename="clusters-{job_id}.{kind}"'}
     if kind == "zip":
         chunks = _folders(table.result, gateway.originals(job_id), passing)

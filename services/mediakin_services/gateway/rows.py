@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, HTTPException, Response
 
+from mediakin.numeric.blocks import Ints
 from mediakin.result.paths import ASSIGNMENTS, CLASSIFIER, CLUSTERS, HISTORY, LABEL_TABLE, RUN
 from mediakin_services.gateway.bodies import body_up_to, decoded
 from mediakin_services.gateway.context import Gateway, WatchedJobId
@@ -43,8 +44,28 @@ def ids_of(explored: Explored, body: Body) -> Response:
 
 @router.get("/rows/clusters/{cluster}")
 def member_rows(explored: Explored, cluster: int) -> Response:
-    """None, for a cluster that is gone: the app's next refresh leaves its page."""
-    return packed(explored.members.get(cluster, []))
+    """Of any level. One that is gone has none, and the app's next refresh leaves its page."""
+    if cluster in explored.members:
+        return packed(explored.members[cluster])
+    found = explored.other_levels.holding(cluster)
+    return packed(found[1].members(cluster) if found else [])
+
+
+@router.get("/other-levels/clusters/{cluster}")
+def other_cluster(explored: Explored, cluster: int) -> Response:
+    if not (found := explored.other_levels.holding(cluster)):
+        return reply(None)
+    at, level = found
+    name, size = level.clusters[cluster].name, len(level.members(cluster))
+    return reply({"id": cluster, "name": name, "size": size, "level": at})
+
+
+@router.get("/other-levels/{level}")
+def other_labels(explored: Explored, level: int) -> Response:
+    """Each object's cluster there, as the hierarchy has it."""
+    if not 0 <= level < len(explored.result.hierarchy):
+        raise HTTPException(404, f"There is no level {level}.")
+    return packed(explored.other_levels.fitted(level).labels)
 
 
 @router.get("/rows/lists/{name}")
@@ -54,5 +75,5 @@ def list_rows(explored: Explored, name: str) -> Response:
     return packed(explored.lists[name])
 
 
-def packed(rows: Sequence[int]) -> Response:
+def packed(rows: Sequence[int] | Ints) -> Response:
     return Response(np.array(rows, "<u4").tobytes(), media_type="application/octet-stream")

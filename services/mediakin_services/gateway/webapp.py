@@ -9,13 +9,14 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from mediakin.explorer.assets import STATIC, joined_styles, policy_hash
-from mediakin_services.gateway import rows
+from mediakin_services.gateway import columns, rows
 from mediakin_services.gateway.context import Gateway
 from mediakin_services.gateway.schema import reply
 from mediakin_services.gateway.viewing import ViewingRegistry
 
 router = APIRouter(include_in_schema=False)
 router.include_router(rows.router)
+router.include_router(columns.router)
 
 _FOLDER = Path(__file__).with_name("static") / "app"
 _EXPLORER_FILES = StaticFiles(directory=STATIC)

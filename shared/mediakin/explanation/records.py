@@ -63,6 +63,10 @@ class ClusterExplanation(msgspec.Struct, frozen=True):
     traits: list[Trait]  # the largest effect first
     trends: list[Trend]
 
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return tuple(map(str, (*self.traits, *self.trends)))
+
 
 class Timeline(msgspec.Struct, frozen=True):
     """The clusters' sizes over one column of dates."""

@@ -41,7 +41,7 @@ class Periods:
 
     def __init__(self, column: Column) -> None:
         self._column, self._rows = column, np.flatnonzero(column.present)
-        clock = _local(column.values[self._rows], zone_of(column))
+        clock = local_clock(column.values[self._rows], zone_of(column))
         has_times = (clock != clock.astype("M8[D]")).any()
         for period, unit in list(_UNITS.items())[0 if has_times else 1 :]:
             numbers = (clock.astype(f"M8[{unit.code}]").astype(int) - unit.offset) // unit.length
@@ -55,16 +55,16 @@ class Periods:
         self._bins = np.zeros(len(column.codes), np.int64)
         self._bins[self._rows] = np.searchsorted(self._numbers, numbers)
         starts = (self._numbers * unit.length + unit.offset).astype(f"M8[{unit.code}]")
-        self._starts = [str(start) + (":00" if period == "hour" else "") for start in starts]
+        self.starts = [str(start) + (":00" if period == "hour" else "") for start in starts]
 
     def timeline(self, observed: Observations, cluster_ids: list[int]) -> Timeline:
-        sizes = observed.counts(self._rows, self._bins, len(self._starts)).tolist()
+        sizes = observed.counts(self._rows, self._bins, len(self.starts)).tolist()
         by_id = dict(zip(cluster_ids, sizes, strict=True))
-        return Timeline(self._column.name, self._period, self._starts, by_id)
+        return Timeline(self._column.name, self._period, self.starts, by_id)
 
     def trends(self, observed: Observations, level: float) -> Iterator[tuple[int, Trend]]:
         """A cluster rises if it grows both in its share and in its own size, and still lasts."""
-        width = len(self._starts)
+        width = len(self.starts)
         table = observed.counts(observed.independent(self._column.present), self._bins, width)
         since = table[:, ::-1].cumsum(axis=1)[:, ::-1]
         everyone = since.sum(axis=0)
@@ -93,13 +93,13 @@ class Periods:
         return Trend(
             column=self._column.name,
             kind="new" if is_new else "rising",
-            since=self._starts[cut],
+            since=self.starts[cut],
             share=round(float(share), DECIMALS),
             share_before=round(float(before), DECIMALS),
         )
 
 
-def _local(moments: np.ndarray, zone: datetime.tzinfo | None) -> np.ndarray:
+def local_clock(moments: np.ndarray, zone: datetime.tzinfo | None) -> np.ndarray:
     """From UTC to the zone's clock, so that a day or month is the one that a filter means."""
     if zone in (None, datetime.UTC):
         return moments

@@ -9,6 +9,7 @@ class StandingClasses:
 
     def __init__(self, stored: Classification) -> None:
         self._labels = stored.labels
+        self.exist = bool(self._labels)
         known = set(self._labels.values())
         self._predictions = {
             it.id: it

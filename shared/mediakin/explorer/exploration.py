@@ -9,6 +9,8 @@ from mediakin.classification.stored import Classification
 from mediakin.explorer.classes import StandingClasses
 from mediakin.explorer.copies import Groups, near_duplicates, partial_copies
 from mediakin.explorer.layout import read_layout
+from mediakin.explorer.levels import OtherLevels
+from mediakin.explorer.word_filter import WordFilter
 from mediakin.medium import ALL_MEDIA, Medium
 from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense, narrowed
@@ -36,6 +38,7 @@ class Exploration:
         self.ids = table["id"]
         self.rows_by_id = {object_id: row for row, object_id in enumerate(self.ids)}
         self.labels = np.array(table["cluster"], np.int64)
+        self.confidence = np.array(table["confidence"], float)
         self.typicality = np.array(table["typicality"], float)
         self.votes: dict[Medium, Ints] = {
             medium: np.array([vote or ABSENT for vote in table[f"{medium}_vote"]], np.int64)
@@ -57,6 +60,7 @@ class Exploration:
         self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
         self.second_choices, self.second_ratios = _second_choices(result)
         self.layout = read_layout(result.collection)
+        self.other_levels = OtherLevels(result)
         stored = Classification(result.store)
         self._classes = lru_cache(1)(lambda _versions: StandingClasses(stored))
 
@@ -67,6 +71,10 @@ class Exploration:
 
     def votes_of(self, row: int) -> dict[Medium, int]:
         return {medium: int(own[row]) for medium, own in self.votes.items() if own[row] != ABSENT}
+
+    @cached_property
+    def words(self) -> WordFilter:
+        return WordFilter(self.result)
 
     @cached_property
     def times_copied(self) -> dict[Medium, Ints]:

@@ -6,6 +6,7 @@ from mediakin.medium import Medium
 from mediakin.objects import Skipped
 from mediakin.result.losses import Loss
 from mediakin.result.records import MediumSummary
+from mediakin.tables.column import Kind
 
 
 class ItemPayload(msgspec.Struct, frozen=True):
@@ -85,6 +86,23 @@ class Overview(msgspec.Struct, frozen=True):
     version: str
 
 
+class ColumnHeading(msgspec.Struct, frozen=True):
+    name: str
+    kind: Kind
+    is_list: bool = False  # whether a value has several entries, one on each line
+    ordered: bool = False
+    is_own: bool = False  # mediakin's, and not the user's
+
+
+class ColumnPayload(msgspec.Struct, frozen=True):
+    # A float for each object, NaN if it has none: a number, a position in `texts`, or a date's
+    # milliseconds since 1970 on the clock of the column's zone.
+    values: bytes
+    texts: list[str] = []
+    edges: list[float] = []  # where each bin of numbers or dates starts
+    periods: list[str] = []  # the names of the bins of dates
+
+
 class Snapshot(msgspec.Struct, frozen=True):
     """All that a report can show, with no server to ask for more."""
 
@@ -94,5 +112,7 @@ class Snapshot(msgspec.Struct, frozen=True):
     neighbours: list[list[int]]  # for each of `objects`
     members: dict[int, list[int]]  # rows by cluster, exemplars first
     previews: dict[int, list[int]]  # the few of those that the cluster's card draws on
+    other_members: dict[int, list[int]]  # rows by cluster of another level
+    columns: list[tuple[ColumnHeading, ColumnPayload]]  # for the objects on the map
     lists: dict[str, list[int]]
     skipped: list[Skipped]

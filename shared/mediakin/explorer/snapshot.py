@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from mediakin.explanation.explaining import explain
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
+from mediakin.explorer.columns import column_payload, heading_of
 from mediakin.explorer.exploration import Exploration
+from mediakin.explorer.levels import sampled_members
 from mediakin.explorer.objects import data_url, object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
 from mediakin.explorer.payloads import Overview, Snapshot
@@ -15,6 +17,7 @@ from mediakin.explorer.sample import ReportSample
 from mediakin.objects import Item
 from mediakin.result.files import ResultFiles
 from mediakin.tables import header_key
+from mediakin.tables.column import Column
 from mediakin.words.labels import shortened
 
 SKIPPED_INPUTS = 500
@@ -31,10 +34,15 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
     payloads = object_payloads(
         explored, sample.rows, _InlinedClips(result).url, lambda name: header_key(name) in asked
     )
-    mapped = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
+    drawn = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
+    mapped = np.union1d(drawn, sample.rows)
+    columns = [
+        it for it in result.columns.values() if header_key(it.name.removeprefix("input_")) in asked
+    ]
+    is_held = np.isin(mapped, sample.rows)
     return Snapshot(
-        overview=_explained(overview(explored), result, asked),
-        map=map_records(explored, np.union1d(mapped, sample.rows)),
+        overview=_explained(overview(explored), result, columns),
+        map=map_records(explored, mapped),
         objects=[replace(payload, id=shortened(payload.id)) for payload in payloads],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
@@ -42,19 +50,22 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
             cluster: [row for at, row in enumerate(rows) if at < CARD_OBJECTS or row in playable]
             for cluster, rows in sample.members.items()
         },
+        other_members=sampled_members(result, sample.rows),
+        # Texts are long, and only the objects that the report holds show them.
+        columns=[
+            (heading_of(it), column_payload(it.take(mapped), is_held | (it.kind != "text")))
+            for it in columns
+        ],
         lists=sample.lists,
         skipped=skipped_payloads(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
     )
 
 
-def _explained(whole: Overview, result: ResultFiles, asked: set[str]) -> Overview:
-    columns = [
-        it for it in result.columns.values() if header_key(it.name.removeprefix("input_")) in asked
-    ]
+def _explained(whole: Overview, result: ResultFiles, columns: list[Column]) -> Overview:
     if not columns:
         return whole
     clusters = [
-        replace(payload, traits=tuple(map(str, (*it.traits, *it.trends))))
+        replace(payload, traits=it.sentences)
         for payload, it in zip(whole.clusters, explain(result, columns).clusters, strict=True)
     ]
     return replace(whole, clusters=clusters)

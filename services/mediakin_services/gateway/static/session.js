@@ -1,15 +1,26 @@
 // Signs this browser in with the token in the link that `mediakin serve` prints.
 
-const PAGE_KEY = "mediakin-page-key";
+export const PAGE_KEY = "mediakin-page-key";
 export const UNREACHABLE =
   "The gateway does not answer. Check that it is still running, then try again.";
 export const SIGNED_OUT = "Open the link that `mediakin serve` or `mediakin view` printed last.";
 
+/** @param {string} fragment With its "#". */
+export function tokenIn(fragment) {
+  return new URLSearchParams(fragment.slice(1)).get("token");
+}
+
 /** Resolves to false if the link has a token and the gateway refuses it. */
 export async function signIn() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  const token = tokenIn(location.hash);
   if (!token) return true;
   history.replaceState(null, "", location.pathname + location.search);
+  return signInWith(token);
+}
+
+/** @param {string} token */
+export async function signInWith(token) {
+  if (!/^[ -~]+$/.test(token)) return false; // no header could hold it
   const response = await fetch("api/session", {
     method: "POST",
     headers: { Authorization: `Bearer ${token}` },

@@ -1,5 +1,7 @@
 // The frame around the pages. It shows the page and the object that the state names.
 
+import { Dataset } from "explorer/columns/dataset.js";
+import { FilterTools } from "explorer/columns/filtering.js";
 import { distinct } from "explorer/data/values.js";
 import { ObjectDialog } from "explorer/objects/dialog.js";
 import { pauseAllBut } from "explorer/objects/previews.js";
@@ -9,13 +11,14 @@ import { clustersPage } from "explorer/pages/clusters.js";
 import { hierarchyPage } from "explorer/pages/hierarchy.js";
 import { mapPage } from "explorer/pages/map.js";
 import { reviewPage } from "explorer/pages/review.js";
+import { tablePage } from "explorer/pages/table.js";
 import { currentPlace } from "explorer/state/places.js";
 import { Selection } from "explorer/state/selection.js";
 import { state } from "explorer/state/state.js";
 import { el, fill } from "explorer/ui/dom.js";
 import { refill } from "explorer/ui/inputs.js";
 import { failedPage, missingPage, tabLink, topBar } from "explorer/ui/layout.js";
-/** @import { Cluster, MediaObject, Overview, Source } from "explorer/data/payloads.js" */
+/** @import { Cluster, MediaObject, OtherCluster, Overview, Source } from "explorer/data/payloads.js" */
 /** @import { PagedList } from "explorer/state/paging.js" */
 /** @import { Place } from "explorer/state/places.js" */
 /** @import { ViewKey } from "explorer/state/state.js" */
@@ -26,21 +29,23 @@ import { failedPage, missingPage, tabLink, topBar } from "explorer/ui/layout.js"
  * @property {string} tab The one under which it lies.
  * @property {(argument: string, signal: AbortSignal) => Child | Promise<Child>} build
  *   The signal ends when the page is replaced.
+ * @property {boolean} [filtered] Whether it follows the filter by itself, and so offers it too.
  * @property {ViewKey[]} [follows] The parts of the state whose change makes the page anew.
  */
 
 /** @type {ViewKey[]} */
-const PAGE_KEYS = ["page", "argument", "level"];
+const PAGE_KEYS = ["page", "argument"];
 
 /** @template {Source} [S=Source] */
 export class Explorer {
   /** @type {Map<string, PageKind>} */
   pages = new Map([
-    ["", { tab: "Map", build: mapPage.bind(null, this) }],
-    ["clusters", { tab: "Clusters", build: clustersPage.bind(null, this) }],
-    ["cluster", { tab: "Clusters", build: clusterPage.bind(null, this) }],
-    ["hierarchy", { tab: "Hierarchy", build: hierarchyPage.bind(null, this) }],
-    ["review", { tab: "Review", build: reviewPage.bind(null, this) }],
+    ["", { tab: "Map", build: mapPage.bind(null, this), filtered: true }],
+    ["clusters", { tab: "Clusters", build: clustersPage.bind(null, this), follows: ["filter"] }],
+    ["cluster", { tab: "Clusters", build: clusterPage.bind(null, this), follows: ["filter"] }],
+    ["table", { tab: "Table", build: tablePage.bind(null, this), follows: ["filter", "sort"] }],
+    ["hierarchy", { tab: "Hierarchy", build: hierarchyPage.bind(null, this), follows: ["filter"] }],
+    ["review", { tab: "Review", build: reviewPage.bind(null, this), follows: ["filter"] }],
   ]);
   home = "#";
   /** What its user calls the result, if the app knows. */
@@ -58,6 +63,8 @@ export class Explorer {
   #nav = el("nav", { "aria-label": "Pages" });
   /** @type {Place | undefined} Of the page that is shown. */
   #place;
+  /** @type {FilterTools} */
+  #filtering;
   #shown = new AbortController();
   #building = this.#shown;
 
@@ -68,6 +75,12 @@ export class Explorer {
   constructor(source, overview) {
     this.source = source;
     this.overview = this.#indexed(overview);
+    this.dataset = new Dataset(source, overview);
+    this.#filtering = new FilterTools(this);
+  }
+
+  get canSelect() {
+    return Boolean(this.selectionTools([]));
   }
 
   // Where the web app adds what needs a server.
@@ -87,6 +100,14 @@ export class Explorer {
    * @returns {Child}
    */
   clusterTools(_cluster) {
+    return null;
+  }
+
+  /**
+   * @param {OtherCluster} _cluster
+   * @returns {Child}
+   */
+  otherClusterTools(_cluster) {
     return null;
   }
 
@@ -128,6 +149,7 @@ export class Explorer {
     fill(
       root,
       topBar(this.home, this.#nav, this.headerTools()),
+      this.#filtering.element,
       this.#main,
       selectionBar(this),
       el("footer.quiet", {}, `Made with mediakin ${this.overview.version}`),
@@ -137,7 +159,7 @@ export class Explorer {
     state.subscribe([...PAGE_KEYS, "object", "search", "only", "like", "sort", "filter"], (keys) =>
       this.#follow(keys),
     );
-    await this.#show("visit");
+    await Promise.all([this.#show("visit"), this.#filtering.update()]);
   }
 
   /**
@@ -146,7 +168,8 @@ export class Explorer {
    */
   async update(overview) {
     this.overview = this.#indexed(overview);
-    await this.redraw();
+    this.dataset = new Dataset(this.source, overview);
+    await Promise.all([this.redraw(), this.#filtering.update()]);
   }
 
   /** Make the same page anew. */
@@ -193,6 +216,7 @@ export class Explorer {
     [this.#shown, this.#place] = [building, place];
     const causes = this.#causes;
     this.#causes = new Set();
+    this.#filtering.element.hidden = !kind?.filtered && !kind?.follows?.includes("filter");
     this.#put(content, causes, place);
     await this.dialog.update(causes.has("redraw"));
   }

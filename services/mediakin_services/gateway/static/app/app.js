@@ -1,6 +1,6 @@
 // The explorer, with the tools that change a result. It follows changes that others make.
 
-import { objectActions } from "app/editing/actions.js";
+import { haveSameRows, objectActions } from "app/editing/actions.js";
 import { askMerge, askRename, askSplit } from "app/editing/corrections.js";
 import { exportPage } from "app/editing/export.js";
 import { Changes, historyPage } from "app/editing/history.js";
@@ -14,7 +14,7 @@ import { Explorer } from "explorer/explorer.js";
 import { state } from "explorer/state/state.js";
 import { el } from "explorer/ui/dom.js";
 import { counted } from "explorer/ui/words.js";
-/** @import { Cluster, MediaObject, Overview } from "explorer/data/payloads.js" */
+/** @import { Cluster, MediaObject, OtherCluster, Overview } from "explorer/data/payloads.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
 const FOLLOW_MILLISECONDS = 2000;
@@ -81,14 +81,19 @@ export class App extends Explorer {
   async update(overview) {
     const earlier = this.overview;
     // Rows now stand for other objects.
-    if (earlier.additions !== overview.additions || earlier.objects !== overview.objects) {
+    if (!haveSameRows(earlier, overview)) {
       this.selection.clear();
       this.search.forget();
     }
     const { page, argument } = state.current;
-    const isGone = page === "cluster" && !overview.clusters.some(({ id }) => `${id}` === argument);
+    // After a change of level, the cluster is still there, on the other level.
+    const isGone =
+      page === "cluster" &&
+      earlier.level === overview.level &&
+      this.hasCluster(Number(argument)) &&
+      !overview.clusters.some(({ id }) => `${id}` === argument);
     const updated = super.update(overview);
-    if (isGone) state.replace({ page: "clusters", argument: "", level: "" });
+    if (isGone) state.replace({ page: "clusters", argument: "" });
     await updated;
   }
 
@@ -112,16 +117,28 @@ export class App extends Explorer {
   /** @returns {Child} */
   levelTools() {
     const buttons = this.overview.levels.map(({ length }, level) => {
-      const button = actionButton(counted(length, "cluster"), async () => {
-        await this.changes.send("PUT", "level", { level });
-        await this.refresh();
-      });
+      const button = actionButton(counted(length, "cluster"), () => this.#takeLevel(level));
       return Object.assign(button, { ariaPressed: String(level === this.overview.level) });
     });
     return [
       el("div.tools", {}, el("span.quiet", {}, "Show and export"), buttons),
       el("p.quiet", {}, "Each level keeps its own edits."),
     ];
+  }
+
+  /** @param {number} level */
+  async #takeLevel(level) {
+    await this.changes.send("PUT", "level", { level });
+    await this.refresh();
+  }
+
+  /**
+   * @param {OtherCluster} cluster
+   * @returns {Child}
+   */
+  otherClusterTools({ level }) {
+    const take = actionButton("Take this level", () => this.#takeLevel(level));
+    return el("div.tools", {}, take, el("span.quiet", {}, "To edit or export its clusters."));
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { App } from "app/app.js";
 import { api, connectMediaAndLinks, Refusal } from "app/gateway/api.js";
+import { resumeAddress, signInPage } from "app/gateway/signing.js";
 import { jobNote } from "app/jobs/describing.js";
 import { additionPage, homePage, rerunPage } from "app/jobs/list.js";
 import { watch } from "app/jobs/watch.js";
@@ -9,13 +10,15 @@ import { withoutFlags } from "app/ui/flags.js";
 import { notify } from "app/ui/forms.js";
 import { ignoreRepeats } from "app/ui/repeats.js";
 import { el, fill } from "explorer/ui/dom.js";
-import { failedPage, intro, topBar } from "explorer/ui/layout.js";
+import { failedPage, topBar } from "explorer/ui/layout.js";
 import { messageOf, messages } from "explorer/ui/words.js";
-import { signIn } from "session";
+import { signIn, tokenIn } from "session";
 
 /** @param {HTMLElement} main */
 async function openApp(main) {
+  const isLink = Boolean(tokenIn(location.hash));
   if (!(await signIn())) throw new Refusal(401);
+  if (isLink) resumeAddress();
   const { viewed, flower } = await api("GET", "app");
   const asked = new URLSearchParams(location.search);
   const id = viewed ?? asked.get("job") ?? asked.get("add_to") ?? asked.get("rerun");
@@ -45,5 +48,5 @@ const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const links = el("nav", {}, el("a", { href: "./" }, "Jobs"), el("a", { href: "docs" }, "API"));
 document.body.prepend(topBar("./", links));
 await openApp(main).catch((error) =>
-  fill(main, error.status === 401 ? intro("Sign in", error.message) : failedPage(error)),
+  fill(main, error.status === 401 ? signInPage() : failedPage(error)),
 );

@@ -1,5 +1,7 @@
 // The report's source of data: the snapshot that its page holds.
 
+import { unpackValues } from "explorer/columns/column.js";
+import { Points } from "explorer/map/points.js";
 /** @import { Snapshot, Source } from "explorer/data/payloads.js" */
 
 /** @implements {Source} */
@@ -18,7 +20,55 @@ export class EmbeddedSource {
   }
 
   async map() {
-    return Uint8Array.from(atob(this.#snapshot.map), (letter) => letter.charCodeAt(0)).buffer;
+    return decoded(this.#snapshot.map);
+  }
+
+  async heldRows() {
+    return [...this.#places.keys()];
+  }
+
+  async columns() {
+    return this.#snapshot.columns.map(([heading]) => heading);
+  }
+
+  /** @param {string} name */
+  async column(name) {
+    const { columns, overview } = this.#snapshot;
+    const [, packed] = columns.filter(([heading]) => heading.name === name)[0];
+    const { row: rows } = new Points(await this.map());
+    const values = new Float64Array(overview.objects).fill(NaN);
+    unpackValues(decoded(packed.values), rows.length).forEach(
+      (value, at) => (values[rows[at]] = value),
+    );
+    return { ...packed, values };
+  }
+
+  /** @param {string} words */
+  async rowsWith(words) {
+    /** @param {string} text */
+    const folded = (text) => text.normalize("NFKC").toLowerCase();
+    const wanted = folded(words).split(/\s+/);
+    return this.#snapshot.objects.flatMap(({ row, id, title, text, fields }) => {
+      const held = folded([id, title, text, ...fields.map(([, value]) => value)].join("\n"));
+      return wanted.every((word) => held.includes(word)) ? row : [];
+    });
+  }
+
+  /** @param {number} cluster */
+  async traits(cluster) {
+    return this.#snapshot.overview.clusters.find(({ id }) => id === cluster)?.traits ?? [];
+  }
+
+  /** @param {number} id */
+  async otherCluster(id) {
+    const regions = this.#snapshot.overview.levels.flatMap((regions, level) =>
+      regions.map((region) => ({ ...region, level })),
+    );
+    return regions.find((region) => region.id === id) ?? null;
+  }
+
+  async otherLabels() {
+    return null;
   }
 
   /** @param {number[]} rows */
@@ -48,7 +98,7 @@ export class EmbeddedSource {
 
   /** @param {number} cluster */
   async memberRows(cluster) {
-    return this.#snapshot.members[cluster];
+    return this.#snapshot.members[cluster] ?? this.#snapshot.other_members[cluster] ?? [];
   }
 
   /** @param {string} name */
@@ -59,4 +109,9 @@ export class EmbeddedSource {
   async skipped() {
     return { items: this.#snapshot.skipped, total: this.#snapshot.overview.totals.skipped };
   }
+}
+
+/** @param {string} base64 */
+function decoded(base64) {
+  return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer;
 }

@@ -103,6 +103,32 @@ export interface Page<T> {
 /** `file` is the address of the whole list, if it has one. */
 export type SkippedPage = Page<Skipped> & { file?: string };
 
+export interface ColumnHeading {
+  name: string;
+  kind: "number" | "date" | "category" | "text";
+  is_list: boolean;
+  ordered: boolean;
+  is_own: boolean;
+}
+
+export interface ColumnData {
+  /** By row. */
+  values: Float32Array | Float64Array;
+  texts: string[];
+  edges: number[];
+  periods: string[];
+  /** What a condition calls each of `texts`, if not that text. */
+  keys?: string[];
+}
+
+/** A cluster of a level that is not shown. */
+export interface OtherCluster {
+  id: number;
+  name: string;
+  size: number;
+  level: number;
+}
+
 export interface Snapshot {
   overview: Overview;
   map: string;
@@ -110,6 +136,8 @@ export interface Snapshot {
   neighbours: number[][];
   members: Record<number, number[]>;
   previews: Record<number, number[]>;
+  other_members: Record<number, number[]>;
+  columns: [ColumnHeading, Omit<ColumnData, "values"> & { values: string }][];
   lists: Record<string, number[]>;
   skipped: Skipped[];
 }
@@ -126,9 +154,18 @@ export interface Source {
   neighbours(row: number): Promise<MediaObject[]>;
   /** The objects for a cluster's card. */
   exemplars(cluster: number): Promise<MediaObject[]>;
-  /** Exemplars first, and the least typical last. */
+  /** Of any level. Exemplars first, and the least typical last. */
   memberRows(cluster: number): Promise<number[]>;
   /** For a list that the overview's totals name. */
   listRows(name: string): Promise<number[]>;
+  heldRows(): Promise<number[]>;
+  rowsWith(words: string): Promise<number[]>;
+  columns(): Promise<ColumnHeading[]>;
+  column(name: string): Promise<ColumnData>;
+  /** What sets a cluster apart, in sentences. */
+  traits(cluster: number): Promise<string[]>;
+  otherCluster(id: number): Promise<OtherCluster | null>;
+  /** By row, the clusters of a level that is not shown, if the source knows them. */
+  otherLabels(level: number): Promise<number[] | null>;
   skipped(): Promise<SkippedPage>;
 }

@@ -28,3 +28,12 @@ export function memoised(compute) {
   const known = new Map();
   return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
 }
+
+/**
+ * @template V
+ * @param {() => V} compute
+ * @returns {() => V}
+ */
+export function once(compute) {
+  return memoised(compute).bind(null, null);
+}

@@ -3,6 +3,7 @@
 import { clamp } from "explorer/data/values.js";
 import { Camera } from "explorer/map/camera.js";
 import { attachGestures } from "explorer/map/gestures.js";
+import { Lasso } from "explorer/map/lasso.js";
 import { MapNames } from "explorer/map/names.js";
 import { Renderer } from "explorer/map/renderer.js";
 import { mapThumbnail, PICTURE_ROOM, WORDS_ROOM } from "explorer/map/thumbnails.js";
@@ -13,10 +14,13 @@ import { el, fill, iconButton, pause, userText, withCode } from "explorer/ui/dom
 import { counted, wording } from "explorer/ui/words.js";
 /** @import { MediaObject } from "explorer/data/payloads.js" */
 /** @import { Explorer } from "explorer/explorer.js" */
+/** @import { Colouring } from "explorer/map/colours.js" */
 /** @import { Points } from "explorer/map/points.js" */
 
 const MOST_THUMBNAILS = 1200; // that the map keeps, beside those in view
 const THUMBNAILS_AT_ONCE = 150;
+const ZOOM_STEP = 1.6;
+const POINTER_REACH = 14; // pixels
 const ADDRESS_MILLISECONDS = 150; // browsers limit how often a page may change its address
 
 export class ObjectMap {
@@ -46,33 +50,43 @@ export class ObjectMap {
     this.camera = camera;
     this.renderer = new Renderer(this.#canvas, points, camera);
     this.names = new MapNames(explorer.overview);
-    const buttons = el(
-      "div.map-buttons.panel",
-      {},
-      iconButton("plus", "Zoom in", () => camera.zoomBy(1.6)),
-      iconButton("minus", "Zoom out", () => camera.zoomBy(1 / 1.6)),
+    this.lasso = new Lasso(camera);
+    const buttons = [
+      this.lasso.button,
+      iconButton("plus", "Zoom in", () => this.#zoomIn()),
+      iconButton("minus", "Zoom out", () => camera.zoomBy(1 / ZOOM_STEP)),
       iconButton("fit", "Show all", () => camera.reset()),
-    );
-    const layers = [this.#canvas, this.names.element, this.#ring, this.#caption, buttons];
+    ];
+    // Beneath the map, so that they cover none of it.
+    this.tools = el("div.map-tools", {}, this.#caption, buttons);
+    const layers = [this.#canvas, this.lasso.element, this.names.element, this.#ring];
     this.element = el("div.map", {}, layers, this.#preview);
 
     camera.view = state.current.view;
-    state.subscribe(
-      ["view"],
-      () => state.current.view !== camera.view && (camera.view = state.current.view),
-      signal,
-    );
+    const follow = () => state.current.view !== camera.view && (camera.view = state.current.view);
+    state.subscribe(["view"], follow, signal);
     let resting = 0;
     signal.addEventListener("abort", () => clearTimeout(resting));
     camera.onchange = () => {
       clearTimeout(resting);
-      resting = setTimeout(() => state.replace({ view: camera.view }), ADDRESS_MILLISECONDS);
+      if (camera.view !== state.current.view)
+        resting = setTimeout(() => this.#noteView(), ADDRESS_MILLISECONDS);
       this.#point(undefined);
       this.#redraw();
     };
     attachGestures(this.#canvas, camera, {
-      point: (...place) => this.#point(this.#at(...place)),
-      choose: (...place) => this.#open(this.#at(...place)),
+      point: (x, y, byKey) => {
+        const isName = !byKey && Boolean(this.names.at(x, y));
+        this.#canvas.classList.toggle("on-name", isName);
+        this.#point(isName ? undefined : this.#at(x, y, byKey));
+      },
+      choose: (x, y, byKey) => {
+        this.#noteView();
+        const region = !byKey && this.names.at(x, y);
+        return region ? visitCluster(region.id) : this.#open(this.#at(x, y, byKey));
+      },
+      zoomIn: () => this.#zoomIn(),
+      lasso: this.lasso,
     });
     for (const event of ["pointerleave", "blur"]) {
       this.#canvas.addEventListener(event, () => this.#point(undefined));
@@ -80,11 +94,36 @@ export class ObjectMap {
     new ResizeObserver(([{ contentRect: box }]) => {
       if (box.width) camera.resize(box.width, box.height);
     }).observe(this.element);
-    const recolour = () => {
-      this.renderer.recolour();
-      this.#redraw();
-    };
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", recolour, { signal });
+  }
+
+  /** @param {Colouring} colouring */
+  recolour(colouring) {
+    this.renderer.recolour(colouring);
+    this.#redraw();
+  }
+
+  /** @param {Uint8Array | null} mask */
+  filter(mask) {
+    this.renderer.mask = mask;
+    this.#redraw();
+  }
+
+  #noteView() {
+    state.replace({ view: this.camera.view });
+  }
+
+  /** The middle of the view may lie between clusters, so this heads for the nearest objects. */
+  #zoomIn() {
+    const { camera, points } = this;
+    const { mask } = this.renderer;
+    const at = points.nearest(camera.x, camera.y, Infinity, mask) ?? 0;
+    if (Math.hypot(points.x[at] - camera.x, points.y[at] - camera.y) > camera.spacing) {
+      const { levels, level } = this.explorer.overview;
+      const region = !mask && levels[level].find(({ id }) => id === points.cluster[at]);
+      const middle = region ? (points.nearest(region.x, region.y, Infinity, null) ?? at) : at;
+      [camera.x, camera.y] = [points.x[middle], points.y[middle]];
+    }
+    camera.zoomBy(ZOOM_STEP);
   }
 
   /** @param {number | null} cluster */
@@ -100,6 +139,7 @@ export class ObjectMap {
       if (!this.element.isConnected || !this.camera.width) return;
       const shown = this.renderer.draw();
       this.names.show(this.camera);
+      this.lasso.show();
       const { levels } = this.explorer.overview;
       const level = this.names.levelAt(this.camera.zoom);
       const hint = level < levels.length - 1 ? " Zoom in for finer ones." : "";
@@ -133,11 +173,12 @@ export class ObjectMap {
   /**
    * @param {number} x
    * @param {number} y
-   * @param {number} pixels
+   * @param {boolean} byKey The keyboard takes the nearest object, however far it is.
    */
-  #at(x, y, pixels = 14) {
+  #at(x, y, byKey = false) {
+    const pixels = byKey ? Infinity : POINTER_REACH;
     const reach = Math.max(pixels / this.camera.scale, this.camera.spacing / 2);
-    return this.points.nearest(...this.camera.toMap(x, y), reach);
+    return this.points.nearest(...this.camera.toMap(x, y), reach, this.renderer.mask);
   }
 
   /** @param {number | undefined} at */
@@ -165,11 +206,15 @@ export class ObjectMap {
   /** @param {number | undefined} at */
   async #open(at) {
     if (at === undefined) return;
-    state.replace({ view: this.camera.view });
     const objects = await this.explorer.source.objects([this.points.row[at]]);
     if (objects.length) this.explorer.dialog.open(objects[0]);
-    else state.visit({ page: "cluster", argument: String(this.points.cluster[at]) });
+    else visitCluster(this.points.cluster[at]);
   }
+}
+
+/** @param {number} id */
+function visitCluster(id) {
+  state.visit({ page: "cluster", argument: String(id) });
 }
 
 /** @param {MediaObject | undefined} object */

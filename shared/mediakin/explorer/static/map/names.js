@@ -12,6 +12,8 @@ export class MapNames {
   element = el("div.map-names", { "aria-hidden": "true" });
   #levels;
   #usual;
+  /** @type {Map<Region, HTMLElement>} */
+  #shown = new Map();
   #labels = memoised((/** @type {Region} */ region) => {
     const lines = nameLines(region.name);
     return { lines, element: el("span", { dir: "auto" }, lines.join("\n")) };
@@ -34,11 +36,26 @@ export class MapNames {
     return misfits.indexOf(Math.min(...misfits));
   }
 
+  /**
+   * The cluster whose name is at this pixel. Names take no events, or they would stop a drag.
+   * @param {number} x
+   * @param {number} y
+   */
+  at(x, y) {
+    const origin = this.element.getBoundingClientRect();
+    for (const [region, element] of this.#shown) {
+      const { left, top, right, bottom } = element.getBoundingClientRect();
+      const [across, down] = [origin.x + x, origin.y + y];
+      if (across >= left && across <= right && down >= top && down <= bottom) return region;
+    }
+    return undefined;
+  }
+
   /** @param {Camera} camera */
   show(camera) {
     /** @type {{ x: number, y: number, across: number, down: number }[]} */
     const boxes = [];
-    const elements = [];
+    this.#shown.clear();
     for (const region of this.#levels[this.levelAt(camera.zoom)]) {
       const [x, y] = camera.toScreen(region.x, region.y);
       if (x < 0 || y < 0 || x > camera.width || y > camera.height) continue;
@@ -56,10 +73,10 @@ export class MapNames {
         Math.abs(other.y - y) < (other.down + box.down) / 2;
       if (boxes.some(collides)) continue;
       element.style.translate = `calc(${Math.round(x)}px - 50%) calc(${Math.round(y)}px - 50%)`;
-      elements.push(element);
+      this.#shown.set(region, element);
       if (boxes.push(box) === MOST_NAMES) break;
     }
-    const shown = this.element.children;
+    const [elements, shown] = [[...this.#shown.values()], this.element.children];
     const same = elements.length === shown.length && elements.every((e, at) => e === shown[at]);
     if (!same) fill(this.element, elements);
   }

@@ -48,13 +48,43 @@ export class Points {
    * @param {number} x
    * @param {number} y
    * @param {number} reach
+   * @param {Uint8Array | null} mask By row, those that count.
    */
-  nearest(x, y, reach) {
+  nearest(x, y, reach, mask) {
     let [found, least] = [/** @type {number | undefined} */ (undefined), reach * reach];
     for (let at = 0; at < this.length; at++) {
       const square = (this.x[at] - x) ** 2 + (this.y[at] - y) ** 2;
-      if (square < least) [found, least] = [at, square];
+      if (square < least && (!mask || mask[this.row[at]])) [found, least] = [at, square];
     }
     return found;
   }
+
+  /**
+   * By the even-odd rule.
+   * @param {number[]} area
+   */
+  rowsInside(area) {
+    const corners = cornersOf(area);
+    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
+    const near = this.within(Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys));
+    const inside = near.filter((at) => {
+      const [x, y] = [this.x[at], this.y[at]];
+      let isInside = false;
+      for (let a = 0, b = xs.length - 1; a < xs.length; b = a++) {
+        const isLevel = ys[a] > y !== ys[b] > y;
+        if (isLevel && x < xs[a] + ((xs[b] - xs[a]) * (y - ys[a])) / (ys[b] - ys[a]))
+          isInside = !isInside;
+      }
+      return isInside;
+    });
+    return inside.map((at) => this.row[at]);
+  }
+}
+
+/**
+ * @param {number[]} area As x, y, x, y and so on.
+ * @returns {[number, number][]}
+ */
+export function cornersOf(area) {
+  return Array.from({ length: area.length >> 1 }, (_, at) => [area[2 * at], area[2 * at + 1]]);
 }

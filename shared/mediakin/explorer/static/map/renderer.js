@@ -1,9 +1,9 @@
 // Drawing the map: each object as a pixel, a dot or a thumbnail, as there is room.
 
-import { clamp, memoised } from "explorer/data/values.js";
-import { hueOf } from "explorer/ui/clusters.js";
+import { clamp } from "explorer/data/values.js";
 import { offscreen } from "explorer/ui/dom.js";
 /** @import { Camera } from "explorer/map/camera.js" */
+/** @import { Colouring } from "explorer/map/colours.js" */
 /** @import { Points } from "explorer/map/points.js" */
 /** @import { MapThumbnail } from "explorer/map/thumbnails.js" */
 
@@ -15,7 +15,12 @@ export class Renderer {
   focus = null;
   /** @type {Map<number, MapThumbnail | null>} What stands for an object, by row. */
   thumbnails = new Map();
-  #colours = new Map();
+  /** @type {Uint8Array | null} By row, whether an object passes the filter. */
+  mask = null;
+  /** @type {ArrayLike<number>} */
+  #groups = [];
+  /** @type {string[]} */
+  #palette = [];
   /** @type {ImageData | undefined} */
   #frame;
   #packed = new Uint32Array();
@@ -32,22 +37,17 @@ export class Renderer {
     this.points = points;
     this.camera = camera;
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    this.recolour();
   }
 
-  /** Take up the page's light or dark colours. */
-  recolour() {
-    const dark = matchMedia("(prefers-color-scheme: dark)").matches;
-    const probe = offscreen(1, 1, { willReadFrequently: true });
-    const ofHue = memoised((/** @type {number} */ hue) => {
-      probe.fillStyle = dark ? `oklch(0.75 0.13 ${hue})` : `oklch(0.63 0.15 ${hue})`;
-      probe.fillRect(0, 0, 1, 1);
-      const { data } = probe.getImageData(0, 0, 1, 1);
-      return { css: `rgb(${data.slice(0, 3).join(" ")})`, packed: new Uint32Array(data.buffer)[0] };
+  /** @param {Colouring} colouring */
+  recolour({ groups, palette }) {
+    const probe = offscreen(palette.length, 1, { willReadFrequently: true });
+    palette.forEach((colour, at) => {
+      probe.fillStyle = colour;
+      probe.fillRect(at, 0, 1, 1);
     });
-    for (const id of new Set(this.points.cluster))
-      this.#colours.set(id, ofHue(Math.round(hueOf(id))));
-    this.#packed = this.points.cluster.map((id) => this.#colours.get(id).packed);
+    this.#packed = new Uint32Array(probe.getImageData(0, 0, palette.length, 1).data.buffer);
+    [this.#groups, this.#palette] = [groups, palette];
     // Many objects need no backdrop.
     this.#backdrop = this.points.length <= MOST_DOTS ? this.#drawBackdrop() : null;
   }
@@ -76,7 +76,7 @@ export class Renderer {
   }
 
   #putBackdrop() {
-    if (!this.#backdrop) return;
+    if (!this.#backdrop || this.mask) return;
     const { context, camera } = this;
     const { bitmap, unit, margin } = this.#backdrop;
     const [width, height] = [bitmap.width, bitmap.height].map((side) => side * unit * camera.scale);
@@ -88,7 +88,10 @@ export class Renderer {
 
   /** @param {number} at */
   #isFaded(at) {
-    return this.focus !== null && this.points.cluster[at] !== this.focus;
+    const { focus, mask, points } = this;
+    return (
+      (focus !== null && points.cluster[at] !== focus) || (mask !== null && !mask[points.row[at]])
+    );
   }
 
   /**
@@ -99,8 +102,8 @@ export class Renderer {
     const { context, points } = this;
     const [x, y] = this.camera.toScreen(points.x[at], points.y[at]);
     const thumbnail = this.thumbnails.get(points.row[at]);
-    context.globalAlpha = this.#isFaded(at) ? 0.2 : 1;
-    context.fillStyle = this.#colours.get(points.cluster[at]).css;
+    context.globalAlpha = this.#isFaded(at) ? 0.18 : 1;
+    context.fillStyle = this.#palette[this.#groups[at]];
     context.beginPath();
     if (thumbnail && gap >= thumbnail.room) {
       const half = gap * 0.33;
@@ -133,7 +136,10 @@ export class Renderer {
       const column = Math.round(left + x[at] * scale);
       const line = Math.round(top + y[at] * scale);
       if (column < 0 || line < 0 || column + side > width || line + side > height) continue;
-      const colour = this.#isFaded(at) ? packed[at] & 0x33ffffff : packed[at];
+      const isFaded = this.#isFaded(at);
+      // Points share pixels, and one that stands out must not be drawn over.
+      if (isFaded && pixels[line * width + column] >>> 24 === 0xff) continue;
+      const colour = isFaded ? packed[this.#groups[at]] & 0x2effffff : packed[this.#groups[at]];
       for (let down = 0; down < side; down++) {
         // Without its corners, a square passes for a dot.
         const inset = side > 3 && (down === 0 || down === side - 1) ? 1 : 0;
@@ -155,7 +161,7 @@ export class Renderer {
     );
     const [sharp, soft] = [0, 1].map(() => offscreen(sides[0], sides[1]));
     for (let at = 0; at < points.length; at++) {
-      sharp.fillStyle = this.#colours.get(points.cluster[at]).css;
+      sharp.fillStyle = this.#palette[this.#groups[at]];
       sharp.beginPath();
       sharp.arc(
         (points.x[at] + margin) / unit,

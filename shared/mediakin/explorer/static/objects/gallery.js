@@ -4,7 +4,8 @@ import { coverOf, framed, objectSound } from "explorer/objects/previews.js";
 import { checkboxMaker, selectAllButton } from "explorer/objects/selecting.js";
 import { PagedList } from "explorer/state/paging.js";
 import { mediaIcons, membershipBar, tint } from "explorer/ui/clusters.js";
-import { el, fill, focusOn, skipTabStop, userText, withCode } from "explorer/ui/dom.js";
+import { el, fill, skipTabStop, userText, withCode } from "explorer/ui/dom.js";
+import { moreButton, NONE_PASS } from "explorer/ui/layout.js";
 import { number, percent, wording } from "explorer/ui/words.js";
 /** @import { MediaObject, Page } from "explorer/data/payloads.js" */
 /** @import { Explorer } from "explorer/explorer.js" */
@@ -22,19 +23,17 @@ const GALLERY_PAGE = 96;
 
 /**
  * @param {Explorer} explorer
- * @param {number[]} rows All of the list, in its order.
+ * @param {number[]} given All of the list, in its order. The filter is applied here.
  * @param {GalleryOptions} options
  */
-export async function gallery(explorer, rows, options = {}) {
-  const { name = "gallery", total = rows.length, footnote, onopen } = options;
+export async function gallery(explorer, given, options = {}) {
+  const rows = await explorer.dataset.passing(given);
+  const { name = "gallery", total = given.length, footnote, onopen } = options;
+  const isFiltered = rows.length < given.length;
+  const shown = isFiltered ? rows.length : total;
   const list = objectList(explorer, rows, name, GALLERY_PAGE);
-  const checkbox = explorer.selectionTools([]) ? checkboxMaker(explorer, list) : null;
+  const checkbox = explorer.canSelect ? checkboxMaker(explorer, list) : null;
   const [grid, footer] = [el("ul.gallery"), el("p.gallery-end")];
-  const onclick = async () => {
-    const count = list.items.length;
-    await list.more();
-    focusOn(grid.children[count], ".caption");
-  };
   list.ongrow = (objects) => {
     for (const object of objects) {
       const open = () => {
@@ -47,15 +46,20 @@ export async function gallery(explorer, rows, options = {}) {
     fill(
       footer,
       list.items.some(lacksClip) && "Only some of these can be played here. ",
-      count < total && `Showing ${number(count)} of ${number(total)}. `,
-      list.hasMore && el("button.pill", { onclick }, "Show more"),
-      !list.hasMore && rows.length < total && withCode("`mediakin view` shows them all."),
+      isFiltered && !count && `${NONE_PASS} `,
+      count < shown && `Showing ${number(count)} of ${number(shown)}. `,
+      list.hasMore && moreButton(list, grid, ".caption"),
+      !list.hasMore && given.length < total && withCode("`mediakin view` shows them all."),
     );
   };
   await list.start();
   grid.classList.toggle("wordy", list.items.filter(coverOf).length < list.items.length / 2);
   const all = checkbox && rows.length > 1 && selectAllButton(explorer, rows);
-  return [all && el("p.list-tools", {}, all), grid, footer];
+  const passing =
+    isFiltered &&
+    rows.length > 0 &&
+    el("span", {}, `${number(rows.length)} of ${number(given.length)} pass the filter.`);
+  return [(all || passing) && el("p.list-tools", {}, passing, all), grid, footer];
 }
 
 /**

@@ -4,19 +4,20 @@ import { distinct, memoised } from "explorer/data/values.js";
 import { coverOf, framed, isAudible, objectSound } from "explorer/objects/previews.js";
 import { PagedList, wholeList } from "explorer/state/paging.js";
 import { clusterAddress, clusterLink, mediaIcons, termList, tint } from "explorer/ui/clusters.js";
-import { el, fill, focusOn, icon, meter, skipTabStop, userText } from "explorer/ui/dom.js";
+import { el, fill, icon, meter, skipTabStop, userText, whenVisible } from "explorer/ui/dom.js";
+import { moreButton, NONE_PASS } from "explorer/ui/layout.js";
 import { largeLoss, smallLoss } from "explorer/ui/losses.js";
 import {
   byMedium,
   counted,
   listed,
   MEDIA,
-  number,
   percent,
   sentence,
   SERVICE_MEDIA,
   wording,
 } from "explorer/ui/words.js";
+/** @import { Matches } from "explorer/columns/dataset.js" */
 /** @import { Cluster, MediaObject, MediumSummary } from "explorer/data/payloads.js" */
 /** @import { Explorer } from "explorer/explorer.js" */
 
@@ -26,7 +27,8 @@ const FILTER_FROM = 13; // fewer clusters than this are quicker to read than to 
 /** @param {Explorer} explorer */
 export async function clustersPage(explorer) {
   const { title, objects, clusters, media, k_given } = explorer.overview;
-  const bySize = clusters.toSorted((a, b) => b.size - a.size);
+  const matches = await explorer.dataset.matches();
+  const bySize = matches.largestFirst(clusters);
   const used = byMedium(media).filter(([, { weight }]) => weight > 0);
   const basis = listed(used.map(([medium]) => MEDIA[medium].toLowerCase()));
   return [
@@ -44,7 +46,7 @@ export async function clustersPage(explorer) {
       ),
       smallLoss(explorer.overview),
       explorer.note,
-      sizeStrip(bySize),
+      sizeStrip(bySize, matches),
     ),
     byMedium(media).length > 1 &&
       el(
@@ -53,21 +55,22 @@ export async function clustersPage(explorer) {
         el("h2.section-title", {}, "How much each medium counted"),
         el("ul.media", {}, byMedium(media).map(mediumCard)),
       ),
-    await clusterCards(explorer, bySize),
+    await clusterCards(explorer, bySize, matches),
   ];
 }
 
 /**
  * A shortcut for the pointer: the cards below lead to the same places.
  * @param {Cluster[]} clusters
+ * @param {Matches} matches
  */
-function sizeStrip(clusters) {
+function sizeStrip(clusters, matches) {
   const parts = clusters.map((cluster) =>
     el("a.tinted", {
       ...tint(cluster),
-      "--size": cluster.size,
+      "--size": matches.mask ? matches.sizes.get(cluster.id) : cluster.size,
       href: clusterAddress(cluster),
-      title: `${cluster.name}: ${number(cluster.size)}`,
+      title: `${cluster.name}: ${matches.sizeWords(cluster)}`,
       tabindex: "-1",
     }),
   );
@@ -95,11 +98,14 @@ function mediumCard([medium, summary]) {
 /**
  * @param {Explorer} explorer
  * @param {Cluster[]} clusters
+ * @param {Matches} matches
  */
-async function clusterCards(explorer, clusters) {
+async function clusterCards(explorer, clusters, matches) {
   const grid = el("ul.cards");
   const footer = el("p.gallery-end", { "aria-live": "polite" });
-  const cardOf = memoised((/** @type {Cluster} */ cluster) => clusterCard(explorer, cluster));
+  const cardOf = memoised((/** @type {Cluster} */ cluster) =>
+    clusterCard(explorer, cluster, matches),
+  );
   /** @type {PagedList<HTMLLIElement>} */
   let latest;
   /** @param {string} query */
@@ -116,18 +122,15 @@ async function clusterCards(explorer, clusters) {
       total: matching.length,
     });
     const list = (latest = new PagedList(`cards ${query}`, load, CARDS_PAGE));
-    const onclick = async () => {
-      const count = list.items.length;
-      await list.more();
-      focusOn(grid.children[count], "a");
-    };
     list.ongrow = () => {
       if (list !== latest) return;
       fill(grid, list.items);
       fill(
         footer,
-        !list.total && "No cluster has that in its name or terms. Try a shorter word.",
-        list.hasMore && el("button.pill", { onclick }, "Show more"),
+        !clusters.length
+          ? NONE_PASS
+          : !list.total && "No cluster has that in its name or terms. Try a shorter word.",
+        list.hasMore && moreButton(list, grid, "a"),
       );
     };
     return list.start();
@@ -135,21 +138,57 @@ async function clusterCards(explorer, clusters) {
   await show("");
   const filter = el("input", {
     type: "search",
-    placeholder: "Filter by name or term",
-    "aria-label": "Filter clusters by name or term",
+    placeholder: "Find by name or term",
+    "aria-label": "Find clusters by name or term",
   });
   filter.oninput = () => show(filter.value);
   const heading = el("h2.section-title", {}, "Clusters");
-  const toolbar = el("div.toolbar", {}, heading, clusters.length >= FILTER_FROM && filter);
+  const toolbar = el(
+    "div.toolbar",
+    {},
+    heading,
+    explorer.overview.clusters.length >= FILTER_FROM && filter,
+  );
   return el("section", {}, toolbar, grid, footer);
 }
 
 /**
  * @param {Explorer} explorer
  * @param {Cluster} cluster
+ * @param {Matches} matches
  */
-async function clusterCard(explorer, cluster) {
-  const objects = await explorer.source.exemplars(cluster.id);
+async function clusterCard(explorer, cluster, matches) {
+  const share = percent(cluster.size / explorer.overview.objects);
+  const facts = [
+    matches.mask
+      ? `${matches.sizeWords(cluster)} objects`
+      : `${counted(cluster.size, "object")} · ${share}`,
+    cluster.is_weak && "weak",
+  ];
+  const text = el(
+    "div.card-text",
+    {},
+    el("h3", {}, clusterLink(cluster)),
+    el("p.size", {}, facts.filter(Boolean).join(" · "), mediaIcons(cluster.media)),
+    termList(cluster.terms.slice(0, 6)),
+  );
+  const [{ image, video }, mosaic] = [cluster.media, el("div.mosaic")];
+  const card = el("li.card.panel.tinted", tint(cluster), Boolean(image || video) && mosaic, text);
+  const preview = async () =>
+    showExemplars(explorer, await explorer.dataset.exemplars(cluster.id), mosaic, text);
+  // Each filter has exemplars of its own, and the counts should not wait for them.
+  if (matches.mask) whenVisible(card, preview);
+  else await preview();
+  return card;
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {MediaObject[]} objects
+ * @param {HTMLElement} above For their pictures.
+ * @param {HTMLElement} below For their words and sounds.
+ */
+function showExemplars(explorer, objects, above, below) {
   const list = wholeList(objects);
   /** @param {MediaObject} object */
   const opener = (object) => () => explorer.dialog.open(object, list);
@@ -178,20 +217,8 @@ async function clusterCard(explorer, cluster) {
   // The cluster's page reaches the same objects, so the keyboard need not pass through them here.
   for (const part of [...frames, ...quotes]) skipTabStop(part);
 
-  const share = percent(cluster.size / explorer.overview.objects);
-  const facts = [counted(cluster.size, "object"), share, cluster.is_weak && "weak"];
-  return el(
-    "li.card.panel.tinted",
-    tint(cluster),
-    frames.length > 0 && el("div.mosaic", { "--columns": columns }, frames),
-    el(
-      "div.card-text",
-      {},
-      el("h3", {}, clusterLink(cluster)),
-      el("p.size", {}, facts.filter(Boolean).join(" · "), mediaIcons(cluster.media)),
-      termList(cluster.terms.slice(0, 6)),
-      quotes.length > 0 && el("ul.quotes", {}, quotes),
-      sounds.length > 0 && el("div.sounds", {}, sounds),
-    ),
-  );
+  fill(above, frames).style.setProperty("--columns", String(columns));
+  above.hidden = !frames.length;
+  if (quotes.length) below.append(el("ul.quotes", {}, quotes));
+  if (sounds.length) below.append(el("div.sounds", {}, sounds));
 }

@@ -1,13 +1,12 @@
 // What the user is looking at. The address's fragment is the only place where this is kept:
-// `#cluster/3?level=1&object=a.jpg`. Views read it from here, change it here, and subscribe to it.
+// `#cluster/3?object=a.jpg`. Views read it from here, change it here, and subscribe to it.
 
 import { closest } from "explorer/ui/dom.js";
 
 /** Each is a string, and is left out of the address when it is empty. */
 const EMPTY = {
   page: "",
-  argument: "", // such as a cluster's id
-  level: "", // of that cluster
+  argument: "", // such as a cluster's id, which also tells its level
   object: "", // the id of the one that is open
   search: "", // the words
   only: "", // the medium that is searched

@@ -1,5 +1,7 @@
 // How a cluster is shown wherever it is mentioned.
 
+import { distinct } from "explorer/data/values.js";
+import { coverOf } from "explorer/objects/previews.js";
 import { el, icon, userText } from "explorer/ui/dom.js";
 import { byMedium, MEDIA, number, percent } from "explorer/ui/words.js";
 /** @import { Cluster, MediaObject, Region } from "explorer/data/payloads.js" */
@@ -84,4 +86,14 @@ export function membershipBar(explorer, object) {
     el("span.tinted", { ...tint(explorer.cluster(id)), "--share": share }),
   );
   return el("span.shares", {}, parts);
+}
+
+/**
+ * @param {MediaObject[]} objects
+ */
+export function distinctCovers(objects) {
+  return distinct(
+    objects.flatMap((object) => coverOf(object) ?? []),
+    (item) => item.thumbnail,
+  );
 }

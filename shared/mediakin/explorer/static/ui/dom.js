@@ -103,7 +103,7 @@ export function drawing(className, viewBox, outline) {
   const create = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
   const [svg, path] = [create("svg"), create("path")];
   svg.setAttribute("class", className);
-  svg.setAttribute("viewBox", viewBox);
+  if (viewBox) svg.setAttribute("viewBox", viewBox);
   svg.setAttribute("aria-hidden", "true");
   path.setAttribute("d", outline);
   svg.append(path);
@@ -126,6 +126,8 @@ const ICONS = {
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   undo: "M8 4L3 9l5 5M3 9h12a5.5 5.5 0 010 11h-4",
   redo: "M16 4l5 5-5 5M21 9H9a5.5 5.5 0 000 11h4",
+  filter: "M4 6h16M7 12h10M10 18h4",
+  lasso: "M7 15c-2.5-1-4-2.9-4-5 0-3.3 4-6 9-6s9 2.7 9 6-4 6-9 6H9M9 16a2 2 0 11-2-2c2 0 3 4-1 7",
   close: "M6 6l12 12M18 6L6 18",
 };
 

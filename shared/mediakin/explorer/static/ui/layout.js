@@ -1,7 +1,8 @@
 // The parts that all pages share.
 
-import { el, icon, userText, withCode } from "explorer/ui/dom.js";
+import { el, focusOn, icon, userText, withCode } from "explorer/ui/dom.js";
 import { messageOf, number } from "explorer/ui/words.js";
+/** @import { PagedList } from "explorer/state/paging.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
 /**
@@ -81,4 +82,21 @@ export function missingPage() {
 export function failedPage(error) {
   const again = el("button.pill", { onclick: () => location.reload() }, "Try again");
   return intro("This page could not be shown", messageOf(error), el("div.tools", {}, again));
+}
+
+export const NONE_PASS = "None of these objects passes the filter.";
+
+/**
+ * @template T
+ * @param {PagedList<T>} list
+ * @param {Element} container It has a child for each item.
+ * @param {string} selector What takes the keyboard's focus, in the first new child.
+ */
+export function moreButton(list, container, selector) {
+  const onclick = async () => {
+    const count = list.items.length;
+    await list.more();
+    focusOn(container.children[count], selector);
+  };
+  return el("button.pill", { onclick }, "Show more");
 }

@@ -1,12 +1,18 @@
 // The explorer's source of data when there is a gateway.
 
 import { api, read, readBlob } from "app/gateway/api.js";
-/** @import { MediaObject, Overview, SkippedPage, Source } from "explorer/data/payloads.js" */
+import { unpackValues } from "explorer/columns/column.js";
+/** @import { ColumnData, ColumnHeading, MediaObject, OtherCluster, Overview, SkippedPage, Source } from "explorer/data/payloads.js" */
+
+const KEPT_OBJECTS = 2000; // with their thumbnails, some tens of megabytes
 
 /** @implements {Source} */
 export class GatewaySource {
-  /** @type {Promise<ArrayBuffer> | null} */
-  #map = null;
+  /** @type {Map<string, Promise<unknown>>} By route, the answers that hold until the result changes. */
+  #answers = new Map();
+  /** @type {Map<number, MediaObject>} By row, the least recently used first. */
+  #objects = new Map();
+  #count = 0;
 
   /** @param {string} job */
   constructor(job) {
@@ -29,21 +35,76 @@ export class GatewaySource {
   }
 
   /** @returns {Promise<Overview>} */
-  overview() {
-    this.#map = null; // the clusters may have changed
-    return this.#read("overview");
+  async overview() {
+    const overview = await this.#read("overview");
+    [this.#answers, this.#objects, this.#count] = [new Map(), new Map(), overview.objects];
+    return overview;
   }
 
   map() {
-    return (this.#map ??= this.#bytes("map"));
+    return this.#bytes("map");
+  }
+
+  heldRows() {
+    return this.#kept("held", async () => Array.from({ length: this.#count }, (_, row) => row));
+  }
+
+  /** @param {number[]} rows */
+  async objects(rows) {
+    const known = this.#objects;
+    const found = new Map(rows.map((row) => [row, known.get(row)]));
+    const wanted = [...found.keys()].filter((row) => !found.get(row));
+    for (const object of wanted.length ? await this.#read("objects", { rows: wanted }) : [])
+      found.set(object.row, object);
+    const objects = rows.flatMap((row) => found.get(row) ?? []);
+    for (const object of objects) {
+      known.delete(object.row);
+      known.set(object.row, object);
+    }
+    for (const row of known.keys()) if (known.size > KEPT_OBJECTS) known.delete(row);
+    return objects;
+  }
+
+  /** @returns {Promise<ColumnHeading[]>} */
+  columns() {
+    return this.#read("columns");
   }
 
   /**
-   * @param {number[]} rows
-   * @returns {Promise<MediaObject[]>}
+   * @param {string} name
+   * @returns {Promise<ColumnData>}
    */
-  objects(rows) {
-    return this.#read("objects", { rows });
+  async column(name) {
+    const bytes = await this.#bytes(`column?${new URLSearchParams({ name })}`);
+    const end = 4 + new DataView(bytes).getUint32(0, true);
+    const details = JSON.parse(new TextDecoder().decode(bytes.slice(4, end)));
+    return { ...details, values: unpackValues(bytes.slice(end), this.#count) };
+  }
+
+  /** @param {string} words */
+  rowsWith(words) {
+    return this.#rows(`rows/words?${new URLSearchParams({ words })}`);
+  }
+
+  /**
+   * @param {number} cluster
+   * @returns {Promise<string[]>}
+   */
+  async traits(cluster) {
+    return (await this.#kept("traits", (route) => this.#read(route)))[cluster] ?? [];
+  }
+
+  /**
+   * @param {number} id
+   * @returns {Promise<OtherCluster | null>}
+   */
+  otherCluster(id) {
+    return this.#kept(`other-levels/clusters/${id}`, (route) => this.#read(route));
+  }
+
+  /** @param {number} level */
+  otherLabels(level) {
+    return this.#kept(`other-levels/${level}`, (route) => this.#rows(route));
   }
 
   /**
@@ -80,23 +141,33 @@ export class GatewaySource {
    * @returns {Promise<MediaObject[]>}
    */
   exemplars(cluster) {
-    return this.#read(`clusters/${cluster}/exemplars`);
+    return this.#kept(`clusters/${cluster}/exemplars`, (route) => this.#read(route));
   }
 
   /** @param {number} cluster */
   memberRows(cluster) {
-    return this.#rows(`rows/clusters/${cluster}`);
+    return this.#kept(`rows/clusters/${cluster}`, (route) => this.#rows(route));
   }
 
   /** @param {string} name */
   listRows(name) {
-    return this.#rows(`rows/lists/${name}`);
+    return this.#kept(`rows/lists/${name}`, (route) => this.#rows(route));
   }
 
   /** @returns {Promise<SkippedPage>} */
   async skipped() {
     const page = await this.#read("skipped?limit=1000");
     return { ...page, file: `api/${this.path}/files/skipped.csv` };
+  }
+
+  /**
+   * @template T
+   * @param {string} route
+   * @param {(route: string) => Promise<T>} ask
+   */
+  #kept(route, ask) {
+    if (!this.#answers.has(route)) this.#answers.set(route, ask(route));
+    return /** @type {Promise<T>} */ (this.#answers.get(route));
   }
 
   /**
