@@ -103,7 +103,7 @@ def test_from_upload_to_export(open_app, folder, tmp_path):
         page.locator(".question select").select_option("new")
         answer(page, "Move", name="Odd one")
         visit(page, "Export")
-        rows = read_rows(download(page, "Download: CSV", tmp_path / "clusters.csv"))
+        rows = read_rows(download(page, "Download: CSV", tmp_path / "clusters.csv"), "utf-8-sig")
         assert [row["id"] for row in rows if row["name"] == "Odd one"] == [moved]
         assert [row["name"] for row in rows].count(MARKUP) == 7
         with zipfile.ZipFile(download(page, "folder per cluster", tmp_path / "all.zip")) as archive:

@@ -69,8 +69,8 @@ def write_manifest(path, rows):
     return path
 
 
-def read_rows(path):
-    with path.open(encoding="utf-8", newline="") as file:
+def read_rows(path, encoding="utf-8"):
+    with path.open(encoding=encoding, newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -15,7 +15,7 @@ router = APIRouter(prefix="/api/jobs/{job_id}/explorer", include_in_schema=False
 
 
 class _Request(SearchRequest, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    among: bytes | None = None  # a bit for each row, the lowest first: whether it may be found
+    among: bytes | None = None  # a byte for each row: whether it may be found
 
 
 @router.post("/search")
@@ -25,8 +25,8 @@ def find_all(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     slots = result.slots
     if asked.among is not None:
         among = np.zeros(slots[-1] + 1, bool)
-        bits = np.frombuffer(asked.among, np.uint8)
-        among[slots] = np.unpackbits(bits, count=len(slots), bitorder="little")
+        given = np.frombuffer(asked.among, np.uint8)[: len(slots)]
+        among[slots[: len(given)]] = given
     with received(asked) as query:
         found = result.searcher.find_all(query, asked, partial(encode, gateway), among)
         return reply(

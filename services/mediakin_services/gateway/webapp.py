@@ -32,7 +32,7 @@ _IMPORT_MAP = json.dumps(
 _POLICY = (
     f"default-src 'none'; script-src 'self' '{policy_hash(_IMPORT_MAP)}'; "
     "style-src 'self'; img-src 'self' data:; "
-    "media-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "media-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 

@@ -53,6 +53,7 @@ def object_payloads(
             source=located(media_object.source),
             title=shortened(media_object.title),
             text=shortened(media_object.text.strip(), TEXT_CHARACTERS),
+            text_goes_on=len(media_object.text.strip()) > TEXT_CHARACTERS,
             cluster=int(explored.labels[row]),
             typicality=float(explored.typicality[row]),
             memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],

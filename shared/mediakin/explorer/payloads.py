@@ -31,6 +31,7 @@ class ObjectPayload(msgspec.Struct, frozen=True):
     source: str
     title: str
     text: str  # its opening
+    text_goes_on: bool
     cluster: int
     typicality: float
     memberships: list[tuple[int, float]]  # cluster and share, the largest few, largest first

@@ -34,13 +34,13 @@ export function sessionHeaders() {
 }
 
 /**
- * One of the gateway's addresses, made good for a minute without a header.
+ * One of the gateway's addresses, made good for some seconds without a header.
  * @param {string} address
  */
-export async function withTicket(address) {
+export async function withTicket(address, seconds = 60) {
   const [url, top] = [new URL(address), new URL("..", import.meta.url)];
   const path = decodeURIComponent(url.pathname.slice(top.pathname.length - 1));
-  const asked = new URL(`api/tickets?${new URLSearchParams({ path })}`, top);
+  const asked = new URL(`api/tickets?${new URLSearchParams({ path })}&seconds=${seconds}`, top);
   const response = await fetch(asked, { method: "POST", headers: sessionHeaders() }).catch(() => {
     throw new Error(UNREACHABLE);
   });

@@ -3,7 +3,9 @@
 import { Dataset } from "explorer/columns/dataset.js";
 import { FilterTools } from "explorer/columns/filtering.js";
 import { distinct } from "explorer/data/values.js";
+import { columnList } from "explorer/objects/details.js";
 import { ObjectDialog } from "explorer/objects/dialog.js";
+import { previewContent } from "explorer/objects/excerpt.js";
 import { pauseAllBut } from "explorer/objects/previews.js";
 import { selectionBar } from "explorer/objects/selecting.js";
 import { clusterPage } from "explorer/pages/cluster.js";
@@ -52,6 +54,8 @@ export class Explorer {
   name = "";
   /** @type {Child} And where it comes from. */
   note = null;
+  /** Whether it holds only previews, of some of the objects. */
+  isReport = true;
   selection = new Selection();
   /** @type {ObjectDialog} */
   dialog = new ObjectDialog(this);
@@ -109,6 +113,22 @@ export class Explorer {
    */
   otherClusterTools(_cluster) {
     return null;
+  }
+
+  /**
+   * @param {MediaObject} object
+   * @returns {HTMLElement}
+   */
+  objectContent(object) {
+    return previewContent(object);
+  }
+
+  /**
+   * @param {MediaObject} object
+   * @returns {Child}
+   */
+  objectFields(object) {
+    return columnList(object.fields);
   }
 
   /**

@@ -6,9 +6,13 @@ import { exportPage } from "app/editing/export.js";
 import { Changes, historyPage } from "app/editing/history.js";
 import { keepLooking } from "app/gateway/connection.js";
 import { GatewaySource } from "app/gateway/source.js";
+import { examplesPage } from "app/labels/classes.js";
 import { askClusterLabel } from "app/labels/labelling.js";
 import { labelsPage } from "app/labels/training.js";
+import { wholeContent, wholeFields } from "app/objects/content.js";
+import { savedPage } from "app/search/saved.js";
 import { searchPage, SearchState } from "app/search/search.js";
+import { steerPage } from "app/steering/page.js";
 import { actionButton, notify } from "app/ui/forms.js";
 import { Explorer } from "explorer/explorer.js";
 import { state } from "explorer/state/state.js";
@@ -21,6 +25,7 @@ const FOLLOW_MILLISECONDS = 2000;
 
 /** @extends {Explorer<GatewaySource>} */
 export class App extends Explorer {
+  isReport = false;
   search = new SearchState();
   #revision;
   #refreshing = Promise.resolve();
@@ -51,8 +56,23 @@ export class App extends Explorer {
     this.#revision = revision;
     /** @type {Changes} */
     this.changes = new Changes(this);
-    this.pages.set("search", { tab: "Search", build: searchPage.bind(null, this) });
-    this.pages.set("labels", { tab: "Labels", build: labelsPage.bind(null, this) });
+    this.pages.set("search", { tab: "Search", build: searchPage.bind(null, this), filtered: true });
+    this.pages.set("saved", {
+      tab: "Search",
+      build: savedPage.bind(null, this),
+      follows: ["filter"],
+    });
+    this.pages.set("labels", {
+      tab: "Labels",
+      build: labelsPage.bind(null, this),
+      follows: ["filter"],
+    });
+    this.pages.set("examples", {
+      tab: "Labels",
+      build: examplesPage.bind(null, this),
+      follows: ["filter"],
+    });
+    this.pages.set("steer", { tab: "Steer", build: steerPage.bind(null, this) });
     this.pages.set("history", { tab: "History", build: historyPage.bind(null, this) });
     this.pages.set("export", { tab: "Export", build: exportPage.bind(null, this) });
   }
@@ -83,8 +103,9 @@ export class App extends Explorer {
     // Rows now stand for other objects.
     if (!haveSameRows(earlier, overview)) {
       this.selection.clear();
-      this.search.forget();
     }
+    // An edit or a label can also change who passes the filter.
+    if (state.current.filter || !haveSameRows(earlier, overview)) this.search.forget();
     const { page, argument } = state.current;
     // After a change of level, the cluster is still there, on the other level.
     const isGone =
@@ -154,6 +175,22 @@ export class App extends Explorer {
       cluster.size > 1 && actionButton("Split", () => askSplit(this, cluster)),
       cluster.size > 0 && actionButton("Use as a label", () => askClusterLabel(this, cluster)),
     );
+  }
+
+  /**
+   * @param {MediaObject} object
+   * @returns {HTMLElement}
+   */
+  objectContent(object) {
+    return wholeContent(this, object);
+  }
+
+  /**
+   * @param {MediaObject} object
+   * @returns {Child}
+   */
+  objectFields(object) {
+    return wholeFields(this, object);
   }
 
   /**

@@ -2,7 +2,7 @@
 
 import { unpackValues } from "explorer/columns/column.js";
 import { Points } from "explorer/map/points.js";
-/** @import { Snapshot, Source } from "explorer/data/payloads.js" */
+/** @import { MediaObject, Snapshot, Source } from "explorer/data/payloads.js" */
 
 /** @implements {Source} */
 export class EmbeddedSource {
@@ -89,6 +89,14 @@ export class EmbeddedSource {
   /** @param {number} row */
   neighbours(row) {
     return this.objects(this.#snapshot.neighbours[this.#places.get(row) ?? -1] ?? []);
+  }
+
+  /** @param {MediaObject} object */
+  async copiedBy({ row }) {
+    return this.#snapshot.objects
+      .filter((other) => other.original === row || other.copies.some((copy) => copy.row === row))
+      .map((other) => other.row)
+      .filter((other) => other !== row);
   }
 
   /** @param {number} cluster */

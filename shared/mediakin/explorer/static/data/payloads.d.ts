@@ -20,6 +20,7 @@ export interface MediaObject {
   source: string;
   title: string;
   text: string;
+  text_goes_on: boolean;
   cluster: number;
   typicality: number;
   memberships: [number, number][];
@@ -28,6 +29,8 @@ export interface MediaObject {
   original: number;
   copies: Copy[];
   times_copied: Record<string, number>;
+  /** By list of copies, its group and that group's size. */
+  groups: Record<string, [number, number]>;
   fits_nowhere: boolean;
   is_added: boolean;
   items: Item[];
@@ -152,6 +155,8 @@ export interface Source {
   rowsOf(ids: string[]): Promise<number[]>;
   idsOf(rows: number[]): Promise<string[]>;
   neighbours(row: number): Promise<MediaObject[]>;
+  /** The rows that copy it, wholly or in one medium. */
+  copiedBy(object: MediaObject): Promise<number[]>;
   /** The objects for a cluster's card. */
   exemplars(cluster: number): Promise<MediaObject[]>;
   /** Of any level. Exemplars first, and the least typical last. */

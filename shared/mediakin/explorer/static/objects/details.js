@@ -1,22 +1,16 @@
-// What the dialog shows of an object: its content, its memberships, and each medium's vote.
+// What the dialog shows of an object: its memberships, each medium's vote, and its relatives.
 
 import { distinct } from "explorer/data/values.js";
-import {
-  coverOf,
-  isAudible,
-  picture,
-  soundPlayer,
-  videoPlayer,
-} from "explorer/objects/previews.js";
+import { coverOf, picture } from "explorer/objects/previews.js";
 import { wholeList } from "explorer/state/paging.js";
 import { clusterLink, tint } from "explorer/ui/clusters.js";
 import { el, fill, icon, meter, sourceLink, userText } from "explorer/ui/dom.js";
-import { byMedium, counted, listed, MEDIA, percent, wording } from "explorer/ui/words.js";
-/** @import { Copy, Item, MediaObject } from "explorer/data/payloads.js" */
+import { byMedium, counted, MEDIA, number, percent, wording } from "explorer/ui/words.js";
+/** @import { Copy, MediaObject } from "explorer/data/payloads.js" */
 /** @import { Explorer } from "explorer/explorer.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
-const TITLE_LENGTH = 90; // a longer first line is a paragraph
+const STRIP_OBJECTS = 48;
 
 /**
  * What follows an object's content.
@@ -25,14 +19,35 @@ const TITLE_LENGTH = 90; // a longer first line is a paragraph
  */
 export function objectDetails(explorer, object) {
   const { source } = explorer;
-  const originals = [...new Set(object.copies.map((copy) => copy.row))];
+  const copied = new Set([...object.copies.map((copy) => copy.row), object.original]);
+  const originals = [...copied].filter((row) => row !== object.row);
   return [
     objectFacts(explorer, object),
     ...(originals.length
       ? [objectStrip(explorer, "section.originals", "What it copies", source.objects(originals))]
       : []),
+    copyingStrip(explorer, object),
     objectStrip(explorer, "section.nearest", "Nearest objects", source.neighbours(object.row)),
   ];
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {MediaObject} object
+ */
+function copyingStrip(explorer, object) {
+  const { source } = explorer;
+  const mayHaveCopies = Object.keys({ ...object.times_copied, ...object.groups }).length > 0;
+  const rows = mayHaveCopies ? source.copiedBy(object) : Promise.resolve([]);
+  const objects = rows.then((all) =>
+    all.length ? source.objects(all.slice(0, STRIP_OBJECTS)) : [],
+  );
+  const section = objectStrip(explorer, "section.copying", "What copies it", objects);
+  Promise.all([rows, objects]).then(([all, shown]) => {
+    const words = `The first ${number(shown.length)} of ${number(all.length)}.`;
+    if (shown.length < all.length) section.append(el("p.quiet", {}, words));
+  });
+  return section;
 }
 
 /**
@@ -63,44 +78,6 @@ function objectStrip(explorer, selector, heading, objects) {
   return section;
 }
 
-/** @param {MediaObject} object */
-export function objectContent(object) {
-  const { heading, body } = wording(object);
-  const headingTag = heading.length > TITLE_LENGTH ? "h2.prose" : "h2";
-  /** @param {Item} item */
-  const figure = (item) =>
-    item.clip
-      ? videoPlayer(item, { controls: true, title: item.source })
-      : el("img", { src: item.thumbnail, alt: item.source, title: item.source });
-  const pictured = object.items.filter((item) => item.thumbnail);
-  const heard = object.items.filter(isAudible);
-  return el(
-    "section.content",
-    {},
-    pictured.length > 0 && el("div.figures", {}, pictured.map(figure)),
-    heard.map((item) => soundPlayer(item, item.source)),
-    el(headingTag, { id: "object-heading", dir: "auto" }, heading),
-    body && userText("p.excerpt", body),
-    missingPreviews(object),
-  );
-}
-
-/** @param {MediaObject} object */
-function missingPreviews(object) {
-  /** @param {Item} item */
-  const isShown = (item) => (item.medium === "image" ? item.thumbnail : item.clip);
-  /** @param {string} medium */
-  const shown = (medium) => object.items.filter((item) => item.medium === medium && isShown(item));
-  const missing = Object.entries({ image: "picture", audio: "recording", video: "video" })
-    .map(([medium, noun]) => ({
-      noun,
-      count: (object.item_counts[medium] ?? 0) - shown(medium).length,
-    }))
-    .filter(({ count }) => count > 0)
-    .map(({ count, noun }) => counted(count, noun));
-  return missing.length > 0 && el("p.quiet", {}, `Not shown here: ${listed(missing)}.`);
-}
-
 /**
  * Rounded down, so that only the same content reads as 100%.
  * @param {Copy} copy
@@ -119,13 +96,6 @@ export function copiedWording(times) {
  * @param {MediaObject} object
  */
 function objectFacts(explorer, object) {
-  const memberships = object.memberships
-    .filter(([, share], rank) => rank === 0 || share >= 0.005)
-    .map(([id, share]) => {
-      const cluster = explorer.cluster(id);
-      const amount = el("span.amount", {}, percent(share));
-      return el("li.tinted", tint(cluster), clusterLink(cluster), amount, meter(share));
-    });
   const votes = byMedium(object.votes).map(([medium, id]) => [
     el("dt", {}, icon(medium), MEDIA[medium]),
     el(
@@ -152,13 +122,12 @@ function objectFacts(explorer, object) {
     ]),
     object.is_added && ["Added", "It came with the last addition."],
     object.fits_nowhere && ["Fit", "It is far from every cluster."],
-    ...object.fields,
   ];
   return el(
     "section.facts",
     {},
     el("h3", {}, "Memberships"),
-    el("ul.memberships", {}, memberships),
+    membershipList(explorer, object.memberships),
     el("h3", {}, "What each medium would choose alone"),
     el("dl", {}, votes),
     el("h3", {}, "About"),
@@ -167,6 +136,28 @@ function objectFacts(explorer, object) {
       {},
       facts.map((fact) => fact && [userText("dt", fact[0]), userText("dd", fact[1])]),
     ),
+    explorer.objectFields(object),
     explorer.objectTools(object),
   );
+}
+
+/** @param {[string, string][]} fields */
+export function columnList(fields) {
+  const cells = fields.map(([name, value]) => [userText("dt", name), userText("dd", value)]);
+  return fields.length > 0 && [el("h3", {}, "Columns"), el("dl", {}, cells)];
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {[number, number][]} shares By cluster, the largest first.
+ */
+export function membershipList(explorer, shares) {
+  const memberships = shares
+    .filter(([, share], rank) => rank === 0 || share >= 0.005)
+    .map(([id, share]) => {
+      const cluster = explorer.cluster(id);
+      const amount = el("span.amount", {}, percent(share));
+      return el("li.tinted", tint(cluster), clusterLink(cluster), amount, meter(share));
+    });
+  return el("ul.memberships", {}, memberships);
 }

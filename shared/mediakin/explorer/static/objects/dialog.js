@@ -1,6 +1,6 @@
 // The dialog of the object that the address names. The arrow keys step through its list.
 
-import { objectContent, objectDetails } from "explorer/objects/details.js";
+import { objectDetails } from "explorer/objects/details.js";
 import { pauseAllBut } from "explorer/objects/previews.js";
 import { state } from "explorer/state/state.js";
 import { closest, el, fill, iconButton } from "explorer/ui/dom.js";
@@ -75,7 +75,11 @@ export class ObjectDialog {
     const isSame = object && object.id === this.#object?.id;
     const hadFocus = this.#content.contains(document.activeElement);
     if (isSame) while (this.#content.children.length > 1) this.#content.lastChild?.remove();
-    else fill(this.#content, object ? objectContent(object) : missingObject()).scrollTo(0, 0);
+    else
+      fill(this.#content, object ? this.#explorer.objectContent(object) : missingObject()).scrollTo(
+        0,
+        0,
+      );
     if (object) this.#content.append(...objectDetails(this.#explorer, object));
     this.#object = object;
     if (hadFocus && !this.#content.contains(document.activeElement)) this.#close.focus();

@@ -1,6 +1,6 @@
 // A grid of objects that loads a page at a time.
 
-import { coverOf, framed, objectSound } from "explorer/objects/previews.js";
+import { CLIP_LIMITS, coverOf, framed, lacksClip, objectSound } from "explorer/objects/previews.js";
 import { checkboxMaker, selectAllButton } from "explorer/objects/selecting.js";
 import { PagedList } from "explorer/state/paging.js";
 import { mediaIcons, membershipBar, tint } from "explorer/ui/clusters.js";
@@ -18,6 +18,8 @@ const GALLERY_PAGE = 96;
  * @property {string} [name] Needed if the page has several galleries.
  * @property {number} [total] How many there are, if a report holds only some of them.
  * @property {(object: MediaObject) => Child} [footnote] What to say under each object.
+ * @property {(object: MediaObject) => Child} [measure] To show in place of its membership.
+ * @property {(object: MediaObject) => { key: number, title: string }} [groupOf] Sets groups apart.
  * @property {(object: MediaObject) => unknown} [onopen]
  */
 
@@ -28,7 +30,7 @@ const GALLERY_PAGE = 96;
  */
 export async function gallery(explorer, given, options = {}) {
   const rows = await explorer.dataset.passing(given);
-  const { name = "gallery", total = given.length, footnote, onopen } = options;
+  const { name = "gallery", total = given.length, groupOf, onopen } = options;
   const isFiltered = rows.length < given.length;
   const shown = isFiltered ? rows.length : total;
   const list = objectList(explorer, rows, name, GALLERY_PAGE);
@@ -40,15 +42,16 @@ export async function gallery(explorer, given, options = {}) {
         explorer.dialog.open(object, list);
         onopen?.(object);
       };
-      grid.append(tile(explorer, object, checkbox?.(object), footnote?.(object), open));
+      const holder = groupOf ? groupList(grid, groupOf(object)) : grid;
+      holder.append(tile(explorer, object, checkbox?.(object), options, open));
     }
     const count = list.items.length;
     fill(
       footer,
-      list.items.some(lacksClip) && "Only some of these can be played here. ",
+      list.items.some(lacksClip) && silenceNote(explorer),
       isFiltered && !count && `${NONE_PASS} `,
       count < shown && `Showing ${number(count)} of ${number(shown)}. `,
-      list.hasMore && moreButton(list, grid, ".caption"),
+      list.hasMore && moreButton(list, grid.getElementsByClassName("tile"), ".caption"),
       !list.hasMore && given.length < total && withCode("`mediakin view` shows them all."),
     );
   };
@@ -80,19 +83,33 @@ export function objectList(explorer, rows, name, size) {
   return list;
 }
 
-/** @param {MediaObject} object */
-function lacksClip(object) {
-  return object.items.some((item) => item.medium !== "image" && !item.clip);
+/**
+ * The list of the grid's last group, if that is still the object's, or else of a new one.
+ * @param {HTMLElement} grid
+ * @param {{ key: number, title: string }} group
+ */
+function groupList(grid, { key, title }) {
+  const last = grid.querySelector(`:scope > [data-group="${key}"]:last-child > ul`);
+  if (last) return last;
+  const list = el("ul");
+  grid.append(el("li.group", { "data-group": key }, el("p", {}, title), list));
+  return list;
+}
+
+/** @param {Explorer} explorer */
+function silenceNote({ isReport }) {
+  const why = isReport ? `${CLIP_LIMITS} \`mediakin view\` plays all.` : "The others have moved.";
+  return withCode(`Only some of these can be played here. ${why} `);
 }
 
 /**
  * @param {Explorer} explorer
  * @param {MediaObject} object
  * @param {Child} checkbox
- * @param {Child} footnote
+ * @param {GalleryOptions} options
  * @param {() => void} open
  */
-function tile(explorer, object, checkbox, footnote, open) {
+function tile(explorer, object, checkbox, { footnote, measure }, open) {
   const { heading, body } = wording(object);
   const frame = framed(object, open);
   // The caption opens the object too, and one stop is enough for the keyboard.
@@ -109,14 +126,24 @@ function tile(explorer, object, checkbox, footnote, open) {
       !frame && body && userText("span.body", body),
     ),
     objectSound(object),
-    footnote,
-    el(
-      "div.tile-foot",
-      { title: "Membership of its cluster" },
-      mediaIcons(object.item_counts),
-      object.is_added && el("span.flag.added", {}, "Added"),
-      membershipBar(explorer, object),
-      percent(object.memberships[0][1]),
-    ),
+    footnote?.(object),
+    measure?.(object) ??
+      el(
+        "div.tile-foot",
+        { title: "Membership of its cluster" },
+        mediaIcons(object.item_counts),
+        object.is_added && el("span.flag.added", {}, "Added"),
+        membershipBar(explorer, object),
+        percent(object.memberships[0][1]),
+      ),
   );
+}
+
+/**
+ * A tile's `measure`.
+ * @param {number} share
+ * @param {string} words
+ */
+export function measureBar(share, words) {
+  return el("div.tile-foot", {}, el("span.shares", {}, el("span", { "--share": share })), words);
 }

@@ -5,6 +5,9 @@ import { wording } from "explorer/ui/words.js";
 /** @import { Item, MediaObject } from "explorer/data/payloads.js" */
 /** @import { Attributes, Child } from "explorer/ui/elements.js" */
 
+// As in sample.py.
+export const CLIP_LIMITS =
+  "To stay small, a report has at most 36 video clips and 100 sound clips.";
 const WAVEFORM_BARS = 44;
 
 export const clips = {
@@ -195,4 +198,9 @@ export function pauseAllBut(playing) {
   ]) {
     if (media !== playing) media.pause();
   }
+}
+
+/** @param {MediaObject} object */
+export function lacksClip(object) {
+  return object.items.some((item) => item.medium !== "image" && !item.clip);
 }

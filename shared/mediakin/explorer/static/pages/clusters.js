@@ -130,7 +130,7 @@ async function clusterCards(explorer, clusters, matches) {
         !clusters.length
           ? NONE_PASS
           : !list.total && "No cluster has that in its name or terms. Try a shorter word.",
-        list.hasMore && moreButton(list, grid, "a"),
+        list.hasMore && moreButton(list, grid.children, "a"),
       );
     };
     return list.start();

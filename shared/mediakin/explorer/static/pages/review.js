@@ -17,8 +17,11 @@ import { byMedium, counted, MEDIA, messages, number } from "explorer/ui/words.js
  * @property {(total: number) => string} heading
  * @property {string} lead
  * @property {[string, string]} none The heading and the lead of an empty list.
+ * @property {string} [onward] For a ranking that goes on past its limit, what then follows.
  * @property {(explorer: Explorer, object: MediaObject) => Child} notes
  */
+
+const COPY_LISTS = ["duplicates", "copies"];
 
 /** @type {Record<string, Review>} */
 const REVIEWS = {
@@ -27,6 +30,7 @@ const REVIEWS = {
     heading: (total) => counted(total, "ambiguous object"),
     lead: "Each belongs at least half as much to a second cluster. The closest calls come first.",
     none: ["No ambiguous objects", "Every object clearly belongs to one cluster."],
+    onward: "The list goes on with ever clearer cases.",
     notes: (explorer, object) =>
       object.memberships.slice(0, 2).map(([id]) => clusterLabel(explorer.cluster(id))),
   },
@@ -38,15 +42,18 @@ const REVIEWS = {
       "No disagreeing media",
       "Where an object has several related media, they fit each other.",
     ],
-    notes: (explorer, object) =>
+    onward: "The list goes on with those that fit ever better, so read on while you find faults.",
+    notes: (explorer, object) => [
       byMedium(object.votes).map(([medium, id]) =>
         el("span.vote", { title: MEDIA[medium] }, icon(medium), clusterLabel(explorer.cluster(id))),
       ),
+      el("span", {}, `Disagreement ${object.disagreement?.toFixed(2)}`),
+    ],
   },
   duplicates: {
     tab: "Near-duplicates",
     heading: (total) => `${counted(total, "object")} with a near-duplicate`,
-    lead: "They match in every medium. Each is followed by its copies, and the largest groups come first.",
+    lead: "They match in every medium. The largest groups come first, with six of each, and then the rest of those.",
     none: ["No near-duplicates", "No two objects are almost the same."],
     notes: (_, object) => [
       object.row === object.original ? el("span", {}, "The first") : el("span.flag", {}, "Copy"),
@@ -56,7 +63,7 @@ const REVIEWS = {
   copies: {
     tab: "Partial copies",
     heading: (total) => `${counted(total, "object")} with a picture, recording or text in common`,
-    lead: "Each is followed by those that copy a part of it, such as its photo under other words.",
+    lead: "Each group shares a part, such as one photo under other words. Six of each come first.",
     none: ["No partial copies", "No object copies only a part of another."],
     notes: (_, object) => copyNotes(object),
   },
@@ -112,13 +119,31 @@ export async function reviewPage(explorer, asked) {
  * @param {string} name
  */
 async function reviewedObjects(explorer, name) {
-  const { heading, lead, none, notes } = REVIEWS[name];
+  const { tab, heading, lead, none, onward, notes } = REVIEWS[name];
   const total = explorer.overview.totals[name];
-  if (!total) return intro(...none);
   const rows = await explorer.source.listRows(name);
+  if (!rows.length) return intro(...none);
+  const striking = new Set(rows.slice(0, total));
   /** @param {MediaObject} object */
-  const footnote = (object) => el("div.rivals", {}, notes(explorer, object));
-  return [intro(heading(total), lead), await gallery(explorer, rows, { total, footnote })];
+  const footnote = (object) => {
+    const flag = onward && striking.has(object.row) && el("span.flag", {}, tab);
+    return el("div.rivals", {}, flag, notes(explorer, object));
+  };
+  const groupOf = COPY_LISTS.includes(name) ? groupOfCopies.bind(null, name) : undefined;
+  const [title, opening] = total ? [heading(total), lead] : none;
+  return [
+    intro(title, rows.length > total ? `${opening} ${onward}` : opening),
+    await gallery(explorer, rows, { total: Math.max(total, rows.length), footnote, groupOf }),
+  ];
+}
+
+/**
+ * @param {string} name
+ * @param {MediaObject} object
+ */
+function groupOfCopies(name, object) {
+  const [key, size] = object.groups[name];
+  return { key, title: `A group of ${number(size)}` };
 }
 
 /** @param {Explorer} explorer */

@@ -59,7 +59,7 @@ export async function tablePage(explorer) {
       footer,
       list.hasMore && [
         `Showing ${number(list.items.length)} of ${number(rows.length)}. `,
-        moreButton(list, body, "button"),
+        moreButton(list, body.children, "button"),
       ],
       !rows.length && NONE_PASS,
     );

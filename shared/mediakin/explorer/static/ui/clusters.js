@@ -26,7 +26,7 @@ export function clusterAddress(cluster) {
 }
 
 /**
- * @param {Cluster | Region} cluster
+ * @param {{ id: number, name: string }} cluster
  * @param {string} tag
  * @param {Attributes} attributes
  */

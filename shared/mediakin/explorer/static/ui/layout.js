@@ -89,14 +89,14 @@ export const NONE_PASS = "None of these objects passes the filter.";
 /**
  * @template T
  * @param {PagedList<T>} list
- * @param {Element} container It has a child for each item.
- * @param {string} selector What takes the keyboard's focus, in the first new child.
+ * @param {HTMLCollection} entries Live, with one for each item.
+ * @param {string} selector What takes the keyboard's focus, in the first new entry.
  */
-export function moreButton(list, container, selector) {
+export function moreButton(list, entries, selector) {
   const onclick = async () => {
     const count = list.items.length;
     await list.more();
-    focusOn(container.children[count], selector);
+    focusOn(entries[count], selector);
   };
   return el("button.pill", { onclick }, "Show more");
 }

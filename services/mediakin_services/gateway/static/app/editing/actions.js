@@ -1,6 +1,7 @@
 // What can be done with some objects: one that is open, or those that are selected.
 
 import { askMove } from "app/editing/corrections.js";
+import { askErase } from "app/editing/erasing.js";
 import { askExport } from "app/editing/exporting.js";
 import { askLabel } from "app/labels/labelling.js";
 import { searchLike } from "app/search/search.js";
@@ -26,6 +27,7 @@ export function objectActions(app, rows) {
     actionButton("Move", current(askMove)),
     actionButton("Label", current(askLabel)),
     actionButton("Export", current(askExport)),
+    actionButton("Erase", current(askErase)),
   ];
 }
 

@@ -5,7 +5,7 @@ import { intro } from "explorer/ui/layout.js";
 /** @import { App } from "app/app.js" */
 
 const EXPORTS = [
-  ["export/csv", "CSV", "A row per object, for a spreadsheet."],
+  ["export/csv?excel=true", "CSV", "A row per object, for a spreadsheet."],
   ["export/jsonl", "JSON Lines", "The same rows, for a script."],
   ["export/parquet", "Parquet", "The same rows with their types, for pandas, Polars or DuckDB."],
   ["export/zip", "A folder per cluster", "A zip with copies of the objects' files."],

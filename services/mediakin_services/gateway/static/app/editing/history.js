@@ -45,10 +45,11 @@ export class Changes {
    * @param {string} method
    * @param {string} route
    * @param {unknown} body
+   * @param {string} path Of the job whose route it is.
    */
-  async send(method, route, body) {
+  async send(method, route, body, path = this.#app.source.path) {
     dismissNotice();
-    const response = await request(method, `${this.#app.source.path}/${route}`, body);
+    const response = await request(method, `${path}/${route}`, body);
     const id = Number(response.headers.get("Mediakin-History-Entry"));
     if (!id) return null;
     this.#own = { undo: [...this.#own.undo, id], redo: [] };

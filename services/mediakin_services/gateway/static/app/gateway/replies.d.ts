@@ -73,6 +73,7 @@ export interface Hit {
   id: string;
   score: number;
   medium: string;
+  position: number;
   excerpt: string;
   page: number | null;
   seconds: [number, number] | null;
@@ -81,9 +82,67 @@ export interface Hit {
   weak: boolean;
 }
 
+/** Those that match well come first. */
 export interface Found {
   query: string;
+  rows: number[];
+  /** How well each matches, from 0 to 1. */
+  matches: number[];
+  /** How many match well, if that can be judged. */
+  good: number | null;
+  /** For the first of the rows. */
   hits: Hit[];
+}
+
+export interface SavedHit {
+  id: string;
+  query: string;
+  words: string;
+}
+
+export interface WholeItem {
+  name: string;
+  position: number;
+  medium: string;
+  source: string;
+  place: string;
+  caption: string;
+  seconds: number | null;
+  origin: number | null;
+  has_original: boolean;
+  thumbnail: string;
+  segments: { text: string; page: number | null; start: number | null }[];
+  truncated: boolean;
+}
+
+export interface WholeObject {
+  id: string;
+  items: WholeItem[];
+  fields: Record<string, string>;
+  label: string | null;
+  label_confidence: number | null;
+  copied_by: string[];
+}
+
+export interface RefittedCluster {
+  id: number;
+  name: string;
+  size: number;
+  is_category: boolean;
+}
+
+export interface RefitPreview {
+  before: RefittedCluster[];
+  after: RefittedCluster[];
+  flows: { source: number; target: number; ids: string[] }[];
+  notes: string[];
+}
+
+export interface PredictedCluster {
+  cluster: number | null;
+  fits_nowhere: boolean;
+  memberships: Record<string, number>;
+  skipped: string[];
 }
 
 export interface HistoryEntry {

@@ -2,6 +2,7 @@
 
 import { api, read, readBlob } from "app/gateway/api.js";
 import { unpackValues } from "explorer/columns/column.js";
+/** @import { WholeObject } from "app/gateway/replies.js" */
 /** @import { ColumnData, ColumnHeading, MediaObject, OtherCluster, Overview, SkippedPage, Source } from "explorer/data/payloads.js" */
 
 const KEPT_OBJECTS = 2000; // with their thumbnails, some tens of megabytes
@@ -13,6 +14,8 @@ export class GatewaySource {
   /** @type {Map<number, MediaObject>} By row, the least recently used first. */
   #objects = new Map();
   #count = 0;
+  /** @type {{ id: string, reply: Promise<WholeObject> } | null} The parts of a dialog share it. */
+  #whole = null;
 
   /** @param {string} job */
   constructor(job) {
@@ -38,6 +41,7 @@ export class GatewaySource {
   async overview() {
     const overview = await this.#read("overview");
     [this.#answers, this.#objects, this.#count] = [new Map(), new Map(), overview.objects];
+    this.#whole = null;
     return overview;
   }
 
@@ -115,6 +119,21 @@ export class GatewaySource {
     return this.#read("objects", { ids });
   }
 
+  /**
+   * @param {string} id
+   * @returns {Promise<WholeObject>}
+   */
+  whole(id) {
+    if (this.#whole?.id !== id)
+      this.#whole = { id, reply: this.call("GET", `object?${new URLSearchParams({ id })}`) };
+    return this.#whole.reply;
+  }
+
+  /** @param {MediaObject} object */
+  async copiedBy({ id }) {
+    return this.rowsOf((await this.whole(id)).copied_by);
+  }
+
   /** @param {string[]} ids */
   rowsOf(ids) {
     return this.#rows("rows", ids);
@@ -157,7 +176,7 @@ export class GatewaySource {
   /** @returns {Promise<SkippedPage>} */
   async skipped() {
     const page = await this.#read("skipped?limit=1000");
-    return { ...page, file: `api/${this.path}/files/skipped.csv` };
+    return { ...page, file: `api/${this.path}/files/skipped.csv?excel=true` };
   }
 
   /**

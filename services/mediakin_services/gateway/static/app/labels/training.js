@@ -3,20 +3,21 @@
 import { download } from "app/editing/export.js";
 import { api, isActive } from "app/gateway/api.js";
 import { LOOK_MILLISECONDS } from "app/jobs/list.js";
+import { classAddress, predictionsPage, standingPredictions } from "app/labels/classes.js";
 import { labelFromClusters, setLabels, storedLabels } from "app/labels/labelling.js";
 import { actionButton, notify } from "app/ui/forms.js";
 import { gallery } from "explorer/objects/gallery.js";
 import { state } from "explorer/state/state.js";
 import { el, fill, pause, userText, withCode } from "explorer/ui/dom.js";
-import { intro, introBelow, table } from "explorer/ui/layout.js";
+import { intro, table } from "explorer/ui/layout.js";
 import { counted, messageOf, number, percent } from "explorer/ui/words.js";
 /** @import { App } from "app/app.js" */
 /** @import { TrainingReport } from "app/gateway/replies.js" */
-/** @import { MediaObject, Page } from "explorer/data/payloads.js" */
+/** @import { MediaObject } from "explorer/data/payloads.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
+const CLASS_HEADINGS = ["Label", "Examples", "Predicted", "Recognised", "Action"];
 const REPORTED_OBJECTS = 24;
-const PREDICTIONS_PAGE = 1000; // the largest page of the gateway
 
 /**
  * @param {App} app
@@ -61,10 +62,12 @@ export async function labelsPage(app, predicted) {
   /** @type {TrainingReport | null} */
   const report = app.overview.trained ? await app.source.call("GET", "classification") : null;
   const classes = Map.groupBy(labels.keys(), (id) => labels.get(id) ?? "");
+  const predictions = await standingPredictions(app);
   const status = el("span.quiet", { role: "status" });
   const tools = [
     actionButton("Train", () => train(app, status), "button.pill.primary"),
-    report && download(app, "files/user/classifier/predictions.csv", "Download predictions"),
+    report &&
+      download(app, "files/user/classifier/predictions.csv?excel=true", "Download predictions"),
     status,
   ];
   const rows = [...classes].map(([label, ids]) => {
@@ -74,26 +77,27 @@ export async function labelsPage(app, predicted) {
         ids.map((id) => [id, null]),
         "The label was removed.",
       );
-    const link = el("a", { href: `#labels/${encodeURIComponent(label)}`, dir: "auto" }, label);
+    const count = predictions.get(label)?.length ?? 0;
     const at = report ? report.classes.indexOf(label) : -1;
     const tested = (report?.confusion[at] ?? []).reduce((a, b) => a + b, 0);
     const cells = [
-      at < 0 ? userText("span", label) : link,
-      number(ids.length),
+      el("a", { href: classAddress(label, !count), dir: "auto" }, label),
+      el("a", { href: classAddress(label, true) }, number(ids.length)),
+      report && el("a", { href: classAddress(label, false) }, number(count)),
       report && tested ? percent(report.confusion[at][at] / tested) : "",
       actionButton("Remove", remove, "button.link"),
     ];
     return el(
       "tr",
       {},
-      cells.map((cell) => el("td", {}, cell)),
+      cells.map((cell, column) => el("td", { "data-heading": CLASS_HEADINGS[column] }, cell)),
     );
   });
   const heading = `${counted(labels.size, "object")} with ${counted(classes.size, "label")}`;
   return [
     intro(heading, trainingSummary(report), el("div.tools", {}, tools)),
-    el("div.classes", {}, table(["Label", "Examples", "Recognised", ""], rows)),
-    report && (await reportedObjects(app, report)),
+    el("div.classes", {}, table(CLASS_HEADINGS, rows)),
+    report && (await reportedObjects(app, report, labels)),
   ];
 }
 
@@ -119,9 +123,11 @@ function trainingSummary(report) {
 /**
  * @param {App} app
  * @param {TrainingReport} report
+ * @param {Map<string, string>} labels What was labelled since the training is dealt with.
  */
-async function reportedObjects(app, { suspects, label_next: next }) {
-  const doubts = new Map(suspects.map((suspect) => [suspect.id, suspect]));
+async function reportedObjects(app, { suspects, label_next: next }, labels) {
+  const open = suspects.filter(({ id, label }) => labels.get(id) === label);
+  const doubts = new Map(open.map((suspect) => [suspect.id, suspect]));
   /** @param {MediaObject} object */
   const doubt = ({ id }) =>
     el(
@@ -148,30 +154,9 @@ async function reportedObjects(app, { suspects, label_next: next }) {
     );
   return [
     await section("Labels that look wrong", [...doubts.keys()], doubt),
-    await section("Worth labelling next", next),
+    await section(
+      "Worth labelling next",
+      next.filter((id) => !labels.has(id)),
+    ),
   ];
-}
-
-/**
- * @param {App} app
- * @param {string} label
- */
-async function predictionsPage(app, label) {
-  const confidences = new Map();
-  for (let offset = 0, total = 1; offset < total; offset += PREDICTIONS_PAGE) {
-    const query = `${new URLSearchParams({ label })}&offset=${offset}&limit=${PREDICTIONS_PAGE}`;
-    /** @type {Page<{ id: string, confidence: number }>} */
-    const page = await app.source.call("GET", `predictions?${query}`);
-    for (const { id, confidence } of page.items) confidences.set(id, confidence);
-    total = page.total;
-  }
-  /** @param {MediaObject} object */
-  const footnote = ({ id }) => el("div.rivals", {}, `${percent(confidences.get(id))} sure`);
-  const content = await gallery(app, await app.source.rowsOf([...confidences.keys()]), {
-    footnote,
-  });
-  const lead = confidences.size
-    ? "Predicted to have this label. Select the wrong ones, label them and train again."
-    : "No other object was given this label.";
-  return [introBelow("#labels", "All labels", label, lead), content];
 }

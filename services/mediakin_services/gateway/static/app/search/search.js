@@ -1,32 +1,20 @@
 // Search by any mix of words, files and objects.
 
 import { read } from "app/gateway/api.js";
-import { actionButton, choice } from "app/ui/forms.js";
+import { hitGallery, verdict } from "app/search/hits.js";
+import { choice } from "app/ui/forms.js";
 import { acceptDrops, fileButton, megabytes, totalBytes } from "app/uploads/field.js";
 import { withGroups } from "app/uploads/names.js";
-import { gallery } from "explorer/objects/gallery.js";
 import { dataUrl } from "explorer/objects/previews.js";
 import { state } from "explorer/state/state.js";
-import { clusterLabel } from "explorer/ui/clusters.js";
-import {
-  el,
-  fill,
-  icon,
-  iconButton,
-  pause,
-  userText,
-  whenVisible,
-  withCode,
-} from "explorer/ui/dom.js";
+import { el, fill, iconButton, pause, userText, whenVisible, withCode } from "explorer/ui/dom.js";
 import { intro } from "explorer/ui/layout.js";
 import { byMedium, MEDIA, messageOf, wording } from "explorer/ui/words.js";
 /** @import { App } from "app/app.js" */
-/** @import { Found, Hit } from "app/gateway/replies.js" */
-/** @import { GatewaySource } from "app/gateway/source.js" */
+/** @import { Found } from "app/gateway/replies.js" */
 /** @import { FileGroup } from "app/uploads/names.js" */
-/** @import { MediaObject } from "explorer/data/payloads.js" */
 
-const SEARCH_HITS = 48;
+const NEAREST = 480; // that are listed beside those that match well
 const SHOW_WITHIN_MILLISECONDS = 500;
 const MOST_QUERY_BYTES = 47e6; // the gateway's limit, less what base64 adds
 
@@ -41,25 +29,36 @@ export class SearchState {
     return !state.current.search.trim() && !this.files.size && !exampleIds().length;
   }
 
+  /**
+   * Where an object matched, if it was opened from the search.
+   * @param {string} id
+   */
+  hitOf(id) {
+    const hits = state.current.page === "search" ? this.#last?.found.hits : undefined;
+    return hits?.find((hit) => hit.id === id);
+  }
+
   forget() {
     this.#last = null;
   }
 
   /**
-   * @param {GatewaySource} source
+   * @param {App} app
    * @returns {Promise<Found>}
    */
-  async run(source) {
-    const [{ search, only }, { files }] = [state.current, this];
+  async run({ source, dataset }) {
+    const [{ search, only, filter }, { files }] = [state.current, this];
     const query = { text: search.trim() ? [search] : [], like: exampleIds(), only: only || null };
-    const asked = JSON.stringify(query);
+    const asked = JSON.stringify([query, filter]);
     if (this.#last?.asked === asked && this.#last.files === files) return this.#last.found;
     if (totalBytes(files.values()) > MOST_QUERY_BYTES) {
       throw new Error(`A search takes ${megabytes(MOST_QUERY_BYTES)} of files. Use smaller ones.`);
     }
     const sent = [...files].map(async ([name, file]) => ({ name, content: await base64(file) }));
-    const body = { ...query, files: await Promise.all(sent), n: SEARCH_HITS };
-    const found = await read(`${source.path}/search`, body);
+    const mask = filter ? (await dataset.matches()).mask : null;
+    const among = mask && (await base64(new File([mask.slice()], "The filter")));
+    const body = { ...query, files: await Promise.all(sent), among, n: NEAREST };
+    const found = await read(`${source.path}/explorer/search`, body);
     this.#last = { asked, files, found };
     return found;
   }
@@ -137,10 +136,10 @@ export async function searchPage(app, _, signal) {
     }
     fill(status, "Searching… The first search may have to load a model.");
     try {
-      const found = await app.search.run(source);
+      const found = await app.search.run(app);
       const content = await hitGallery(app, found);
       if (turn !== latest) return;
-      fill(status, verdict(found.hits));
+      fill(status, verdict(found));
       fill(results, content);
       app.dialog.update();
     } catch (error) {
@@ -183,9 +182,10 @@ export async function searchPage(app, _, signal) {
     el("button.pill.primary", {}, "Search"),
     only,
     fileButton("Add a file", take),
+    el("a.pill", { href: "#saved" }, "Saved hits"),
   );
   state.subscribe(
-    ["search", "only", "like"],
+    ["search", "only", "like", "filter"],
     () => state.current.page === "search" && show(),
     signal,
   );
@@ -197,73 +197,4 @@ export async function searchPage(app, _, signal) {
     el("div.searching", {}, intro("Search", lead, form, examples), status, results),
     take,
   );
-}
-
-/** @param {Hit[]} hits */
-function verdict(hits) {
-  if (!hits.length) return "Nothing was found. Try other words or another file.";
-  if (!hits.every((hit) => hit.weak)) return null;
-  return [el("strong", {}, "Nothing matches well."), " These are only the nearest."];
-}
-
-/**
- * The passage or name that matched, with the query's words marked.
- * @param {Hit} hit
- * @param {string} heading
- */
-function matchedWords({ medium, excerpt, matched, matched_in: field }, heading) {
-  if (field) return userText("p.passage", `${field}: ${matched}`);
-  if (!matched && medium !== "text" && medium !== "audio") return null;
-  const rest = excerpt.startsWith(heading) ? excerpt.slice(heading.length).trim() : excerpt;
-  const shown = rest.includes(matched) ? rest : excerpt;
-  const at = matched ? shown.indexOf(matched) : -1;
-  if (at < 0) return shown && userText("p.passage", shown);
-  const [before, after] = [shown.slice(0, at), shown.slice(at + matched.length)];
-  return el("p.passage", { dir: "auto" }, before, el("mark", {}, matched), after);
-}
-
-/**
- * What is opened or saved ranks higher when the same is asked again.
- * @param {App} app
- * @param {Found} found
- */
-async function hitGallery(app, { query, hits }) {
-  const byId = new Map(hits.map((hit) => [hit.id, hit]));
-  /**
-   * @param {"opened" | "saved"} kind
-   * @param {MediaObject} object
-   */
-  const note = (kind, { id }) =>
-    app.source.call("POST", "search/feedback", { query, [kind]: [id] });
-  /** @param {MediaObject} object */
-  const footnote = (object) => {
-    const hit = /** @type {Hit} */ (byId.get(object.id));
-    const { medium, page, seconds } = hit;
-    const moment = (page ? `, page ${page}` : "") + (seconds ? ` at ${clock(seconds[0])}` : "");
-    const save = actionButton(
-      "Save",
-      async () => {
-        await note("saved", object);
-        save.replaceWith("Saved");
-      },
-      "button.link",
-    );
-    const matched = el(
-      "span.vote",
-      {},
-      icon(medium),
-      `${medium === "text" && seconds ? "Said" : MEDIA[medium]}${moment}`,
-      el("span.amount", {}, save),
-    );
-    const weak = hit.weak && el("span.flag.weak", {}, "Weak match");
-    const label = clusterLabel(app.cluster(object.cluster));
-    return el("div.rivals", {}, matchedWords(hit, wording(object).heading), weak, label, matched);
-  };
-  const rows = await app.source.rowsOf([...byId.keys()]);
-  return gallery(app, rows, { footnote, onopen: (object) => note("opened", object) });
-}
-
-/** @param {number} seconds */
-function clock(seconds) {
-  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
