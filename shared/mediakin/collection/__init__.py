@@ -77,11 +77,12 @@ class Collection:
             for slot in shard_slots:
                 yield _OBJECT.decode(entries[slot - self.first_slots[shard]])
 
-    def batches(self, medium: Medium) -> list[str]:
+    def batches(self, medium: Medium, shards: Iterable[int] | None = None) -> list[str]:
+        counts = self.survey.shards
         return [
             name
-            for shard, counts in enumerate(self.survey.shards)
-            for name in batch_names(shard, medium, counts.get(medium, 0))
+            for shard in (range(len(counts)) if shards is None else shards)
+            for name in batch_names(shard, medium, counts[shard].get(medium, 0))
         ]
 
     def batch(self, medium: Medium, name: str) -> list[tuple[int, int, MediaObject, Item]]:

@@ -67,37 +67,60 @@ def write_batch(
 
 
 def read_parts(
-    collection: Collection, medium: Medium, *, outlines: bool = False
+    collection: Collection, medium: Medium, near: Slots | None = None, *, outlines: bool = False
 ) -> Iterator[Parts]:
-    """Batch by batch, without empty ones. An outline serves pooling, and is no place to show."""
-    for columns in _columns(collection, medium, [each.name for each in fields(Parts)], outlines):
+    """Batch by batch, without empty ones; with `near`, only from the shards of those slots.
+
+    An outline serves pooling, and is no place to show.
+    """
+    names = [each.name for each in fields(Parts)]
+    for columns in _columns(collection, medium, names, near, outlines):
         if len((parts := Parts(*columns)).slots):
             yield parts
 
 
-def part_slots(collection: Collection, medium: Medium) -> Slots:
+def part_slots(collection: Collection, medium: Medium, among: Slots | None = None) -> Slots:
     """The object of each part, without reading the vectors."""
-    found = (slots for (slots,) in _columns(collection, medium, ["slots"], outlines=False))
-    return np.concatenate([np.empty(0, np.int64), *found])
+    found = (slots for (slots,) in _columns(collection, medium, ["slots"], among))
+    slots = np.concatenate([np.empty(0, np.int64), *found])
+    return slots if among is None else slots[np.isin(slots, among)]
 
 
-def slots_with(collection: Collection, medium: Medium) -> Slots:
+def slots_with(collection: Collection, medium: Medium, among: Slots | None = None) -> Slots:
     """The objects that have features of this medium, rising."""
-    return np.unique(part_slots(collection, medium))
+    return np.unique(part_slots(collection, medium, among))
 
 
-def usable_items(collection: Collection, medium: Medium) -> Ints:
-    """By slot, how many of the object's items have features."""
-    counts = np.zeros(collection.first_slots[-1], np.int64)
-    for columns in _columns(collection, medium, ["slots", "positions"], outlines=False):
-        np.add.at(counts, np.unique(np.stack(columns), axis=1)[0], 1)
-    return counts
+def slots_besides(collection: Collection, slots: Slots) -> Slots:
+    """All of the collection's others, rising."""
+    return np.delete(np.arange(collection.first_slots[-1]), slots)
+
+
+def item_owners(collection: Collection, medium: Medium, among: Slots) -> Slots:
+    """(2, items): the slot and position of each of these objects' items that has features."""
+    columns = _columns(collection, medium, ["slots", "positions"], among)
+    found = (np.unique(slots << 32 | positions) for slots, positions in columns)
+    owners = np.concatenate([np.empty(0, np.int64), *found])
+    return np.stack(np.divmod(owners[np.isin(owners >> 32, among)], 2**32))
+
+
+def usable_items(collection: Collection, medium: Medium, among: Slots) -> Ints:
+    """By slot, how many items of these objects have features."""
+    slots, _ = item_owners(collection, medium, among)
+    return np.bincount(slots, minlength=collection.first_slots[-1])
 
 
 def _columns(
-    collection: Collection, medium: Medium, names: list[str], outlines: bool
+    collection: Collection,
+    medium: Medium,
+    names: list[str],
+    near: Slots | None,
+    outlines: bool = False,
 ) -> Iterator[list[np.ndarray]]:
-    for batch in collection.batches(medium):
+    shards = None
+    if near is not None:
+        shards = np.flatnonzero(np.diff(np.searchsorted(np.sort(near), collection.first_slots)))
+    for batch in collection.batches(medium, None if shards is None else shards.tolist()):
         with (
             collection.store.open(f"features/{medium}/{batch}.npz") as file,
             np.load(file) as stored,
@@ -111,7 +134,7 @@ def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> 
     """(len(slots), width): each object's parts averaged by their length; NaN where it has none."""
     sums = disk_array(len(slots), width)
     lengths = np.zeros(len(slots))
-    for parts in read_parts(collection, medium, outlines=True):
+    for parts in read_parts(collection, medium, slots, outlines=True):
         owners, starts = np.unique(parts.slots, return_index=True)
         rows = np.searchsorted(slots, owners).clip(max=len(slots) - 1)
         wanted = slots[rows] == owners
@@ -125,8 +148,13 @@ def pooled(collection: Collection, medium: Medium, slots: Slots, width: int) -> 
 
 def pool_by_length(vectors: Floats, spans: Floats) -> Floats:
     """The same for the parts of one item or object."""
-    sums, lengths = _sums_by_length(vectors, spans, [0], 1)
-    return np.asarray(sums[0] / lengths[0])
+    return np.asarray(pool_runs(vectors, spans, [0])[0])
+
+
+def pool_runs(vectors: Floats, spans: Floats, starts: Ints | list[int]) -> Floats:
+    """The same for each run of parts, from one of `starts` to the next."""
+    sums, lengths = _sums_by_length(vectors, spans, starts, 1)
+    return np.asarray(sums / lengths[:, None])
 
 
 def _sums_by_length(
@@ -134,6 +162,8 @@ def _sums_by_length(
 ) -> tuple[Floats, Floats]:
     """A picture, which has no length, counts as 1."""
     lengths = np.maximum(spans[:, 1] - spans[:, 0], np.float32(1)) * emphases
+    if len(starts) == len(vectors):  # each is alone, and `reduceat` is slow for many runs
+        return vectors * lengths[:, None], lengths
     return np.add.reduceat(vectors * lengths[:, None], starts), np.add.reduceat(lengths, starts)
 
 

@@ -31,6 +31,7 @@ POINTS = "points"
 LAYOUT = "layout.npz"
 CLIP_FOLDER = "clips"
 SIGNATURES = "signatures"  # of the recordings that were compared
+COPIES = "copies"  # for each medium, what the search for copies has seen
 INDEX = "search"
 
 TOP_LEVEL = {RUN, CLUSTERS, HIERARCHY, ASSIGNMENTS, SKIPPED, REPORT, *MEMBERSHIP_FILES, DATA, USER}

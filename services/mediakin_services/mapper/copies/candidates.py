@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mediakin.numeric.blocks import (
-    BLOCK_ROWS,
     Floats,
     Ints,
+    Mask,
     exact_directions,
     in_blocks,
     serial_blas,
@@ -18,12 +18,17 @@ CANDIDATES = 3  # the original is the nearest for 92% of copies or more, and amo
 LEAF = 1024
 # Each tree parts some copies from their originals, and seldom the same ones as another.
 TREES = 8
+_COSINES_AT_ONCE = 2**18  # which fit in the processor's cache
+_FEWEST_ROWS = 16  # in a product, or reading the other side would take all of its time
 
 
 class Pairs(NamedTuple):
     later: Ints
     earlier: Ints
     scores: Floats
+
+    def where(self, kept: Mask) -> "Pairs":
+        return Pairs(self.later[kept], self.earlier[kept], self.scores[kept])
 
 
 def best_pairs(found: list[Pairs], most: int = CANDIDATES) -> Pairs:
@@ -36,22 +41,22 @@ def best_pairs(found: list[Pairs], most: int = CANDIDATES) -> Pairs:
     return Pairs(later[order], earlier[order], scores[order])
 
 
-def nearest_earlier(vectors: Floats, least: float) -> Pairs:
-    """Each vector's nearest earlier ones with a cosine of `least` or more.
+def nearest_earlier(vectors: Floats, least: float, pending: Mask | None = None) -> Pairs:
+    """For the pending vectors, or all, the nearest earlier ones with a cosine of `least` or more.
 
-    A large collection is searched within the leaves of random projection trees.
+    For very many, the search stays within the leaves of random projection trees.
     """
     vectors, rng = exact_directions(vectors), np.random.default_rng(0)
     rows = np.arange(len(vectors))
+    asking = np.ones(len(rows), bool) if pending is None else pending
     with serial_blas():
-        if len(rows) <= TREES * LEAF:
-            return best_pairs(list(_compare_all(vectors, rows, least)))
+        if np.count_nonzero(asking) <= TREES * LEAF:
+            return best_pairs(list(_compare(vectors, rows, asking, least)))
         best = best_pairs([])
         for _ in range(TREES):
             leaves = _leaves(vectors, rows, rng)
-            best = best_pairs(
-                [best, *(p for it in leaves for p in _compare_all(vectors, it, least))]
-            )
+            found = (p for it in leaves for p in _compare(vectors[it], it, asking[it], least))
+            best = best_pairs([best, *found])
     return best
 
 
@@ -66,16 +71,19 @@ def _leaves(vectors: Floats, rows: Ints, rng: np.random.Generator) -> Iterator[I
         yield from _leaves(vectors, half, rng)
 
 
-def _compare_all(vectors: Floats, rows: Ints, least: float) -> Iterator[Pairs]:
-    own, step = vectors[rows], BLOCK_ROWS // 4
-    for start in range(0, len(rows), step):
-        cosines = own[start : start + step] @ own[: start + step].T
-        later = np.arange(len(cosines))
-        cosines[:, start:][later[:, None] <= later] = -np.inf
+def _compare(vectors: Floats, rows: Ints, asking: Mask, least: float) -> Iterator[Pairs]:
+    """Each vector that is `asking` with all before it. `rows` are their numbers."""
+    places, step = np.flatnonzero(asking), max(_FEWEST_ROWS, _COSINES_AT_ONCE // max(len(rows), 1))
+    for start in range(0, len(places), step):
+        later = places[start : start + step]
+        first, end = later[0], later[-1] + 1
+        cosines = vectors[later] @ vectors[:end].T
+        cosines[:, first:][later[:, None] <= np.arange(first, end)] = -np.inf
+        each = np.arange(len(later))
         for _ in range(CANDIDATES):
             earlier = cosines.argmax(axis=1)
-            scores = cosines[later, earlier]
+            scores = cosines[each, earlier]
             if not (near := scores >= least).any():
                 break
-            yield Pairs(rows[start + later[near]], rows[earlier[near]], scores[near])
-            cosines[later, earlier] = -np.inf
+            yield Pairs(rows[later], rows[earlier], scores).where(near)
+            cosines[each, earlier] = -np.inf

@@ -2,38 +2,114 @@
 
 import tempfile
 from array import array
+from collections.abc import Callable
+from itertools import count
 from threading import Lock
+
+import numpy as np
+
+from mediakin.collection.features import Slots
+from mediakin.numeric.blocks import Ints, in_blocks
+from mediakin_services.mapper.copies.matching import Matches
+from mediakin_services.mapper.copies.searched import DIGEST_CHARACTERS, Searched, first_uses
+
+# Takes a use: its object's slot, its digest, the content, and its item's position.
+Add = Callable[[int, str, bytes, int], None]
+# Passes on each use by these objects. False if one of them has only a vector to compare.
+Gather = Callable[[Slots, Add], bool]
+_UNREAD = -1
+_SKETCHED_AT_ONCE = 128
 
 
 class DistinctContents:
-    """Numbered in the order in which they first occur. Exact copies are one content."""
+    """Numbered in the order in which they first occur. Exact copies are one content.
 
-    def __init__(self) -> None:
+    They begin with those of an `earlier` search, which `gather` reads again only when needed.
+    """
+
+    def __init__(self, earlier: Searched | None = None, gather: Gather | None = None) -> None:
+        self._earlier = earlier = earlier or Searched.nothing()
+        self._gather = gather
         self._file = tempfile.TemporaryFile()  # noqa: SIM115  so that memory is no bound
+        self._size = 0
         self._lock = Lock()
-        self.clear()
+        self._numbers: dict[bytes, int] = dict(zip(earlier.digests.tolist(), count()))
+        self._uses = array("q")  # of the new objects: slot, position and number in turn
+        self._extents = array("q", [_UNREAD]) * (2 * len(self))  # offset and length in turn
+        self._sketches = earlier.sketches
 
-    def clear(self) -> None:
-        self.numbers: dict[str, int] = {}  # by digest
-        # For each use, in the order of the objects: the object's row, and the content's number.
-        self.rows, self.used = array("q"), array("q")
-        self._ends = array("q", [self._file.tell()])
-
-    def add(self, row: int, digest: str, content: bytes) -> None:
-        if digest not in self.numbers:
-            self.numbers[digest] = len(self)
-            self._ends.append(self._ends[-1] + self._file.write(content))
-        self.rows.append(row)
-        self.used.append(self.numbers[digest])
+    def add(self, slot: int, digest: str, content: bytes, position: int = 0) -> None:
+        key = _key(digest)
+        if key not in self._numbers:
+            self._numbers[key] = len(self)
+            self._extents += self._write(content)
+        self._uses.extend((slot, position, self._numbers[key]))
 
     def __len__(self) -> int:
-        return len(self._ends) - 1
+        return len(self._numbers)
+
+    @property
+    def uses(self) -> Ints:
+        """(3, uses): as `slots`, `positions` and `used` of `Searched`."""
+        earlier = self._earlier.slots, self._earlier.positions, self._earlier.used
+        return np.hstack([earlier, np.array(self._uses).reshape(-1, 3).T])
+
+    @property
+    def digests(self) -> np.ndarray:
+        return np.array(list(self._numbers), "S")
+
+    @property
+    def known(self) -> Matches:
+        """The earlier search's matches, with the new contents pending."""
+        known = Matches.pending(len(self))
+        for column, earlier in zip(known, self._earlier.matches, strict=True):
+            column[: len(earlier)] = earlier
+        return known
+
+    def sketches(self, sketch: Callable[[list[bytes]], np.ndarray]) -> np.ndarray:
+        """A row for each content. `sketch` is asked only for those that have none yet."""
+        new = range(len(self._sketches), len(self))
+        if new:
+            made = in_blocks(
+                lambda rows: sketch([self[it] for it in new[rows]]), len(new), _SKETCHED_AT_ONCE
+            )
+            self._sketches = np.concatenate([self._sketches, made]) if new.start else made
+        return self._sketches
+
+    def load(self, *numbers: Ints) -> None:
+        """Read those of these contents that only the earlier search has seen."""
+        wanted = np.concatenate(numbers)
+        unread = wanted[np.array(self._extents)[2 * wanted] == _UNREAD]
+        if len(unread) and self._gather:
+            self._file.seek(self._size)
+            firsts = first_uses(self._earlier.used)[unread]
+            self._gather(np.unique(self._earlier.slots[firsts]), self._fill)
 
     def __getitem__(self, number: int) -> bytes:
-        """Only once all have been added."""
+        """A new or loaded one."""
         with self._lock:
-            self._file.seek(self._ends[number])
-            return self._file.read(self._ends[number + 1] - self._ends[number])
+            self._file.seek(self._extents[2 * number])
+            return self._file.read(self._extents[2 * number + 1])
+
+    def searched(self, last_slot: int, matches: Matches) -> Searched:
+        sketches = self._sketches if self._sketches.size else np.empty((len(self), 0))
+        slots, positions, used = self.uses
+        basis = self._earlier.basis
+        return Searched(basis, last_slot, slots, positions, used, self.digests, sketches, matches)
 
     def close(self) -> None:
         self._file.close()
+
+    def _fill(self, _slot: int, digest: str, content: bytes, _position: int) -> None:
+        at = 2 * self._numbers[_key(digest)]
+        if self._extents[at] == _UNREAD:
+            self._extents[at : at + 2] = self._write(content)
+
+    def _write(self, content: bytes) -> "array[int]":
+        """At the file's end, where `load` returns after any reading."""
+        self._size += self._file.write(content)
+        return array("q", [self._size - len(content), len(content)])
+
+
+def _key(digest: str) -> bytes:
+    return digest[:DIGEST_CHARACTERS].encode()

@@ -1,10 +1,7 @@
-"""Reading from a collection what is compared. A row is a position in the `slots` that are given."""
+"""Reading from a collection what is compared."""
 
 import hashlib
 import sys
-from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 
 import msgspec
 import numpy as np
@@ -14,69 +11,66 @@ from mediakin.collection.features import (
     Features,
     Slots,
     disk_array,
-    pool_by_length,
+    item_owners,
+    pool_runs,
     read_parts,
-    usable_items,
 )
 from mediakin.collection.thumbnails import objects_with_thumbnails
 from mediakin.medium import Medium
-from mediakin.numeric.blocks import Floats
-from mediakin_services.mapper.copies.contents import DistinctContents
+from mediakin_services.mapper.copies.contents import Add, DistinctContents
+from mediakin_services.mapper.copies.searched import first_uses
 from mediakin_services.mapper.copies.texts import normalised
 
 
-def add_texts(collection: Collection, slots: Slots, contents: DistinctContents) -> bool:
+def add_texts(collection: Collection, slots: Slots, add: Add) -> bool:
     """All of an object's texts as one. False if some object has a vector in their place."""
-    for row, member in enumerate(collection.objects(slots.tolist())):
+    wanted = slots.tolist()
+    for slot, member in zip(wanted, collection.objects(wanted), strict=True):
         texts = [item for item in member.items if item.medium == "text" and item.text]
         if not texts:
             return False
         # A re-encoded recording is heard a little differently, and is compared by its sound.
         if own := [it.text for it in texts if it.emphasis == 1 and not it.is_transcript]:
             text = normalised("\n".join(own))
-            contents.add(row, hashlib.sha256(text).hexdigest(), text)
+            add(slot, hashlib.sha256(text).hexdigest(), text, 0)
     return True
 
 
-def add_thumbnails(collection: Collection, slots: Slots, contents: DistinctContents) -> bool:
+def add_thumbnails(collection: Collection, slots: Slots, add: Add) -> bool:
     """Less the pictures that a site's pages share. False if some object has only a vector."""
-    stored = objects_with_thumbnails(collection, slots.tolist(), sys.maxsize)
-    for row, (member, thumbnails) in enumerate(stored):
-        items = [(member.items[position], jpeg) for position, jpeg in thumbnails.items() if jpeg]
-        if not (pictures := [(item, jpeg) for item, jpeg in items if item.medium == "image"]):
+    wanted = slots.tolist()
+    stored = objects_with_thumbnails(collection, wanted, sys.maxsize)
+    for slot, (member, thumbnails) in zip(wanted, stored, strict=True):
+        items = member.items
+        pictures = [at for at, jpeg in thumbnails.items() if jpeg and items[at].medium == "image"]
+        if not pictures:
             return False
-        for item, jpeg in pictures:
-            if not item.incidental:
-                contents.add(row, item.digest, jpeg)
+        for at in pictures:
+            if not items[at].incidental:
+                add(slot, items[at].digest, thumbnails[at], at)
     return True
 
 
-def add_items(
-    collection: Collection, medium: Medium, slots: Slots, contents: DistinctContents, width: int
+def add_items(collection: Collection, medium: Medium, slots: Slots, add: Add) -> bool:
+    """Each `Item` that has features, as MessagePack."""
+    owners = item_owners(collection, medium, slots)
+    members = collection.objects(owners[0].tolist())
+    for slot, position, member in zip(*owners.tolist(), members, strict=True):
+        item = member.items[position]
+        add(slot, item.digest, msgspec.msgpack.encode(item), position)
+    return True
+
+
+def item_features(
+    collection: Collection, medium: Medium, contents: DistinctContents, width: int
 ) -> Features:
-    """Each `Item` that has features, as MessagePack. Returns those features, by content."""
-    features = disk_array(int(usable_items(collection, medium)[slots].sum()), width)
-    pooled = _item_features(collection, medium, slots)
-    members = enumerate(collection.objects(slots.tolist()))
-    for (row, member), (_, own) in zip(members, groupby(pooled, itemgetter(0)), strict=True):
-        for _, position, vector in own:
-            item = member.items[position]
-            contents.add(row, item.digest, msgspec.msgpack.encode(item))
-            features[contents.used[-1]] = vector
-    return features[: len(contents)]
-
-
-def _item_features(
-    collection: Collection, medium: Medium, slots: Slots
-) -> Iterator[tuple[int, int, Floats]]:
-    """Each after its item's slot and position."""
-    wanted = set(slots.tolist())
+    """A row for each content."""
+    slots, positions, used = contents.uses
+    owners = (slots << 32 | positions)[first_uses(used)]  # which rise
+    features = disk_array(len(owners), width)
     for parts in read_parts(collection, medium):
-        owners = np.stack([parts.slots, parts.positions], axis=1)
-        owners, starts = np.unique(owners, return_index=True, axis=0)
-        items = zip(
-            np.split(parts.vectors, starts[1:]), np.split(parts.spans, starts[1:]), strict=True
-        )
-        for (slot, position), own in zip(owners.tolist(), items, strict=True):
-            if slot in wanted:
-                yield slot, position, pool_by_length(*own)
+        own, starts = np.unique(parts.slots << 32 | parts.positions, return_index=True)
+        rows = np.searchsorted(owners, own).clip(max=len(owners) - 1)
+        wanted = owners[rows] == own
+        features[rows[wanted]] = pool_runs(parts.vectors, parts.spans, starts)[wanted]
+    return features

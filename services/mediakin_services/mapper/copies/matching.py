@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.blocks import Floats, Ints, Mask
 from mediakin.numeric.neighbours import connected
 from mediakin.result.model import ABSENT, MediumCopies
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
@@ -19,25 +19,29 @@ class Matches(NamedTuple):
     """For each content."""
 
     originals: Ints  # the earlier one that it copies, or itself
-    similarities: Floats
+    similarities: Floats  # NaN while it is pending: yet to be matched
     groups: Ints  # the first of all that such links join it to
 
     @classmethod
-    def none(cls) -> "Matches":
-        return cls(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, np.int64))
+    def pending(cls, count: int) -> "Matches":
+        return cls(np.arange(count), np.full(count, np.nan, np.float32), np.arange(count))
+
+    @property
+    def is_pending(self) -> Mask:
+        return np.isnan(self.similarities)
 
 
-def match(count: int, candidates: Pairs, compare: Compare) -> Matches:
-    """Each gets its best match, or the first of its group if that matches about as well."""
-    numbers = np.arange(count)
-    originals, similarities = numbers.copy(), np.ones(count, np.float32)
+def match(known: Matches, candidates: Pairs, compare: Compare) -> Matches:
+    """Each pending one gets its best match, or the first of its group if that is about as good."""
+    numbers = np.arange(count := len(known.originals))
+    originals, similarities = known.originals.copy(), np.nan_to_num(known.similarities, nan=1)
     later, earlier, _ = candidates
     if len(later):
         later, earlier, found = best_pairs([Pairs(later, earlier, compare(later, earlier))], 1)
         originals[later[found > 0]] = earlier[found > 0]
         similarities[later[found > 0]] = found[found > 0]
     groups = connected(count, numbers, originals)
-    if len(later := np.flatnonzero(originals != groups)):
+    if len(later := np.flatnonzero((originals != groups) & known.is_pending)):
         found = compare(later, groups[later])
         as_good = found >= similarities[later] - ABOUT_AS_WELL
         originals[later[as_good]] = groups[later[as_good]]

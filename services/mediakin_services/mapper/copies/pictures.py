@@ -1,7 +1,7 @@
 """Copies among pictures, from their thumbnails, and so the same under every encoder."""
 
 import io
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -23,7 +23,7 @@ BLOCK = 16  # pairs, whose pixels then fit in the processor's cache
 
 
 def match_pictures(thumbnails: DistinctContents) -> Matches:
-    sketches = in_blocks(partial(_sketches, thumbnails), len(thumbnails), 128)
+    sketches, known = thumbnails.sketches(_sketches), thumbnails.known
     pixels = lru_cache(2048)(lambda number: decode(thumbnails[number]))
 
     def compare(later: Ints, earlier: Ints) -> Floats:
@@ -31,9 +31,10 @@ def match_pictures(thumbnails: DistinctContents) -> Matches:
             sides = (np.array([*map(pixels, side[pairs].tolist())]) for side in (later, earlier))
             return picture_similarity(*sides)
 
+        thumbnails.load(later, earlier)
         return in_blocks(block, len(later), BLOCK)
 
-    return match(len(thumbnails), nearest_earlier(sketches, LEAST_COSINE), compare)
+    return match(known, nearest_earlier(sketches, LEAST_COSINE, known.is_pending), compare)
 
 
 def picture_similarity(ours: Pixels, theirs: Pixels) -> Floats:
@@ -47,9 +48,8 @@ def decode(jpeg: bytes, mode: str = "RGB", side: int = SIDE) -> Pixels:
     return np.asarray(picture.convert(mode).resize((side, side), Image.Resampling.BILINEAR))
 
 
-def _sketches(thumbnails: DistinctContents, numbers: slice) -> Floats:
+def _sketches(jpegs: list[bytes]) -> Floats:
     """The low frequencies of each picture's middle. A flat picture's are 0, and near no other."""
-    jpegs = (thumbnails[number] for number in range(numbers.start, numbers.stop))
     greys = np.array([decode(jpeg, "L", SKETCH_SIDE) for jpeg in jpegs], np.float32)
     greys -= greys[:, :1, :1].copy()  # so that a flat picture leaves no rounding error
     angles = np.pi * (np.arange(SKETCH_SIDE, dtype=np.float32) + 0.5) / SKETCH_SIDE

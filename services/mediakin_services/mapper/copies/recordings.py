@@ -28,28 +28,29 @@ LEAST_COSINE = 0.7  # of centred features: re-encoding took none below 0.79
 def match_recordings(task: Task, items: DistinctContents, vectors: VectorMatcher) -> Matches:
     """`items` holds each `Item` as MessagePack, and `vectors` has a row for each."""
     # The centre of a few recordings may lie between an original and its copy.
-    candidates = vectors.candidates(LEAST_COSINE if len(items) > HANDFUL else -2)
+    least, known = LEAST_COSINE if len(items) > HANDFUL else -2, items.known
     # The result keeps signatures, since by the next addition the files may have gone.
     store = task.job.collection.store / SIGNATURES
-    keys = _store_signatures(task, store, items, np.union1d(candidates.later, candidates.earlier))
-    signature = lru_cache(16)(
-        lambda at: msgspec.msgpack.decode(store.read(keys[at]), type=Signature)
-    )
 
     def compare(later: Ints, earlier: Ints) -> Floats:
+        keys = _store_signatures(task, store, items, np.union1d(later, earlier))
+        signature = lru_cache(16)(
+            lambda at: msgspec.msgpack.decode(store.read(keys[at]), type=Signature)
+        )
         found = vectors.compare(later, earlier)
         for at, pair in enumerate(zip(later.tolist(), earlier.tolist(), strict=True)):
             if all(number in keys for number in pair):
                 found[at] = signature_similarity(*map(signature, pair))
         return found
 
-    return match(len(items), candidates, compare)
+    return match(known, vectors.candidates(least, known.is_pending), compare)
 
 
 def _store_signatures(
     task: Task, store: Store, items: DistinctContents, wanted: Ints
 ) -> dict[int, str]:
     """The keys of those that could be had, by number."""
+    items.load(wanted)
     by_number = {at: msgspec.msgpack.decode(items[at], type=Item) for at in wanted.tolist()}
     keys = {number: f"{item.digest}.{item.medium}" for number, item in by_number.items()}
     stored = set(store.keys())

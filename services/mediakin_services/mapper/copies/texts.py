@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.numeric.blocks import Floats, Ints, in_blocks
+from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
 from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.matching import Matches, match
@@ -40,23 +40,24 @@ def normalised(text: str) -> bytes:
 
 def match_texts(texts: DistinctContents) -> Matches:
     """`texts` are `normalised`."""
-    minima = in_blocks(partial(_min_hashes, texts), len(texts), 128)
+    minima, known = texts.sketches(_min_hashes), texts.known
     shingles = lru_cache(256)(lambda number: _distinct(_shingles([texts[number]])[0]))
-    weights = _weights(texts)
+    weights = cache(partial(_weights, texts))  # unless no text has a candidate
 
     def similarity(later: int, earlier: int) -> float:
         """Dice's coefficient, with weights."""
         ours, theirs = shingles(later), shingles(earlier)
         shared = np.intersect1d(ours, theirs, assume_unique=True)
-        both, own, other = (weights[_cells(each)].sum() for each in (shared, ours, theirs))
+        both, own, other = (weights()[_cells(each)].sum() for each in (shared, ours, theirs))
         dice = float(2 * both / (own + other))
         least = max(LEAST_IF_SHORT, 1 - SHINGLES_OF_A_WORD / len(theirs))
         return dice if dice >= min(least, LEAST_SIMILARITY) else 0
 
     def compare(later: Ints, earlier: Ints) -> Floats:
+        texts.load(later, earlier)
         return np.array([*map(similarity, later.tolist(), earlier.tolist())])
 
-    return match(len(texts), _candidates(minima), compare)
+    return match(known, _candidates(minima, known.is_pending), compare)
 
 
 def _shingles(texts: list[bytes]) -> tuple[Hashes, Ints]:
@@ -77,23 +78,23 @@ def _distinct(hashes: Hashes) -> Hashes:
     return np.compress(np.append(True, hashes[1:] != hashes[:-1]), hashes)
 
 
-def _min_hashes(texts: DistinctContents, numbers: slice) -> NDArray[np.uint16]:
-    hashes, starts = _shingles([texts[number] for number in range(numbers.start, numbers.stop)])
+def _min_hashes(texts: list[bytes]) -> NDArray[np.uint16]:
+    hashes, starts = _shingles(texts)
     minima = np.stack([np.minimum.reduceat(hashes * it, starts) for it in _FACTORS], axis=1)
     return minima.astype(np.uint16)  # the high bits of a minimum are mostly 0
 
 
-def _candidates(minima: NDArray[np.uint16]) -> Pairs:
-    """Of the texts that agree in a band, each meets only the first and the one before it."""
+def _candidates(minima: NDArray[np.uint16], pending: Mask) -> Pairs:
+    """Of the texts that agree in a band, each pending one meets the first and the one before it."""
     best = best_pairs([])
     for keys in minima.view(np.uint64).T:
-        order = np.argsort(keys, kind="stable")
+        rows = np.flatnonzero(pending if pending.all() else np.isin(keys, keys[pending]))
+        order = rows[np.argsort(keys[rows], kind="stable")]
         firsts = np.searchsorted(keys[order], keys[order])
-        places = np.flatnonzero(firsts < np.arange(len(order)))
+        places = np.flatnonzero((firsts < np.arange(len(order))) & pending[order])
         later, earlier = np.tile(order[places], 2), order[np.append(firsts[places], places - 1)]
         scores = in_blocks(partial(_agreement, minima, later, earlier), len(later), 2**16)
-        near = scores >= LEAST_AGREEMENT
-        best = best_pairs([best, Pairs(later[near], earlier[near], scores[near])])
+        best = best_pairs([best, Pairs(later, earlier, scores).where(scores >= LEAST_AGREEMENT)])
     return best
 
 
@@ -105,8 +106,9 @@ def _agreement(minima: NDArray[np.uint16], later: Ints, earlier: Ints, pairs: sl
 def _weights(texts: DistinctContents) -> Floats:
     """By a shingle's cell. Two listings that share only their shop's phrases are no copies."""
     counts, left = np.zeros(2**_TABLE_BITS, np.uint16), SAMPLE_BYTES
-    for digest in sorted(texts.numbers)[:4000]:  # a sample that no order of the rows changes
-        text = texts[texts.numbers[digest]]
+    texts.load(sample := np.argsort(texts.digests)[:4000])  # which no order of the rows changes
+    for number in sample.tolist():
+        text = texts[number]
         counts[_cells(_shingles([text])[0])] += 1
         if (left := left - len(text)) < 0:
             break

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mediakin.numeric.blocks import Floats, Ints, in_blocks, normalise
+from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks, normalise
 from mediakin.numeric.components import fit_scaling
 from mediakin.numeric.duplicates import SAME, SCALING_SAMPLE
 from mediakin_services.mapper.copies.candidates import Pairs, nearest_earlier
@@ -16,14 +16,15 @@ class VectorMatcher:
         self._features = features
         self._scaling = fit_scaling(features[:: -(-len(features) // SCALING_SAMPLE)], standardise)
 
-    def matches(self) -> Matches:
-        return match(len(self._features), self.candidates(SAME - 0.02), self.compare)
+    def matches(self, known: Matches | None = None) -> Matches:
+        known = known or Matches.pending(len(self._features))
+        return match(known, self.candidates(SAME - 0.02, known.is_pending), self.compare)
 
-    def candidates(self, least: float) -> Pairs:
+    def candidates(self, least: float, pending: Mask) -> Pairs:
         count, width = self._features.shape
         axes = np.random.default_rng(0).standard_normal((width, DIMENSIONS), np.float32)
         sketches = in_blocks(lambda rows: self._scaling(self._features[rows]) @ axes, count)
-        return nearest_earlier(sketches, least)
+        return nearest_earlier(sketches, least, pending)
 
     def compare(self, later: Ints, earlier: Ints) -> Floats:
         def block(pairs: slice) -> Floats:
