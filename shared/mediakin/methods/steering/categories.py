@@ -14,7 +14,7 @@ from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import PinnedBoundaries, Pins, SteeredPartition
 from mediakin.methods.steering.priors import NameMatches, Priors
-from mediakin.methods.steering.spreading import PRIOR_SHARE, share_of_names, spread
+from mediakin.methods.steering.spreading import spread
 from mediakin.numeric.blocks import Floats, Ints, Mask, exact_directions, normalise, serial_blas
 from mediakin.numeric.duplicates import HANDFUL
 from mediakin.numeric.kmeans import by_falling_size
@@ -81,8 +81,7 @@ def _categorise(
         prior, start = priors.scores, priors.smooth(priors.scores)
         if not guidance.only and (k is None or k > matched):
             prior, start = priors.beside_clusters(clusters())
-        trust = PRIOR_SHARE if len(priors.examples) else share_of_names(*prior.shape)
-        shares = spread(points, prior, start, priors.examples, priors.smooth, trust)
+        shares = spread(points, prior, start, priors.examples, priors.smooth)
         if len(points) > HANDFUL:
             sizes = np.bincount(shares.argmax(axis=1), minlength=shares.shape[1])
             shares[:, matched + np.flatnonzero(sizes[matched:] < FEWEST_FREE)] = -1

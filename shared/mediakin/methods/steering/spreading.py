@@ -16,13 +16,10 @@ MEMBERS_PER_NEIGHBOUR = 4  # and likewise where the mean class is small
 STEPS, NEIGHBOURS_SHARE = 2, 0.8
 ROUNDS = 5
 SHARPNESS = 4  # per standard deviation of the scores
-PRIOR_SHARE, MOST_PRIOR_SHARE = 0.4, 0.7  # beside the likeness to a class's centre
-EVEN_AT = 50  # points in the mean class, at which the two count the same
+PRIOR_SHARE = 0.4  # beside the likeness to a class's centre
 COSINE_SPREAD = 0.15  # of the cosines with the centres, which this brings to the priors' scale
 OWN_SHARE = 0.3  # of a point's scores is kept from smoothing, which blurs small classes
-SIZE_WEIGHT = (
-    0.25  # of a class's log size. At 0, small classes nibble at large ones; at 1, they starve
-)
+SIZE_WEIGHT = 0.25  # of a class's log size: at 0, small classes take from large ones
 
 
 class Smoother:
@@ -89,11 +86,6 @@ def spread(
             scores = OWN_SHARE * scores + (1 - OWN_SHARE) * smooth(scores)
         shares = shares_of(SHARPNESS * scores + SIZE_WEIGHT * np.log(shares.sum(axis=0) + 1))
     return shares
-
-
-def share_of_names(points: int, k: int) -> float:
-    """The centre of a few points is less sure, so in small classes the names count for more."""
-    return float(np.clip(EVEN_AT / (EVEN_AT + points / k), PRIOR_SHARE, MOST_PRIOR_SHARE))
 
 
 def scaled(scores: Floats) -> Floats:
