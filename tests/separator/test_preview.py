@@ -45,6 +45,12 @@ def test_a_misspelt_column_is_not_ignored_in_silence(tmp_path):
         ingest(tmp_path, table, ignored_columns=("Descripton",))
 
 
+def test_an_addition_reads_its_own_headers_where_it_lacks_those_of_its_base():
+    options = Options(text_columns=("Notiz",))
+    preview = preview_table(io.BytesIO(b"text\nA comet\n"), "more.csv", options, adds=True)
+    assert preview.columns[0].use == "text"
+
+
 def test_what_only_the_cells_tell_counts_too():
     assert uses("caption,url\nA cat,https://example.org/1.jpg\n")["url"] == "image"
     assert uses("image,image_url\na.jpg,https://example.org/1.jpg\n")["image_url"] == "other"

@@ -4,49 +4,57 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from mediakin.pipeline.job import JobSpec
 from mediakin.protocol import JobStatus
-from mediakin_services.gateway.bodies import body_up_to, decoded
-from mediakin_services.gateway.context import Gateway, JobId
+from mediakin_services.gateway.bodies import decoded
+from mediakin_services.gateway.context import Context, Gateway, JobId
 from mediakin_services.gateway.job_request import (
-    MAX_REQUEST_MEGABYTES,
-    TOO_LARGE,
     checked_spec,
     request_schema,
 )
 from mediakin_services.gateway.schema import returns
-from mediakin_services.gateway.submit import accepted, submit_spec
+from mediakin_services.gateway.submit import start_job
+from mediakin_services.gateway.upload import json_or_form
 from mediakin_services.jobs.registry import WrongStateError
 
 router = APIRouter(prefix="/api/jobs/{job_id}", tags=["jobs"])
 
-Body = Annotated[bytearray, body_up_to(MAX_REQUEST_MEGABYTES, TOO_LARGE)]
-_CHANGES = {"application/json": {"schema": request_schema() | {"examples": [{"k": 12}]}}}
 
-
-@router.post(
-    "/rerun", openapi_extra={"requestBody": {"content": _CHANGES}}, **returns(JobStatus, 202)
-)
-def rerun(
+@router.post("/rerun", openapi_extra=json_or_form(request_schema()), **returns(JobStatus, 202))
+async def rerun(
+    request: Request,
     gateway: Gateway,
     job_id: JobId,
-    body: Body,
     idempotency_key: Annotated[str, Header(max_length=1000)] = "",
 ) -> Response:
     """Start a new job as this one was started, but for the fields given. Nothing is sent again."""
+    earlier = await run_in_threadpool(_request, gateway, job_id)
+
+    def read(content: bytes) -> JobSpec:
+        return checked_spec(earlier | decoded(bytearray(content), dict[str, Any]), gateway)
+
+    return await start_job(request, gateway, idempotency_key, read)
+
+
+def _request(gateway: Context, job_id: str) -> dict[str, Any]:
+    """The JSON that would start this job once more, without its name."""
     if gateway.registry.status(job_id).classifies:
         raise WrongStateError(f"Job {job_id} is a training. Start another from its result.")
-    changes = decoded(body, dict[str, Any]) if body else {}
-    asked = _request(gateway.registry.job(job_id).spec) | {"files_of": job_id} | changes
-    return accepted(gateway, submit_spec(gateway, checked_spec(asked, gateway), idempotency_key))
-
-
-def _request(spec: JobSpec) -> dict[str, Any]:
-    """The JSON that gives this spec, without its name."""
-    asked = asdict(spec.options) | {"sources": spec.sources, "labels": spec.labels}
+    spec = gateway.registry.job(job_id).spec
+    asked = asdict(spec.options) | {
+        "sources": spec.sources,
+        "labels": spec.labels,
+        "files_of": job_id,
+    }
     if addition := spec.addition:
+        if not gateway.registry.states.exists(addition.base_job):
+            raise WrongStateError(
+                "The job that this one added to has been deleted. For other options, add to this "
+                "one, and cluster everything again."
+            )
         for option in addition.inherited_columns:  # a manifest must have those that are given
             del asked[option]
         asked |= {"add_to": addition.base_job, "refit": addition.refit, "sync": addition.sync}

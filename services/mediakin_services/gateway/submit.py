@@ -1,7 +1,9 @@
 """Starting a job."""
 
 import hashlib
-from contextlib import closing
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, nullcontext
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -38,44 +40,39 @@ async def submit(
     idempotency_key: Annotated[str, Header(max_length=1000)] = "",
 ) -> Response:
     """Start a job from JSON, or from a form with files."""
+    return await start_job(request, gateway, idempotency_key, partial(read_spec, gateway=gateway))
+
+
+async def start_job(
+    request: Request, gateway: Context, key: str, read: Callable[[bytes], JobSpec]
+) -> Response:
+    """`read` is given the job's JSON."""
     if (boundary := form_boundary(request)) is not None:
-        status = await _submit_form(request, gateway, boundary, idempotency_key)
+        async with _reservation(gateway, key) as job_id:
+            uploads = gateway.registry.job(job_id).uploads
+            with closing(Upload(gateway, uploads, boundary, read)) as upload:
+                spec = await upload.receive(request)
+            status = await run_in_threadpool(_admit, gateway, spec, upload.digests, key, job_id)
     else:
         content = await read_body(request, MAX_REQUEST_MEGABYTES, TOO_LARGE)
-        spec = await run_in_threadpool(read_spec, bytes(content), gateway)
-        status = await run_in_threadpool(submit_spec, gateway, spec, idempotency_key)
-    return accepted(gateway, status)
-
-
-def accepted(gateway: Context, status: JobStatus) -> Response:
+        spec = await run_in_threadpool(read, bytes(content))
+        async with _reservation(gateway, key) if spec.files_of else nullcontext() as reserved:
+            status = await run_in_threadpool(_admit, gateway, spec, {}, key, reserved)
     gateway.backend.wake()
     return reply(status, 202, {"Location": f"/api/jobs/{status.id}"})
 
 
-def submit_spec(gateway: Context, spec: JobSpec, key: str) -> JobStatus:
-    """For a request that brings no files."""
-    if not spec.files_of:
-        return _admit(gateway, spec, {}, key, None)
-    job_id, status = _reserve(gateway, key), None
-    try:
-        status = _admit(gateway, spec, {}, key, job_id)
-        return status
-    finally:
-        if status is None or status.id != job_id:
-            gateway.registry.delete(job_id)
-
-
-async def _submit_form(request: Request, gateway: Context, boundary: bytes, key: str) -> JobStatus:
+@asynccontextmanager
+async def _reservation(gateway: Context, key: str) -> AsyncIterator[str]:
+    """An id for a job's files, which go again unless the job has started."""
     job_id = await run_in_threadpool(_reserve, gateway, key)
-    status = None
     try:
-        with closing(Upload(gateway, gateway.registry.job(job_id).uploads, boundary)) as upload:
-            spec = await upload.receive(request)
-        status = await run_in_threadpool(_admit, gateway, spec, upload.digests, key, job_id)
-        return status
-    finally:
-        if status is None or status.id != job_id:
-            await run_in_threadpool(gateway.registry.delete, job_id)
+        yield job_id
+    except BaseException:
+        await run_in_threadpool(gateway.registry.delete, job_id)
+        raise
+    if not await run_in_threadpool(gateway.registry.states.exists, job_id):  # its key had one
+        await run_in_threadpool(gateway.registry.delete, job_id)
 
 
 def _reserve(gateway: Context, key: str) -> str:

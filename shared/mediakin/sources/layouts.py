@@ -1,7 +1,8 @@
 """What a table's first rows show of it, beyond what its headers say."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -43,6 +44,22 @@ def read_objects(
             if medium := _medium_of(header, head, columns):
                 implied[f"{medium}_columns"] = (*implied.get(f"{medium}_columns", ()), header)
     return rows, replace(options, **implied)
+
+
+def without_absent(
+    content: BinaryIO, source: str, options: Options, names: Iterable[str]
+) -> Options:
+    """The options of these `names` keep only the columns that the table has."""
+    with closing(read_table(content, source, Columns(options).is_known)) as rows:
+        present = {header_key(name) for row in islice(rows, HEAD_ROWS) for name in row.cells}
+    narrowed: dict[str, Any] = {}
+    for option in names:
+        named = getattr(options, option)
+        if isinstance(named, tuple):
+            narrowed[option] = tuple(name for name in named if header_key(name) in present)
+        elif named and header_key(named) not in present:
+            narrowed[option] = None
+    return replace(options, **narrowed)
 
 
 def with_file_column(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:

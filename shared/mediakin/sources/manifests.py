@@ -4,11 +4,9 @@ import hashlib
 import logging
 import posixpath
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any, BinaryIO
+from itertools import chain
+from typing import BinaryIO
 
 import msgspec
 
@@ -20,15 +18,14 @@ from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
 from mediakin.sources.embedded import EmbeddedFiles
 from mediakin.sources.files import WORKBOOKS, extension, named_medium, stem
-from mediakin.sources.layouts import read_objects
+from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import Found, files_in, media_folders
 from mediakin.sources.texts import printable, sampled, text_item, with_whole
 from mediakin.sources.trees import Tree
-from mediakin.tables import Row, header_key, read_schema, read_table
+from mediakin.tables import Row, header_key, read_schema
 from mediakin.tables.cells import Embedded, Numbers
 from mediakin.tables.inference import BLANKS
-from mediakin.tables.rows import HEAD_ROWS
 from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import without_login
@@ -114,16 +111,7 @@ class Manifest:
         )
         if addition is None or not self._columns.required:
             return
-        with closing(read_table(content, self._source, self._columns.is_known)) as rows:
-            present = {header_key(name) for row in islice(rows, HEAD_ROWS) for name in row.cells}
-        narrowed: dict[str, Any] = {}
-        for option in addition.inherited_columns:
-            named = getattr(options, option)
-            if isinstance(named, tuple):
-                narrowed[option] = tuple(name for name in named if header_key(name) in present)
-            elif named and header_key(named) not in present:
-                narrowed[option] = None
-        self._options = replace(options, **narrowed)
+        self._options = without_absent(content, self._source, options, addition.inherited_columns)
         self._columns = Columns(self._options)
 
     def _list_row(self, row: Row, source: str, numbered_id: str, label: str) -> None:

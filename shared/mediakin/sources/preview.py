@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO, Literal
 
-from mediakin.options import Options
+from mediakin.options import COLUMN_OPTIONS, Options
 from mediakin.sources.columns import Columns, Role
-from mediakin.sources.layouts import read_objects
+from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.tables import header_key, read_schema
 from mediakin.tables.rows import HEAD_ROWS
 from mediakin.tables.schema import INDEX
@@ -43,7 +43,12 @@ class TablePreview:
     problems: list[str]
 
 
-def preview_table(content: BinaryIO, source: str, options: Options) -> TablePreview:
+def preview_table(
+    content: BinaryIO, source: str, options: Options, adds: bool = False
+) -> TablePreview:
+    """A table that `adds` to a result need not have the columns that were named for that."""
+    if adds:
+        options = without_absent(content, source, options, COLUMN_OPTIONS)
     schema = read_schema(content, source)
     rows, options = read_objects(content, source, schema, options)
     head = list(islice(rows, HEAD_ROWS))  # in JSON, a later row may bring another header

@@ -69,6 +69,7 @@ export interface MediumSummary {
 }
 
 export interface Loss {
+  cause: string;
   summary: string;
   warning: string | null;
 }

@@ -28,11 +28,11 @@ export function isUploaded(source) {
 
 /** @param {Job} job */
 export function jobTitle(job) {
-  return job.name || sourcesTitle(job);
+  return job.name || sourcesTitle(job.sources);
 }
 
-/** @param {Job} job */
-function sourcesTitle({ sources }) {
+/** @param {string[]} sources */
+export function sourcesTitle(sources) {
   const [first = "Refit"] = sources;
   const pathEnd = first
     .replace(/^upload:/, "")
@@ -57,7 +57,7 @@ export function jobFacts(job) {
   const [counts, options] = [job.counts, optionsOf(job)];
   const categories = options.categories.length;
   const facts = [
-    job.name && sourcesTitle(job),
+    job.name && sourcesTitle(job.sources),
     counts && `${counted(counts.objects, "object")} in ${counted(counts.clusters, "cluster")}`,
     counts?.added && `${number(counts.added)} new`,
     counts?.replaced && `${number(counts.replaced)} replaced`,
@@ -99,5 +99,5 @@ export function originNote(job, origin) {
   const added = job.sync ? "A sync of " : job.sources.length ? "Added to " : "A refit of ";
   const title = origin ? jobTitle(origin) : "an earlier job";
   const link = el("a", { href: jobAddress(id), dir: "auto" }, title);
-  return [job.add_to ? added : "Run again from ", origin === null ? "a deleted job" : link];
+  return [job.add_to ? added : "A rerun of ", origin === null ? "a deleted job" : link];
 }

@@ -16,6 +16,7 @@ export const DEFAULTS = {
   k: null,
   categories: [],
   only_categories: false,
+  no_categories: false,
   transcribe: true,
   read_scans: true,
   weights: {},
@@ -51,7 +52,10 @@ export class OptionFields {
   /** Those that differ from the initial ones, and are not disabled. */
   changed() {
     const enabled = [...this.#changes].filter(([control]) => !control.matches(":disabled"));
-    return Object.assign({}, ...enabled.map(([, change]) => change()));
+    const changed = Object.assign({}, ...enabled.map(([, change]) => change()));
+    // The form has no field with which to take that back.
+    const steers = changed.categories?.length || changed.only_categories;
+    return steers && this.#initial.no_categories ? { ...changed, no_categories: false } : changed;
   }
 
   /** What shapes the clusters. An addition changes it only by clustering everything again. */
@@ -100,7 +104,7 @@ export class OptionFields {
   reading() {
     const part = "A part of the address, one on each line; * is any text.";
     return [
-      field(LABELS.depth, this.#count("depth", "No limit", 0), "How many links from the start."),
+      field(LABELS.depth, this.#count("depth", "100", 0), "How many links from the start."),
       field(LABELS.include, this.#lines("include", "/blog/"), part),
       field(LABELS.exclude, this.#lines("exclude", "/archive/"), part),
       el(

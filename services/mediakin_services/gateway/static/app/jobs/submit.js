@@ -2,14 +2,14 @@
 
 import { api, Refusal } from "app/gateway/api.js";
 import { Unreachable } from "app/gateway/connection.js";
-import { isUploaded, isUrl, jobAddress } from "app/jobs/describing.js";
+import { isUploaded, isUrl, jobAddress, sourcesTitle } from "app/jobs/describing.js";
 import { DEFAULTS, linesOf, OptionFields, optionsOf } from "app/jobs/options.js";
 import { LABELS } from "app/ui/flags.js";
 import { field, waitingForm } from "app/ui/forms.js";
 import { UploadField } from "app/uploads/field.js";
 import { sendFiles } from "app/uploads/sending.js";
 import { isTable, TableField } from "app/uploads/table.js";
-import { el, fill } from "explorer/ui/dom.js";
+import { el, fill, userText } from "explorer/ui/dom.js";
 import { percent } from "explorer/ui/words.js";
 /** @import { Job, JobOptions } from "app/gateway/replies.js" */
 /** @import { FormValues } from "app/ui/forms.js" */
@@ -24,7 +24,8 @@ const HOST =
  */
 export function submitForm({ base, earlier } = {}) {
   const initial = earlier ? optionsOf(earlier) : base ? inherited(optionsOf(base)) : DEFAULTS;
-  const isAddition = Boolean(base ?? earlier?.add_to);
+  const addTo = base?.id ?? earlier?.add_to;
+  const isAddition = Boolean(addTo);
   const uploaded = earlier?.sources.filter(isUploaded) ?? [];
   const typed = earlier?.sources.filter((source) => !uploaded.includes(source)) ?? [];
   const options = new OptionFields(initial);
@@ -43,13 +44,13 @@ export function submitForm({ base, earlier } = {}) {
 
   function sources() {
     const listed = linesOf(urls.value).map((line) => (typed.includes(line) ? line : asUrl(line)));
-    return [...listed, ...uploaded, ...upload.sources()];
+    return [...listed, ...(upload.files.size ? upload.sources() : uploaded)];
   }
 
   function showTable() {
     const source = sources().find((each) => isTable(each) && !isUrl(each));
     const file = source?.startsWith("upload:") && upload.files.get(source.slice("upload:".length));
-    table.show(source ? { source, file: file || undefined, job: earlier?.id } : undefined);
+    table.show(source ? { source, file: file || undefined, job: earlier?.id, addTo } : undefined);
   }
 
   /** @param {FormValues} values */
@@ -65,7 +66,7 @@ export function submitForm({ base, earlier } = {}) {
       ...options.changed(),
       ...table.changed(),
     };
-    const { id } = await (earlier ? api("POST", `jobs/${earlier.id}/rerun`, job) : send(job));
+    const { id } = await send(job);
     location.assign(jobAddress(id));
     // Busy until the user comes back, or a press while the next page loads would start another job.
     await new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
@@ -82,13 +83,15 @@ export function submitForm({ base, earlier } = {}) {
       await upload.requireUnchanged([ahead.path]);
       files.delete(ahead.path);
     }
-    const asked = { ...job, files_of: ahead?.id };
+    // Files that are chosen take the place of the earlier job's.
+    const asked = { ...job, ...(upload.files.size > 0 && { files_of: ahead?.id ?? "" }) };
+    const path = earlier ? `jobs/${earlier.id}/rerun` : "jobs";
     /** @param {number} share */
     const onprogress = (share) => fill(progress, `Uploading: ${percent(share)}`);
     try {
       return await (files.size
-        ? sendFiles("jobs", asked, files, onprogress)
-        : api("POST", "jobs", asked));
+        ? sendFiles(path, asked, files, onprogress)
+        : api("POST", path, asked));
     } catch (error) {
       // A browser tells a file that has changed as it tells a lost connection.
       if (error instanceof Unreachable) await upload.requireUnchanged([...files.keys()]);
@@ -107,9 +110,11 @@ export function submitForm({ base, earlier } = {}) {
   return waitingForm(
     "form.submit.panel",
     submit,
-    !earlier && upload.element,
+    uploaded.length > 0 &&
+      userText("p", `It has ${sourcesTitle(uploaded)}. Choose files only to replace that upload.`),
+    upload.element,
     table.element,
-    field(earlier ? "Sites and sitemaps" : "Or sites and sitemaps", urls, hint),
+    field("Or sites and sitemaps", urls, hint),
     field("Job name", el("input", name), "To tell it apart in the list of jobs."),
     isAddition ? additionOptions(options, urls, base, earlier) : runOptions(options),
     options.stopWords(),

@@ -11,7 +11,6 @@ import { intro } from "explorer/ui/layout.js";
 import { lossNote, SKIPPED_ADDRESS } from "explorer/ui/losses.js";
 import { counted, MEDIA, messageOf, number, sentence, SERVICE_MEDIA } from "explorer/ui/words.js";
 /** @import { Crawl, Job, ServiceLoad, Stage } from "app/gateway/replies.js" */
-/** @import { Loss } from "explorer/data/payloads.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
 const PIPELINE = [
@@ -66,7 +65,7 @@ export async function watch(main, job, flower) {
     showTraps(traps, job);
     try {
       fill(pipeline, pipelineSteps(job, await api("GET", "services")));
-      await skipped.show(job.loss);
+      await skipped.show(job);
     } catch (error) {
       trouble = messageOf(error);
     }
@@ -135,7 +134,12 @@ function crawlWords({ pages, pages_waiting: pagesWaiting, files, files_waiting: 
   /** @type {(fetched: number, waiting: number, noun: string) => Child} */
   const line = (fetched, waiting, noun) =>
     fetched + waiting > 0 &&
-    el("p", {}, `${counted(fetched, noun)} fetched`, waiting > 0 && `, ${number(waiting)} waiting`);
+    el(
+      "p",
+      {},
+      `${counted(fetched, noun)} fetched`,
+      waiting > 0 && `, ${number(waiting)}\u00a0waiting`,
+    );
   const lines = [line(pages, pagesWaiting, "page"), line(files, filesWaiting, "file")];
   return lines.some(Boolean) ? lines : el("p", {}, "Nothing was fetched");
 }
@@ -234,13 +238,13 @@ class SkippedSoFar {
     this.#source = new GatewaySource(job);
   }
 
-  /** @param {Loss | null} loss */
-  async show(loss) {
-    if (JSON.stringify(loss) === this.#shown) return;
+  /** @param {Job} job */
+  async show({ loss, error }) {
+    if (JSON.stringify([loss, error]) === this.#shown) return;
     this.element.hidden = !loss;
-    fill(this.#note, loss && lossNote(loss, null));
+    fill(this.#note, loss && !error?.includes(loss.cause) && lossNote(loss, null));
     await this.#load();
-    this.#shown = JSON.stringify(loss);
+    this.#shown = JSON.stringify([loss, error]);
   }
 
   async #load() {

@@ -22,6 +22,9 @@ const WORDS = {
     Object.entries(LABELS).map(([name, label]) => [`--${name.replaceAll("_", "-")}`, `“${label}”`]),
   ),
   "--category": `“${LABELS.categories}”`,
+  "--with-categories": "categories",
+  "--label-column": "the use “Label”",
+  "--embedding-column": "the use “Vectors”",
   "--no-transcribe": `“${LABELS.transcribe}” off`,
   "--no-read-scans": `“${LABELS.read_scans}” off`,
   "--include /": `“${LABELS.include}” set to /`,
@@ -46,6 +49,6 @@ export function withoutFlags(message) {
     if (/^`mediakin add.* --refit`$/.test(mention)) return "clustering everything again";
     const flag = mention.replaceAll("`", "");
     if (!flag.startsWith("--")) return mention;
-    return WORDS[flag] ?? `“${flag.slice(2).replaceAll("-", " ")}”`;
+    return WORDS[flag] ?? `the option “${flag.slice(2).replaceAll("-", " ")}”`;
   });
 }

@@ -100,7 +100,8 @@ export function totalBytes(files) {
 
 /** @param {number} bytes */
 export function megabytes(bytes) {
-  return `${(bytes / 1e6).toLocaleString("en", { maximumSignificantDigits: 2 })} MB`;
+  const [size, unit] = bytes < 1e6 ? [bytes / 1e3, "kB"] : [bytes / 1e6, "MB"];
+  return `${size.toLocaleString("en", { maximumSignificantDigits: 2 })} ${unit}`;
 }
 
 /** The files of a new job, and which of them are its sources. */

@@ -30,6 +30,7 @@ const CONTENT = ["text", "image", "audio", "video", "embedding", "file", "url"];
  * @property {string} source As a job names it.
  * @property {File} [file] If the gateway does not have it yet.
  * @property {string} [job] The job that has it.
+ * @property {string | null} [addTo] The job that it adds to.
  */
 
 /** @param {string} path */
@@ -115,7 +116,7 @@ export class TableField {
    * @param {Table} table
    * @param {AbortSignal} signal
    */
-  async #load({ source, file, job }, signal) {
+  async #load({ source, file, job, addTo }, signal) {
     const path = source.replace(/^upload:/, "");
     const status = el("p.quiet", { role: "status", dir: "auto" }, `Reading ${path}…`);
     fill(this.element, status);
@@ -125,7 +126,7 @@ export class TableField {
       const { id } = await sendFiles("uploads", null, new Map([[path, file]]), onprogress, signal);
       this.upload = { id, path };
     }
-    const asked = { source, files_of: this.upload?.id ?? job, ...this.#earlier };
+    const asked = { source, files_of: this.upload?.id ?? job, add_to: addTo, ...this.#earlier };
     /** @type {TablePreview} */
     const preview = await api("POST", "preview", asked);
     signal.throwIfAborted();
@@ -176,7 +177,7 @@ export class TableField {
         cells.map((cell) => el("td", {}, userText("div", cell))),
       ),
     );
-    const headings = ["Column and its use", ...columns[0].cells.map((_, at) => `Row ${at + 1}`)];
+    const headings = ["Column", ...columns[0].cells.map((_, at) => `Row ${at + 1}`)];
     const scrolled = { tabindex: 0, role: "group", "aria-label": "First rows" };
     fill(
       this.element,
