@@ -48,8 +48,9 @@ def finished(gateway, manifest):
 
 @pytest.fixture(scope="session")
 def varied(gateway):
-    """The id of a job on `varied_folder`, one of whose files has since been deleted."""
+    """The id of a job on `varied_folder`, two of whose files have since been deleted."""
     folder = varied_folder(gateway.inputs / "varied")
     job = gateway.client.wait(gateway.client.submit("server:varied", k=4, preset="fast").id)
-    (folder / "gone.png").unlink()
+    for name in ("gone.png", "lost.wav"):
+        (folder / name).unlink()
     return job.id

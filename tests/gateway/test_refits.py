@@ -23,7 +23,10 @@ def test_a_refit_does_what_its_preview_said_and_can_be_undone(gateway, tmp_path)
 
     entry = client.apply(first)
     moved = {name: flow.target for flow in preview.flows for name in flow.ids}
-    assert clusters_by_id(client, job) == before | moved
+    heirs = {it.succeeds: it.id for it in preview.after}
+    kept = {name: heirs.get(cluster, cluster) for name, cluster in before.items()}
+    assert clusters_by_id(client, job) == kept | moved
+    assert len(moved) < len(before)
     assert first not in [it.id for it in client.jobs()]
     with pytest.raises(GatewayError, match="has changed since this refit began"):
         client.apply(client.wait(second).id)

@@ -11,6 +11,10 @@ import pytest
 from playwright.sync_api import expect
 
 import mediakin
+from mediakin.explorer.clips import clip_store
+from mediakin.explorer.report import write_report
+from mediakin.explorer.sample import CLIPS
+from tests.support.accessibility import serious_findings
 from tests.support.app import answer, opened, press, visit
 from tests.support.browser import browser as browser
 from tests.support.browser import watched_page
@@ -114,6 +118,7 @@ def check_steering(page):
     expect(page.locator(".refit h2")).to_contain_text("would move")
     page.locator(".refit summary").first.click()
     expect(page.locator(".refit .tile").first).to_be_visible()
+    assert serious_findings(page) == []
     press(page, "Apply")
     category = page.locator("main").get_by_role("link", name="Space", exact=True)
     expect(category).to_be_visible()
@@ -168,6 +173,8 @@ def test_a_picture_shows_at_full_size(varied_page, gateway):
         ("scan", "A JPEG copy of 900 × 600 pixels"),
         ("drawing", "A JPEG copy"),
         ("gone", "This is only a small preview. Its file has moved or changed."),
+        ("lost", "This is only an excerpt of a few seconds. Its file has moved or changed."),
+        ("short", "DownloadNo sound? Convert it"),
         ("old", "A converted copy of lower quality."),
         ("film", "A converted copy of lower quality."),
         ("minutes", "Page 2"),
@@ -191,10 +198,17 @@ def test_a_transcript_follows_its_recording_and_leads_it(varied_page):
     dialog.get_by_role("button", name="Then the tea").click()
     expect(dialog.locator(".line[aria-current]")).to_contain_text("Then the tea")
     expect(audio).to_have_js_property("paused", False)
+    assert serious_findings(varied_page) == []
 
 
 def test_the_report_says_what_it_lacks(browser, viewed_varied):
+    result = mediakin.load(viewed_varied[1])
+    for clip in clip_store(result).folder.glob("*.mp4"):
+        clip.unlink()
+    write_report(result.store)
     with watched_page(browser, (viewed_varied[1] / "report.html").as_uri()) as page:
+        limits = f"at most {CLIPS['video'][1]} video clips and {CLIPS['audio'][1]} sound clips"
+        expect(show(page, "film").locator(".content")).to_contain_text(limits)
         for name, part in (("story", "opening of the text"), ("talk", "a few seconds to play")):
             expect(show(page, name).locator(".content")).to_contain_text(part)
         expect(show(page, "photo").locator(".content")).to_contain_text("only a small picture")
@@ -221,6 +235,7 @@ def test_the_review_goes_on_past_its_limit(page):
 def test_a_search_counts_its_matches_and_shows_how_good_they_are(page):
     search(page, "kettle")
     expect(page.locator(".verdict")).to_contain_text(f"{KETTLES} objects match well")
+    expect(page.get_by_role("button", name=f"Select the first {KETTLES}")).to_be_visible()
     press(page, "Show more")
     expect(page.locator(".tile:not(:has(.weak))")).to_have_count(KETTLES)
     page.evaluate("filter => location.hash += filter", "&" + urlencode({"filter": NO_KETTLES}))

@@ -31,6 +31,8 @@ def varied_folder(folder):
         "minutes.pdf": text_pdf(["The committee met.", "It adjourned."]),
         "talk.wav": sound_bytes(tone(seconds=len(CUES) * CUE_SECONDS)),
         "talk.srt": subtitles,
+        "lost.wav": sound_bytes(tone(550, seconds=9)),
+        "short.webm": video_bytes(frames[:10], "webm", "libvpx"),
         "old.aiff": sound_bytes(tone(330, seconds=9), "aiff"),
         "film.avi": video_bytes(frames, "avi", "mpeg4", sound=tone(seconds=9)),
     }

@@ -23,12 +23,15 @@ class ObjectFlow(msgspec.Struct, frozen=True):
 
 
 class Preview(msgspec.Struct, frozen=True):
-    """What a refit would change. A cluster that persists has the same id in both lists."""
+    """What a refit would change. A cluster that persists has the same id in both lists.
+
+    A category `succeeds` the cluster whose place it takes, whose objects it keeps.
+    """
 
     before: list[Cluster]
     after: list[Cluster]
     flows: list[ObjectFlow]  # the largest first
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # those that the result does not have yet
 
 
 class OutdatedError(MediakinError):
@@ -41,13 +44,15 @@ def preview(base: Store, refitted: Store, digest: str) -> Preview:
     _check_current(base, digest)
     before, after = ResultFiles(base), ResultFiles(refitted)
     sources = dict(zip(before.ids, before.labels.tolist(), strict=True))
+    succeeded = {it.id: it.succeeds for it in after.clusters}
     moving = defaultdict(list)
     for object_id, target in zip(after.ids, after.labels.tolist(), strict=True):
-        if (source := sources.get(object_id, target)) != target:
+        if (source := sources.get(object_id, target)) not in (target, succeeded[target]):
             moving[source, target].append(object_id)
     flows = [ObjectFlow(*pair, ids) for pair, ids in moving.items()]
     flows.sort(key=lambda flow: -len(flow.ids))
-    return Preview(before.clusters, after.clusters, flows, after.info.notes)
+    notes = tuple(note for note in after.info.notes if note not in before.info.notes)
+    return Preview(before.clusters, after.clusters, flows, notes)
 
 
 def apply_refit(base: Store, refitted: Store, digest: str) -> None:

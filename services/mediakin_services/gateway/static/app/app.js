@@ -72,7 +72,11 @@ export class App extends Explorer {
       build: examplesPage.bind(null, this),
       follows: ["filter"],
     });
-    this.pages.set("steer", { tab: "Steer", build: steerPage.bind(null, this) });
+    this.pages.set("steer", {
+      tab: "Steer",
+      build: steerPage.bind(null, this),
+      follows: ["filter"],
+    });
     this.pages.set("history", { tab: "History", build: historyPage.bind(null, this) });
     this.pages.set("export", { tab: "Export", build: exportPage.bind(null, this) });
   }

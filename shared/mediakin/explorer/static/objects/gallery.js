@@ -17,6 +17,7 @@ const GALLERY_PAGE = 96;
  * @typedef {object} GalleryOptions
  * @property {string} [name] Needed if the page has several galleries.
  * @property {number} [total] How many there are, if a report holds only some of them.
+ * @property {number} [leading] How many come first as what the list is about. The rest only follow.
  * @property {(object: MediaObject) => Child} [footnote] What to say under each object.
  * @property {(object: MediaObject) => Child} [measure] To show in place of its membership.
  * @property {(object: MediaObject) => { key: number, title: string }} [groupOf] Sets groups apart.
@@ -57,7 +58,9 @@ export async function gallery(explorer, given, options = {}) {
   };
   await list.start();
   grid.classList.toggle("wordy", list.items.filter(coverOf).length < list.items.length / 2);
-  const all = checkbox && rows.length > 1 && selectAllButton(explorer, rows);
+  const wanted = await explorer.dataset.passing(given.slice(0, options.leading));
+  const all =
+    checkbox && wanted.length > 1 && selectAllButton(explorer, wanted, wanted.length < rows.length);
   const passing =
     isFiltered &&
     rows.length > 0 &&

@@ -202,5 +202,5 @@ export function pauseAllBut(playing) {
 
 /** @param {MediaObject} object */
 export function lacksClip(object) {
-  return object.items.some((item) => item.medium !== "image" && !item.clip);
+  return object.items.some((item) => ["audio", "video"].includes(item.medium) && !item.clip);
 }

@@ -72,9 +72,14 @@ export function checkboxMaker({ selection }, list) {
 
 /**
  * @param {Explorer} explorer
- * @param {number[]} rows All of a list, also those that are not loaded.
+ * @param {number[]} rows Also those that are not loaded.
+ * @param {boolean} isStart Whether the list goes on after them.
  */
-export function selectAllButton({ selection }, rows) {
+export function selectAllButton({ selection }, rows, isStart = false) {
   const onclick = () => selection.set(rows, true);
-  return el("button.link", { type: "button", onclick }, `Select all ${number(rows.length)}`);
+  return el(
+    "button.link",
+    { type: "button", onclick },
+    `Select ${isStart ? "the first" : "all"} ${number(rows.length)}`,
+  );
 }

@@ -133,7 +133,12 @@ async function reviewedObjects(explorer, name) {
   const [title, opening] = total ? [heading(total), lead] : none;
   return [
     intro(title, rows.length > total ? `${opening} ${onward}` : opening),
-    await gallery(explorer, rows, { total: Math.max(total, rows.length), footnote, groupOf }),
+    await gallery(explorer, rows, {
+      total: Math.max(total, rows.length),
+      leading: total,
+      footnote,
+      groupOf,
+    }),
   ];
 }
 

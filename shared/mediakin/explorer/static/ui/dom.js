@@ -16,7 +16,7 @@ export function el(selector, attributes = {}, ...children) {
   const element = document.createElement(tag);
   if (classes.length) element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
-    if (!isPresent(value)) continue;
+    if (!isPresent(value) && name !== "alt") continue; // an empty one marks a decoration
     if (name.startsWith("on"))
       element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
     else if (name.startsWith("--")) element.style.setProperty(name, String(value));

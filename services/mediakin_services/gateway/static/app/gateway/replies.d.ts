@@ -129,6 +129,7 @@ export interface RefittedCluster {
   name: string;
   size: number;
   is_category: boolean;
+  succeeds: number | null;
 }
 
 export interface RefitPreview {

@@ -68,7 +68,7 @@ export async function hitGallery(app, { query, rows, matches, good, hits }) {
   };
   /** @param {MediaObject} object */
   const onopen = ({ id }) => app.source.call("POST", "search/feedback", { query, opened: [id] });
-  return gallery(app, rows, { footnote, measure, onopen });
+  return gallery(app, rows, { leading: good ?? undefined, footnote, measure, onopen });
 }
 
 /** @param {Hit} hit */

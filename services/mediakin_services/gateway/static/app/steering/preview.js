@@ -93,11 +93,12 @@ async function applyRefit(app, refit) {
  * @param {HTMLElement} tools
  */
 function changes(app, { before, after, flows, notes }, tools) {
-  const [earlier, later] = [before, after].map((all) => new Map(all.map((it) => [it.id, it])));
+  const earlier = new Map(before.map((cluster) => [cluster.id, cluster]));
+  const later = new Set(after.flatMap(({ id, succeeds }) => [id, succeeds]));
   const moved = flows.reduce((sum, { ids }) => sum + ids.length, 0);
   const arrivals = Map.groupBy(flows, ({ target }) => target);
   const clusters = after.map((cluster) => {
-    const was = earlier.get(cluster.id);
+    const was = earlier.get(cluster.id) ?? earlier.get(cluster.succeeds ?? -1);
     const facts = [
       was ? `${number(was.size)} → ${number(cluster.size)}` : `new, ${number(cluster.size)}`,
       was && was.name !== cluster.name && `was ${was.name}`,
