@@ -34,8 +34,8 @@ class _Sent:
 class Dispatcher:
     """Sends a unit only when a process is free for it.
 
-    The rest wait in the scheduler, which favours the job with the fewest out. With even one spare
-    message in a queue, a small job would lose its process to a large one after every unit.
+    The rest wait in the scheduler, which decides whose turn it is. With even one spare message in
+    a queue, a small job would lose its process to a large one after every unit.
     """
 
     def __init__(

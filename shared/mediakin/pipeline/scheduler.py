@@ -84,7 +84,7 @@ class Scheduler:
             number = self._jobs.pop(job).number
             del self._numbered[number]
             self._turns.remove(number)
-            self._hold(number, set())
+            self._hold(number, set(), ())
 
     def progress(self, job: Job) -> JobProgress:
         with self._lock:
@@ -151,17 +151,17 @@ class Scheduler:
         if state.ended:
             self._news[job] = None
         asked = (hosts_asked_by(unit, state.receipts) for unit in state.taken)
-        self._hold(state.number, set().union(*asked))
+        self._hold(state.number, set().union(*asked), state.waiting.get("crawler", ()))
 
     def _next_unit(self, state: _JobState, service: str) -> Unit | None:
-        """The first that asks no host which another job is asking."""
+        """The first that asks no host which another job is asking or has reserved."""
         for unit in state.waiting[service]:
-            if self._hosts.admits(state.number, hosts_asked_by(unit, state.receipts)):
+            if self._hosts.admits(state.number, unit, hosts_asked_by(unit, state.receipts)):
                 return unit
         return None
 
-    def _hold(self, number: int, hosts: set[str]) -> None:
-        for waiter in self._hosts.hold(number, hosts):
+    def _hold(self, number: int, hosts: set[str], unstarted: Collection[Unit]) -> None:
+        for waiter in self._hosts.hold(number, hosts, unstarted):
             if job := self._numbered.get(waiter):
                 self._place(job, self._jobs[job])
 
