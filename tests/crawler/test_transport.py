@@ -13,10 +13,21 @@ import pytest
 import trustme
 
 from mediakin.errors import MediakinError
-from mediakin_services.crawler import deadlines, download
+from mediakin.web.fetched import Answers, Document
+from mediakin_services.crawler import deadlines, download, politeness
 from mediakin_services.crawler import routes as routing
 from tests.support.media import image_bytes
-from tests.support.site import Reply, Site, answers_of, crawl, page, paths_of, reasons_of, redirect
+from tests.support.site import (
+    Reply,
+    Site,
+    answers_of,
+    crawl,
+    page,
+    paths_of,
+    reasons_of,
+    redirect,
+    rounds,
+)
 
 MEMORY_CAP = 150 << 20
 pytestmark = pytest.mark.timeout(60)
@@ -189,6 +200,25 @@ def test_an_endless_picture_or_page_is_given_up_while_a_slow_video_arrives(tmp_p
     assert {answer.reason for answer in late} == {"the server took too long to answer"}
     assert webcam.reason == "is a live stream (multipart/x-mixed-replace)"
     assert known.body.extent[1] == streamed.body.extent[1] == len(film)
+
+
+def test_a_unit_that_runs_late_leaves_its_other_files_to_later_rounds(tmp_path, monkeypatch):
+    """Together they would overrun its time limit, which fails the job."""
+    monkeypatch.setenv("MEDIAKIN_UNIT_TIMEOUT_SECONDS", "0.8")
+    monkeypatch.setattr(politeness, "CONNECTIONS_WITHOUT_DELAY", 1)
+
+    def slow(path):
+        time.sleep(0.25)
+        return Reply(status=502) if "broken" in path else page(path)
+
+    paths = ["/a", "/broken", "/b", "/c"]
+    with Site({"/": page("home", links=paths), "*": slow}) as site:
+        asked = [(len(site.paths), job) for job in rounds(tmp_path, site, max_pages=5)]
+    assert [count for count, _ in asked][-5:] == [1, 2, 3, 4, 5]
+    assert site.paths == ["/", *paths]  # a late unit does not try again either
+    answers = Answers.read(asked[-1][1].work).pages
+    assert [isinstance(it, Document) for it in answers.values()] == [True, True, False, True, True]
+    assert answers[f"{site.url}/broken"].transient
 
 
 def test_interim_answers_are_skipped_also_for_robots_txt(tmp_path):

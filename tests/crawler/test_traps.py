@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mediakin.pipeline.crawl_progress import skipped_so_far
 from mediakin.pipeline.plan import plan
 from mediakin.result.losses import causes
-from mediakin.web.fetched import NOTES, Answers, Document, trap_reason
+from mediakin.web.fetched import IN_TRAP, NOTES, Answers, Document, trap_reason
 from mediakin.web.urls import normalise
 from mediakin_services.crawler.patterns import pattern_of
 from mediakin_services.crawler.scope import matches
@@ -79,6 +79,28 @@ def test_a_trap_is_left_and_named_with_its_pattern(tmp_path, entry, trap, patter
     (note,) = job.work.read_json(NOTES, list[str])
     for pattern in patterns:
         assert f"{site.url}{pattern} ({counted[trap_reason(site.url + pattern)]:,})" in note
+
+
+def test_of_a_traps_pages_only_those_with_content_of_their_own_are_kept(tmp_path):
+    # Near the start, before any page is judged; further on; and one that only a list names.
+    events = {"/cal/2027/05/13": "<p>Summer fair</p>", "/cal/2027/08": '<img src="/poster.png">'}
+    listed = "/cal/2027/05/20"
+
+    def with_events(path):
+        return calendar(path).replace("<p>No", f"{events.get(path, '')}<p>No")
+
+    routes = ARTICLES | {"/": page("home", links=["/cal/2027/05", "/a"]), "*": with_events}
+    with Site(routes | {"/poster.png": None}) as site:
+        site.routes["/sitemap.txt"] = site.url + listed
+        *_, job = rounds(tmp_path, site, f"{site.url}/sitemap.txt")
+    kept = {path for path in fetched(job, site) if path.startswith("/cal")}
+    # Besides the entry, the first of each of the three patterns stays.
+    assert kept >= {"/cal/2027/05", listed, *events}
+    assert len(kept) == 4 + 3
+    reasons = {row.source.removeprefix(site.url): row.reason for row in skipped_so_far(job)}
+    dropped = {path for path in site.paths if path.startswith("/cal")} - kept
+    assert len(dropped) > 100
+    assert all(reasons[path].startswith(IN_TRAP) for path in dropped)
 
 
 def test_a_low_page_limit_goes_to_the_site_before_any_trap_is_known(tmp_path):

@@ -49,6 +49,7 @@ class Frontier(msgspec.Struct):
     distinct_pages: set[str] = set()
     page_tries: int = 0
     variation_tries: int = 0  # of those, for links that only vary their page's URL
+    variations: dict[str, None] = {}  # the pages that such links gave
     too_deep: dict[str, None] = {}
     outside: dict[str, Request] = {}  # links that leave the start URLs' folders
     overflowed: bool = False  # more URLs were met than could be remembered
@@ -79,9 +80,16 @@ class Frontier(msgspec.Struct):
         else:
             waiting[request.url] = request
 
+    def count_try(self, request: Request, change: int = 1) -> None:
+        if request.kind not in ("media", "robots") and not request.redirects:
+            self.page_tries += change
+            self.variation_tries += change * bool(request.steps)
+
     def take_in(self, reports: list[BatchReport], jar: Jar) -> None:
         self.given_up |= {report.host: report.given_up for report in reports if report.given_up}
         for report in reports:
+            for request in report.postponed:  # each still waits in its place
+                self.count_try(request, -1)
             for outcome in report.outcomes:
                 if outcome.request.kind == "robots":
                     self._record_rules(outcome)
@@ -141,7 +149,7 @@ class Frontier(msgspec.Struct):
         named = ", ".join(f"{pattern} ({count:,})" for pattern, count in traps[:NAMED_TRAPS])
         others = f" and {len(traps) - NAMED_TRAPS:,} more" if len(traps) > NAMED_TRAPS else ""
         return [
-            f"The crawl left out links into traps, which lead on to nothing new: {named}{others}. "
+            f"The crawl left out pages in traps, which show nothing new: {named}{others}. "
             "To fetch such pages, name them in a list of URLs."
         ]
 
@@ -211,6 +219,8 @@ class Frontier(msgspec.Struct):
             # Equal markup in two folders shows different pictures.
             identity = repr((outcome.answer.body.digest, outcome.media))
             self.distinct_pages.add(hashlib.sha256(identity.encode()).hexdigest()[:16])
+            if request.steps:
+                self.variations[request.url] = None
         if outcome.digest:
             self.families.setdefault(request.family, UrlFamily()).take_in(outcome, outcome.digest)
         for versions in outcome.media:
@@ -231,6 +241,7 @@ class Frontier(msgspec.Struct):
         earlier = self.pages
         self.pages = {}
         for url in wanted:
+            self.variations.pop(url, None)
             if depth:
                 self.scope.add_site(url)
             if url in earlier:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mediakin.errors import BadItemError
+from mediakin.settings import UnitSettings, from_environment
 from mediakin_services.crawler.download import ServerError
 from mediakin_services.crawler.records import TransientError
 
@@ -16,6 +17,8 @@ RETRIES = 2
 FIRST_BACKOFF_SECONDS = 0.5
 MAX_WAIT_SECONDS = 60.0
 MAX_FAILURES_IN_A_ROW = 8
+# Of a unit's time, for starting requests. The last of them may take another half of it.
+STARTING_SHARE = 0.25
 
 T = TypeVar("T")
 
@@ -33,6 +36,13 @@ class Pacer:
         self._next_start = self._last_start = -math.inf
         self._failures = 0
         self._lock = threading.Lock()
+        limit = from_environment(UnitSettings).unit_timeout_seconds
+        self._late_from = time.monotonic() + STARTING_SHARE * limit
+
+    @property
+    def is_late(self) -> bool:
+        """Never before the first request, so that every round gets somewhere."""
+        return self._last_start > -math.inf and time.monotonic() > self._late_from
 
     def call(self, send: Callable[[], T]) -> T:
         """Send a request in its turn, and again if the server may yet recover."""
@@ -42,7 +52,7 @@ class Pacer:
             try:
                 result = send()
             except ServerError as error:
-                last = not error.retry or attempt == RETRIES
+                last = not error.retry or attempt == RETRIES or self.is_late
                 backoff = 0 if last else FIRST_BACKOFF_SECONDS * 2**attempt
                 self._back_off(error, max(error.wait, backoff), last=last)
                 if last or self.given_up:

@@ -68,3 +68,4 @@ class BatchReport(msgspec.Struct, frozen=True):
     host: str
     outcomes: list[Handled]
     given_up: str  # why the host is asked nothing more; usually empty
+    postponed: list[Request] = []  # not asked, since the unit ran late

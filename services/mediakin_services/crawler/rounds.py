@@ -22,9 +22,8 @@ def next_shares(frontier: Frontier) -> list[list[Batch]]:
     variations_left = int(frontier.max_pages * VARIATIONS_SHARE) - frontier.variation_tries
     pages = in_turn(frontier.pages.values(), frontier.families, variations_left)
     for request in islice(pages, max(0, frontier.room)):
-        if chosen.offer(request) and not request.redirects:
-            frontier.page_tries += 1
-            frontier.variation_tries += bool(request.steps)
+        if chosen.offer(request):
+            frontier.count_try(request)
     for request in frontier.media.values():
         chosen.offer(request)
     for request in frontier.robots.values():

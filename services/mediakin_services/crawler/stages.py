@@ -19,6 +19,7 @@ from mediakin_services.crawler.records import Batch, BatchReport
 from mediakin_services.crawler.rounds import next_shares
 from mediakin_services.crawler.scanning import scanner
 from mediakin_services.crawler.seeding import first_frontier
+from mediakin_services.crawler.trap_pages import stale_pages
 from mediakin_services.crawler.visit import Visit
 
 
@@ -40,6 +41,8 @@ def schedule(task: Task) -> Divided:
         cookies.write_jar(WHOLE, jar)
         store.write_json(FRONTIER, (frontier, len(shares)))
     else:
+        with scanner(task) as scan:
+            frontier.trapped |= dict(stale_pages(frontier, work, scan))
         frontier.finish().write(work)
         work.write_json(NOTES, frontier.notes)
         _clear_old_round(work, number)

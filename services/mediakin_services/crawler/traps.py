@@ -44,11 +44,20 @@ def digest_of(text: str) -> Digest:
     return Digest(_checksums(words), _checksums(figures))
 
 
-class UrlFamily(msgspec.Struct, omit_defaults=True):
+class Shown(msgspec.Struct, omit_defaults=True):
+    seen: list[int] = []  # checksums of what some pages showed, the latest first
+
+    def shows_more(self, digest: Digest, urls: Iterable[str]) -> bool:
+        """Whether a page has other words, figures or URLs. They count as seen from now on."""
+        shown, seen = digest.words + _checksums(urls), set(self.seen)
+        self.seen = list(islice(dict.fromkeys(shown + digest.figures + self.seen), REMEMBERED))
+        return not seen.issuperset(shown) or len(set(digest.figures) - seen) >= MIN_NEW_FIGURES
+
+
+class UrlFamily(Shown):
     pages: int = 0
     fresh: int = 0  # those that showed something new
     stale: int = 0  # those since the last of them
-    seen: list[int] = []  # checksums of what they showed, the latest first
 
     @property
     def is_trap(self) -> bool:
@@ -60,13 +69,10 @@ class UrlFamily(msgspec.Struct, omit_defaults=True):
         if self.pages <= SMALL_FAMILY:
             return
         links = [link for link in outcome.links if not is_variation(link, outcome.request.url)]
-        shown = digest.words + _checksums([*links, *(versions[0] for versions in outcome.media)])
-        seen = set(self.seen)
-        if not seen.issuperset(shown) or len(set(digest.figures) - seen) >= MIN_NEW_FIGURES:
+        if self.shows_more(digest, [*links, *(versions[0] for versions in outcome.media)]):
             self.fresh, self.stale = self.fresh + 1, 0
         else:
             self.stale += 1
-        self.seen = list(islice(dict.fromkeys(shown + digest.figures + self.seen), REMEMBERED))
 
 
 def in_turn(

@@ -36,15 +36,20 @@ class Visit:
 
     def run(self) -> BatchReport:
         with closing(self._transport), ThreadPoolExecutor(connections(self._batch.delay)) as pool:
-            outcomes = list(pool.map(self._outcome, self._batch.requests, self._exchanges))
+            answered = list(pool.map(self._outcome, self._batch.requests, self._exchanges))
+        outcomes = [each for each in answered if isinstance(each, Handled)]
+        postponed = [each for each in answered if isinstance(each, Request)]
         self._pacer.sit_out(max((each.rules.delay for each in outcomes if each.rules), default=0))
-        return BatchReport(self._batch.host, outcomes, self._pacer.given_up)
+        return BatchReport(self._batch.host, outcomes, self._pacer.given_up, postponed)
 
     @property
     def cookie_changes(self) -> list[CookieChange]:
         return [exchange.change for exchange in self._exchanges if exchange.change]
 
-    def _outcome(self, request: Request, cookies: Exchange) -> Handled:
+    def _outcome(self, request: Request, cookies: Exchange) -> Handled | Request:
+        """The request itself, if it is left to a later round."""
+        if self._pacer.is_late:
+            return request
         result = try_item(partial(self._fetch, cookies), request)
         if not isinstance(result, BadItemError):
             return result
