@@ -43,16 +43,23 @@ def stored_collection(folder, objects, thumbnail):
 
 
 def made_up_result(
-    folder, memberships, jpeg, *, text="Some words", skipped=0, outliers=(), **found
+    folder, memberships, jpeg, *, text="Some words", skipped=0, outliers=(), fields=(), **found
 ):
     """Objects with a text and a picture. The later the row, the more typical the object.
 
+    `fields` are the cells of each.
     `found` may give the fields `disagreement` and `originals` of the findings.
     """
     count, k = memberships.shape
     items = (Item("text", "a.txt", "1", text=text), Item("image", "/private/holiday/a.jpg", "2"))
     objects = [
-        MediaObject(f"object {row}", f"/private/holiday/{row}.txt", items) for row in range(count)
+        MediaObject(
+            f"object {row}",
+            f"/private/holiday/{row}.txt",
+            items,
+            fields=fields[row] if fields else {},
+        )
+        for row in range(count)
     ]
     collection = stored_collection(folder, objects, lambda *_: jpeg)
     store, labels = Store(folder), memberships.argmax(axis=1)
