@@ -134,7 +134,7 @@ def measure_panning(page: Page) -> None:
 
 
 def measure_filters(page: Page, rounds: int) -> None:
-    page.get_by_role("button", name="Filter").click()
+    page.get_by_role("button", name="Filter", exact=True).click()
     started = time.perf_counter()
     with page.expect_response("**/rows/words*"):
         page.get_by_label("Filter by words").focus()

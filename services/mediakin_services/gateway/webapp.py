@@ -1,14 +1,14 @@
 """The web app: the report's explorer, with the pages and tools that need a server."""
 
 import json
+import secrets
 from pathlib import Path
 from string import Template
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
 
-from mediakin.explorer.assets import STATIC, joined_styles, policy_hash
+from mediakin.explorer.assets import STATIC, inlined_modules, joined_styles
 from mediakin_services.gateway import columns, rows
 from mediakin_services.gateway.context import Gateway
 from mediakin_services.gateway.schema import reply
@@ -19,18 +19,8 @@ router.include_router(rows.router)
 router.include_router(columns.router)
 
 _FOLDER = Path(__file__).with_name("static") / "app"
-_EXPLORER_FILES = StaticFiles(directory=STATIC)
-_IMPORT_MAP = json.dumps(
-    {
-        "imports": {
-            "explorer/": "./static/explorer/",
-            "app/": "./static/app/",
-            "session": "./static/session.js",
-        }
-    }
-)
 _POLICY = (
-    f"default-src 'none'; script-src 'self' '{policy_hash(_IMPORT_MAP)}'; "
+    "default-src 'none'; script-src 'nonce-{nonce}'; "
     "style-src 'self'; img-src 'self' data:; "
     "media-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -40,14 +30,13 @@ _POLICY = (
 @router.get("/")
 def home() -> Response:
     page = Template((_FOLDER / "index.html").read_text(encoding="utf-8"))
+    modules = inlined_modules("explorer", STATIC) | inlined_modules("app", _FOLDER)
+    import_map = json.dumps({"imports": modules | {"session": "./static/session.js"}})
+    nonce = secrets.token_hex(16)
     return HTMLResponse(
-        page.substitute(import_map=_IMPORT_MAP), headers={"Content-Security-Policy": _POLICY}
+        page.substitute(import_map=import_map, nonce=nonce),
+        headers={"Content-Security-Policy": _POLICY.format(nonce=nonce)},
     )
-
-
-@router.get("/static/explorer/{name:path}")
-async def explorer_module(name: str, request: Request) -> Response:
-    return await _EXPLORER_FILES.get_response(name, request.scope)
 
 
 @router.get("/static/app.css")

@@ -4,6 +4,8 @@ import base64
 import hashlib
 from pathlib import Path
 
+from mediakin.explorer.objects import data_url
+
 STATIC = Path(__file__).with_name("static")
 
 
@@ -13,12 +15,14 @@ def joined_styles(*folders: Path) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-def explorer_modules() -> dict[str, bytes]:
-    """By the name under which each is imported."""
-    return {
-        f"explorer/{path.relative_to(STATIC).as_posix()}": path.read_bytes()
-        for path in sorted(STATIC.rglob("*.js"))
-    }
+def inlined_modules(prefix: str, folder: Path) -> dict[str, str]:
+    """For an import map. The report has no server, and the app saves a request for each."""
+    modules = {}
+    for path in sorted(folder.rglob("*.js")):
+        name = f"{prefix}/{path.relative_to(folder).as_posix()}"
+        named = path.read_bytes() + f"//# sourceURL={name}".encode()  # for the browser's debugger
+        modules[name] = data_url("text/javascript", named)
+    return modules
 
 
 def policy_hash(content: str) -> str:

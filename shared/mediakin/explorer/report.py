@@ -6,8 +6,7 @@ from string import Template
 
 import msgspec
 
-from mediakin.explorer.assets import STATIC, explorer_modules, joined_styles, policy_hash
-from mediakin.explorer.objects import data_url
+from mediakin.explorer.assets import STATIC, inlined_modules, joined_styles, policy_hash
 from mediakin.explorer.snapshot import take_snapshot
 from mediakin.result.files import ResultFiles
 from mediakin.result.paths import REPORT
@@ -21,7 +20,7 @@ def write_report(result: Store) -> None:
 def render_report(result: ResultFiles) -> str:
     snapshot = take_snapshot(result)
     encoded, style = msgspec.json.encode(snapshot), joined_styles(STATIC)
-    modules = {name: data_url("text/javascript", code) for name, code in explorer_modules().items()}
+    modules = inlined_modules("explorer", STATIC)
     return Template((STATIC / "template.html").read_text(encoding="utf-8")).substitute(
         title=escape(snapshot.overview.title),
         style=style,

@@ -1,8 +1,10 @@
 // A long list that loads a page at a time, and comes back as long as it was left.
 
 import { currentPlace } from "explorer/state/places.js";
+import { state } from "explorer/state/state.js";
 /** @import { Page } from "explorer/data/payloads.js" */
 
+const FIRST_SCREEN = 24;
 const MOST_AT_ONCE = 1000; // the largest page of the gateway
 
 /** @template T */
@@ -35,8 +37,12 @@ export class PagedList {
   }
 
   /** Load the first page, or as many as there were when the user was last here. */
-  start() {
-    return this.growTo(this.#place.counts.get(this.#name) ?? 1);
+  async start() {
+    const count = this.#place.counts.get(this.#name);
+    // A new filter should show at once, so the rest of the page follows its first screen.
+    if (count || !state.current.filter || state.current.object) return this.growTo(count ?? 1);
+    await this.#grow(Math.min(FIRST_SCREEN, this.#size));
+    this.growTo(1);
   }
 
   more() {
@@ -45,7 +51,11 @@ export class PagedList {
 
   /** @param {number} count Rounded up to whole pages. */
   growTo(count) {
-    const end = Math.ceil(count / this.#size) * this.#size;
+    return this.#grow(Math.ceil(count / this.#size) * this.#size);
+  }
+
+  /** @param {number} end */
+  #grow(end) {
     const grow = async () => {
       while (this.#asked < end && (this.hasMore || !this.#asked)) {
         const limit = Math.min(end - this.#asked, MOST_AT_ONCE);
