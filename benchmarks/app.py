@@ -20,6 +20,9 @@ from playwright.sync_api import Page, sync_playwright
 
 from mediakin.explorer.report import render_report
 from mediakin.result.columns import write_typed_columns
+from mediakin.result.model import Findings
+from mediakin.result.paths import MODEL
+from mediakin.storage.arrayfile import write_model
 from tests.support.browser import find_chromium
 from tests.support.gateway import viewing
 from tests.support.media import image_bytes
@@ -163,6 +166,8 @@ def main() -> None:
         fields = made_up_fields(arguments.objects)
         result = made_up_result(Path(folder), memberships, image_bytes(), fields=fields)
         write_typed_columns(result.collection, result.slots)
+        rows = np.arange(arguments.objects)
+        write_model(result.collection.store / MODEL, "findings.npz", Findings({}, rows * 0.0, rows))
         print(f"report.html: {len(render_report(result).encode()) / 1e6:.1f} MB")
         browser = playwright.chromium.launch(executable_path=find_chromium())
         with viewing(folder) as link:
