@@ -228,7 +228,7 @@ def test_copies_show_both_ways_and_in_groups(page):
 
 def test_the_review_goes_on_past_its_limit(page):
     go(page, "review/ambiguous")
-    expect(page.locator(".lead")).to_contain_text("The list goes on")
+    expect(page.locator(".lead")).to_contain_text(re.compile("goes on|come closest"))
     expect(page.locator(".tile").last.locator(".flag")).to_have_count(0)
 
 

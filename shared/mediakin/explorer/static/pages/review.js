@@ -130,9 +130,11 @@ async function reviewedObjects(explorer, name) {
     return el("div.rivals", {}, flag, notes(explorer, object));
   };
   const groupOf = COPY_LISTS.includes(name) ? groupOfCopies.bind(null, name) : undefined;
-  const [title, opening] = total ? [heading(total), lead] : none;
+  const [title, opening] = total
+    ? [heading(total), `${lead} ${rows.length > total ? onward : ""}`]
+    : [none[0], `${none[1]} These come closest to being listed.`];
   return [
-    intro(title, rows.length > total ? `${opening} ${onward}` : opening),
+    intro(title, opening),
     await gallery(explorer, rows, {
       total: Math.max(total, rows.length),
       leading: total,

@@ -46,13 +46,13 @@ export async function savedPage(app) {
     return el("span.vote", {}, query, el("span.amount", {}, saveButton(app, hit, true)));
   };
   /** @param {MediaObject} object */
-  const footnote = ({ id }) => el("div.rivals", {}, byObject.get(id)?.map(reason));
+  const measure = ({ id }) => el("div.rivals", {}, byObject.get(id)?.map(reason));
   const rows = await app.source.rowsOf([...byObject.keys()]);
   const lead = rows.length
     ? "The newest first. Each ranks higher when its search is made again."
     : "Choose Save under a hit to keep it here.";
   return [
     introBelow("#search", "Search", counted(rows.length, "saved hit"), lead),
-    await gallery(app, rows, { footnote }),
+    await gallery(app, rows, { measure }),
   ];
 }

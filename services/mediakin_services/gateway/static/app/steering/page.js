@@ -17,12 +17,12 @@ import { intro } from "explorer/ui/layout.js";
  * @param {AbortSignal} signal
  */
 export async function steerPage(app, refit, signal) {
-  /** @type {{ categories?: string[], only_categories?: boolean }} Defaults are left out. */
-  const { categories = [], only_categories: only = false } = await steeringOptions(app, refit);
+  /** @type {{ categories?: string[], only_categories?: boolean, no_categories?: boolean }} Defaults are left out. */
+  const options = await steeringOptions(app, refit);
   const names = el(
     "textarea",
     { name: "categories", rows: 5, dir: "auto", placeholder: "Watches\nBaby care: nappies, toys" },
-    categories.join("\n"),
+    options.categories?.join("\n"),
   );
   const form = waitingForm(
     "form.steering.panel",
@@ -32,7 +32,12 @@ export async function steerPage(app, refit, signal) {
       names,
       "One a line, with a description after a colon if the name is vague.",
     ),
-    checkboxField("only", "Put every object in one of them", only),
+    checkboxField("only", "Put every object in one of them", options.only_categories),
+    checkboxField(
+      "free",
+      "Cluster freely, without these names and without my labels",
+      options.no_categories,
+    ),
     el("div.tools", {}, el("button.pill.primary", {}, "Preview a refit")),
   );
   const lead =
@@ -58,12 +63,13 @@ async function steeringOptions(app, refit) {
  * @param {string} earlier The refit that this one replaces, if any.
  * @param {FormValues} values
  */
-async function startRefit(app, earlier, { categories, only }) {
+async function startRefit(app, earlier, { categories, only, free }) {
   const job = await api("POST", "jobs", {
     add_to: app.job,
     refit: true,
-    categories: categories.split(/\r?\n/).filter((line) => line.trim()),
-    only_categories: Boolean(only),
+    categories: free ? [] : categories.split(/\r?\n/).filter((line) => line.trim()),
+    only_categories: Boolean(only && !free),
+    no_categories: Boolean(free),
   });
   if (earlier) {
     state.replace({ argument: job.id });
