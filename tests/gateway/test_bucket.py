@@ -21,6 +21,10 @@ def test_an_upload_is_run_served_and_deleted_in_a_bucket(manifest, tmp_path):
             assert gateway.get(f"{job}/files/run.json").content == result.store.read("run.json")
             assert gateway.get(f"{job}/files/data").status_code == 404
             assert gateway.client.searcher(job_id).search("007.png")[0].matched_in == "file name"
+            picture = gateway.client.whole_object(job_id, "007").items[-1]
+            for _ in range(2):  # the second from the gateway's own copy
+                part = gateway.get(f"{job}/items/{picture.name}", headers={"Range": "bytes=9-"})
+                assert part.content == manifest.with_name("007.png").read_bytes()[9:]
             gateway.client.delete(job_id)
         listing = requests.get(f"{aws['AWS_ENDPOINT_URL']}/mediakin", timeout=60).text
     # Only the notes for the sweeper are left: the job's, and the repeated upload's.
