@@ -55,10 +55,14 @@ def test_up_runs_jobs_behind_passwords_with_a_joined_worker_restarts_redis_and_s
         [MEDIAKIN, "worker", "image", "--workers", 3], tmp_path / "join.log", private_home(tmp_path)
     )
     with running_up(tmp_path, "--scale", "image=0", "--scale", "text=2") as up, joining:
-        link = re.search(r"Gateway +(\S+)", up.output())[1]
-        flower, *login = re.search(
-            r"Flower +(\S+) +user (\S+), password (\S+)", up.output()
+        # Its output is a file, so it names the secrets' files.
+        gateway, token_file = re.search(
+            r"Gateway +(\S+) +the token is in (.+)", up.output()
         ).groups()
+        flower, user, password_file = re.search(
+            r"Flower +(\S+) +user (\S+), password is in (.+)", up.output()
+        ).groups()
+        token, login = Path(token_file).read_text(), (user, Path(password_file).read_text())
         redis_port = int(re.search(r"Redis +127.0.0.1:(\d+)", up.output())[1])
 
         listening = {
@@ -75,12 +79,11 @@ def test_up_runs_jobs_behind_passwords_with_a_joined_worker_restarts_redis_and_s
         for process in family(up):
             assert not re.search("[0-9a-f]{24}", " ".join(process.cmdline()))
 
-        client = Client(link)
+        client = Client(gateway, token)
         job_id = client.wait(client.submit(manifest, k=3).id).id
         client.download(job_id, tmp_path / "result")
         assert_same_clusters(tmp_path / "result", expected)
         assert f"job={job_id} unit=image.encode.00000-000 done" in joining.output()
-        gateway, _, token = link.partition("/#token=")
         metrics = requests.get(
             f"{gateway}/metrics", headers={"Authorization": f"Bearer {token}"}, timeout=60
         )
@@ -88,16 +91,18 @@ def test_up_runs_jobs_behind_passwords_with_a_joined_worker_restarts_redis_and_s
         assert counts == dict.fromkeys(SERVICES, "1") | {"text": "2", "image": "3"}
 
         broker_file = Path(re.search(r"MEDIAKIN_BROKER_URL is in (.+)", up.output())[1])
-        assert broker_file.stat().st_mode & 0o077 == 0
-        assert urlsplit(broker_file.read_text()).password not in up.output() + joining.output()
+        for file in (broker_file, token_file, password_file):
+            assert Path(file).stat().st_mode & 0o077 == 0
+        for secret in (urlsplit(broker_file.read_text()).password, token, login[1]):
+            assert secret not in up.output() + joining.output()
 
         def shown_by_flower():
-            tasks = requests.get(f"{flower}/api/tasks", auth=tuple(login), timeout=60).json()
+            tasks = requests.get(f"{flower}/api/tasks", auth=login, timeout=60).json()
             return {(task["name"], task["args"]) for task in tasks.values()}
 
         unit = ("image.encode", f"job={job_id} unit=image.encode.00000-000")
         wait_until(lambda: unit in shown_by_flower())
-        assert ">args<" in requests.get(f"{flower}/tasks", auth=tuple(login), timeout=60).text
+        assert ">args<" in requests.get(f"{flower}/tasks", auth=login, timeout=60).text
 
         listening[redis_port][1].kill()
         job_id = client.submit(manifest, k=2).id

@@ -53,8 +53,13 @@ def command(
     from mediakin.cores import worker_count
     from mediakin.encoders.devices import workers_on
     from mediakin.settings import from_environment
-    from mediakin_services.gateway.token import gateway_token, printed_link
-    from mediakin_services.jobs.settings import ServiceSettings
+    from mediakin_services.gateway.token import (
+        gateway_token,
+        kept_secret,
+        printed_link,
+        prints_to_log,
+    )
+    from mediakin_services.jobs.settings import ServiceSettings, data_folder
     from mediakin_services.runtime import logs
     from mediakin_services.runtime.joining import BrokerFile
     from mediakin_services.runtime.processes import FLOWER_USER, LOOPBACK
@@ -63,20 +68,23 @@ def command(
     logs.configure()
     settings = from_environment(ServiceSettings)
     token = gateway_token(settings)
+    password_file = data_folder() / "flower-password"
+    password = kept_secret(password_file)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     sizes = worker_sizes(worker_count(workers_on(None, workers)), scale)
     broker_file = BrokerFile(settings.store)
     with suppress(KeyboardInterrupt), broker_file.held():
         broker = choose_broker(redis_host, redis_port, broker_file.read())
-        with closing(Supervisor(port, flower_port, broker, sizes)) as supervisor:
+        with closing(Supervisor(port, flower_port, password, broker, sizes)) as supervisor:
             broker_file.write(broker.url)
             supervisor.start()
             url = f"http://{LOOPBACK}:{supervisor.gateway_port}"
+            login = f"is in {password_file}" if prints_to_log() else password
             click.echo(
                 f"Gateway  {printed_link(url, token, settings)}\n"
                 f"Flower   http://{LOOPBACK}:{supervisor.flower_port}"
-                f"  user {FLOWER_USER}, password {supervisor.flower_password}\n"
+                f"  user {FLOWER_USER}, password {login}\n"
                 f"Redis    {broker.host}:{broker.port}"
                 f"  MEDIAKIN_BROKER_URL is in {broker_file.path}\n"
                 "To add a worker on this machine, run `mediakin worker SERVICE`.\n"

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 import sys
 from pathlib import Path
 from urllib.parse import quote
@@ -20,7 +21,7 @@ def token_file() -> Path:
 def gateway_token(settings: ServiceSettings) -> str:
     """MEDIAKIN_TOKEN, or else the one that this user's first start generated."""
     if settings.token is None:
-        return _kept_token()
+        return kept_secret(token_file(), "Set MEDIAKIN_TOKEN.")
     token = settings.token.strip()
     if not (token and token.isascii() and token.isprintable()):
         raise MediakinError("MEDIAKIN_TOKEN must be printable ASCII text.")
@@ -33,12 +34,23 @@ def login_link(url: str, token: str) -> str:
 
 
 def printed_link(url: str, token: str, settings: ServiceSettings) -> str:
-    """An operator's own secret stays out of a service's collected output."""
-    return login_link(url, token) if settings.token is None or sys.stdout.isatty() else url
+    """An operator's own secret stays out of a service's collected output, even through a pipe."""
+    if settings.token is not None:
+        return login_link(url, token) if sys.stdout.isatty() else url
+    return f"{url}  the token is in {token_file()}" if prints_to_log() else login_link(url, token)
 
 
-def _kept_token() -> str:
-    path = token_file()
+def prints_to_log() -> bool:
+    """A file, or a socket such as systemd's journal. A pipe may lead to a program that signs in."""
+    try:
+        mode = os.fstat(sys.stdout.fileno()).st_mode
+    except OSError:
+        return False
+    return stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
+
+
+def kept_secret(path: Path, advice: str = "") -> str:
+    """Generated at the first call, and readable by its owner alone."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with (
@@ -49,9 +61,8 @@ def _kept_token() -> str:
             if not (token := file.read().strip()):
                 file.write(token := secrets.token_hex(24))
     except OSError as error:
-        raise MediakinError(
-            f"Cannot keep a token in {path}: {error.strerror}. Set MEDIAKIN_TOKEN."
-        ) from error
+        message = f"Cannot keep a secret in {path}: {error.strerror}. {advice}"
+        raise MediakinError(message.strip()) from error
     return token
 
 

@@ -53,12 +53,12 @@ class Supervisor:
         self,
         gateway_port: int,
         flower_port: int,
+        flower_password: str,
         broker: Broker,
         sizes: Mapping[tuple[str, ...], int],
     ) -> None:
         self.gateway_port = _free_port(gateway_port, "--port")
         self.flower_port = _free_port(flower_port, "--flower-port")
-        self.flower_password = secrets.token_hex(12)
         self._broker = broker
         self._services = {service for services in sizes for service in services}
         url = broker.url
@@ -75,7 +75,7 @@ class Supervisor:
                 )
                 for services, count in sizes.items()
             ),
-            flower_process(self.flower_port, self.flower_password, url),
+            flower_process(self.flower_port, flower_password, url),
         ]
 
     def start(self) -> None:
