@@ -2,11 +2,15 @@
 
 import io
 import os
+import re
 import socket
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
+from datetime import UTC, datetime
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -21,12 +25,13 @@ from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.scheduler import UnitStoppedError
 from mediakin.pipeline.task import Task
+from mediakin.protocol import JobStatus
 from mediakin.result.revising import revising
 from mediakin.storage import buckets, lease, s3
 from mediakin.storage.s3 import OutageError, UploadParts, patiently
 from mediakin.storage.store import Store
 from mediakin_services.jobs.registry import Registry
-from mediakin_services.jobs.states import Attempt
+from mediakin_services.jobs.states import Attempt, new_id
 from mediakin_services.runtime.messages import TaskId
 from mediakin_services.runtime.runner import Runner
 from tests.support.gateway import TOKEN, Gateway, startup_environment
@@ -114,12 +119,19 @@ def test_after_one_has_met_silence_others_fail_without_asking(link, store, monke
     assert link.refused <= 1
 
 
-def test_an_input_bucket_is_waited_for_only_once_the_server_has_answered(link, monkeypatch):
+def test_a_short_outage_at_the_first_request_to_an_input_bucket_is_waited_for(link, monkeypatch):
+    monkeypatch.setattr(s3.Bucket, "any_answered", False)
+    listing = patiently()(lambda: buckets.versions("s3://linked/absent/**"))
+    assert through_outage(link, "reset", listing) == {}
+
+
+def test_an_input_bucket_is_waited_for_long_only_once_the_server_has_answered(link, monkeypatch):
+    monkeypatch.setattr(s3, "FIRST_PATIENCE_SECONDS", 0)
     monkeypatch.setattr(s3.Bucket, "any_answered", False)
     listing = patiently()(lambda: buckets.versions("s3://linked/absent/**"))
     with pytest.raises(OutageError):
         through_outage(link, "reset", listing)
-    Store("s3://linked/other").keys()
+    assert through_outage(link, "busy", listing) == {}
     assert through_outage(link, "reset", listing) == {}
 
 
@@ -246,6 +258,40 @@ def test_a_gateway_answers_503_in_an_outage_and_its_client_waits(link, gateway):
     assert [gateway.get(path).status_code for path in ("/api/jobs", "/readyz")] == [503, 503]
     assert gateway.get("/healthz").status_code == 200
     assert through_outage(link, "busy", gateway.client.jobs, refusals=10) == []
+
+
+def test_an_outage_after_an_edits_commit_delays_its_answer(link, gateway):
+    """A 503 would have the sender make the edit again."""
+    registry, job_id = Registry(Store("s3://linked/gateway")), new_id()
+    job = Job.create(registry.job(job_id).store, JobSpec(("upload:",)))
+    with zipfile.ZipFile(Path(__file__).parents[1] / "stored" / "format-2.zip") as result:
+        for name in result.namelist():
+            if not name.endswith("/") and not re.match(
+                "data/(clips|originals|signatures|undo)", name
+            ):
+                job.result.write(name, result.read(name))
+    given = {"sources": job.spec.sources, "options": job.spec.options, "created": datetime.now(UTC)}
+    for state in ("queued", "succeeded"):
+        registry.states.record(JobStatus(id=job_id, state=state, attempt=1, **given))
+
+    def break_once_unlocked(sent):
+        if b'"held":false' in sent:
+            link.mend()
+            link.fault = "busy"
+
+    link.loses_answer = break_once_unlocked
+    edit = {"kind": "rename", "cluster": 0, "name": "Kites"}
+    answer = through_outage(
+        link, None, partial(gateway.post, f"/api/jobs/{job_id}/edits", json=edit)
+    )
+    assert answer.status_code == 200, answer.text
+    assert link.refused
+    assert answer.json()[0]["name"] == "Kites"
+
+    link.fault = "busy"  # the next request is not patient
+    assert gateway.post(f"/api/jobs/{job_id}/edits", json=edit).status_code == 503
+    link.mend()
+    gateway.client.delete(job_id)
 
 
 def test_a_stalled_upload_is_refused_and_leaves_no_file(link, gateway):

@@ -17,6 +17,7 @@ from mediakin.objects import Skipped
 from mediakin.pipeline.crawl_progress import skipped_so_far
 from mediakin.protocol import JobStatus, Limits
 from mediakin.result.paths import ASSIGNMENTS, CLUSTERS, MEMBERSHIP_FILES, RUN
+from mediakin.storage.s3 import make_patience_last
 from mediakin_services.gateway.guard import Credentials
 from mediakin_services.gateway.playback import Playback
 from mediakin_services.gateway.summaries import Summaries
@@ -97,6 +98,7 @@ class Context:
 
 
 async def _context(request: Request) -> Context:
+    make_patience_last()  # once a request has committed a change, a 503 would have it repeated
     return cast(Context, request.app.state.context)
 
 

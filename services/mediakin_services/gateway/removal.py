@@ -10,7 +10,7 @@ from mediakin.editing.removing import remove_objects
 from mediakin.pipeline.executor import execute
 from mediakin.protocol import Removal
 from mediakin.result.records import HistoryItem
-from mediakin.storage.s3 import OutageError, patiently
+from mediakin.storage.s3 import OutageError
 from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.job_request import allowed_access
@@ -39,6 +39,5 @@ def remove(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     finally:
         with suppress(OutageError):
             registry.delete(scratch)
-    with patiently():  # the request cannot be repeated, now that the objects have gone
-        registry.prune(job_id)
+    registry.prune(job_id)
     return reply(entry, headers=entry_header(entry.id))

@@ -11,7 +11,7 @@ from obstore.exceptions import InvalidPathError, PermissionDeniedError, Unauthen
 from obstore.store import S3Store
 
 from mediakin.errors import BadItemError, MediakinError
-from mediakin.storage.s3 import Bucket, bucket
+from mediakin.storage.s3 import bucket
 from mediakin.storage.store import S3, local_copy
 
 OUTSIDE = "lies outside the buckets that this job may read"
@@ -48,8 +48,7 @@ def versions(pattern: str) -> dict[str, str]:
     suffix = next(filter(pattern.endswith, (BENEATH, FILES)), "")
     name, key = _split(pattern.removesuffix(suffix))
     with _as_bad_item():
-        # This is a job's first request, and a wrong endpoint must not be waited for.
-        return bucket(S3 + name).call(partial(_versions, key, suffix), wait=Bucket.any_answered)
+        return bucket(S3 + name).call(partial(_versions, key, suffix), first=True)
 
 
 def _versions(key: str, suffix: str, client: S3Store) -> dict[str, str]:

@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 # Outlasts a restart or a failover of the server, and leaves a unit most of its hour.
 PATIENCE_SECONDS = 15 * 60
+# For an endpoint that has never answered, and so may be mistyped. It still outlasts a restart.
+FIRST_PATIENCE_SECONDS = 30
 # How long an answer may be silent. A patient caller allows three times as much.
 SILENCE_SECONDS = 10.0
 # Between a patient caller's tries. For so long after a failure, the others fail without trying.
@@ -49,9 +51,10 @@ _OUTAGE = re.compile(
     r"HTTP error: (?!builder)|status code: (5(?!01)\d\d|408|429) |returned error response"
     r"|<Code>(RequestTimeout|NoSuchUpload)<"
 )
+_ANSWERS = "it answers"
 _CAUSES = {
-    r"<Code>(\w+)</Code>": r"it answers \1",
-    r"status code: (\d+ [\w ]+)": r"it answers \1",
+    r"<Code>(\w+)</Code>": rf"{_ANSWERS} \1",
+    r"status code: (\d+ [\w ]+)": rf"{_ANSWERS} \1",
     r"redirect without LOCATION": "the bucket is in another region than AWS_REGION",
     r"BadScheme": "an address without TLS needs AWS_ALLOW_HTTP=true",
     r"InvalidCertificate": "its certificate is not trusted",
@@ -62,6 +65,7 @@ _CAUSES = {
 }
 _PATIENT_PROCESS = "_MEDIAKIN_WAITS_FOR_S3"
 _patient_thread = ContextVar("patient", default=False)
+_patience_lasts = ContextVar("patience_lasts", default=False)
 
 
 class OutageError(StoreError):
@@ -86,13 +90,19 @@ def make_process_patient() -> None:
     os.environ[_PATIENT_PROCESS] = "1"
 
 
+def make_patience_last() -> None:
+    """In this context, which is a request's, `patiently` holds beyond its block."""
+    _patience_lasts.set(True)
+
+
 @contextmanager
 def patiently() -> Iterator[None]:
     before = _patient_thread.set(True)
     try:
         yield
     finally:
-        _patient_thread.reset(before)
+        if not _patience_lasts.get():
+            _patient_thread.reset(before)
 
 
 def cause(error: BaseException) -> str:
@@ -102,6 +112,12 @@ def cause(error: BaseException) -> str:
             server = re.search(r"https?://[^/\s]+", str(error))
             return f"S3{f' at {server[0]}' if server else ''} fails: {found.expand(words)}."
     return str(error).partition("\n")[0]
+
+
+def _patience(is_proven: bool) -> tuple[float, str]:
+    if is_proven:
+        return PATIENCE_SECONDS, f"{PATIENCE_SECONDS / 60:g} minutes"
+    return FIRST_PATIENCE_SECONDS, f"{FIRST_PATIENCE_SECONDS:g} seconds"
 
 
 class Bucket:
@@ -117,25 +133,28 @@ class Bucket:
         self._outage = ""
         self._next_try = 0.0
 
-    def call(self, request: Callable[[S3Store], T], sending: int = 0, *, wait: bool = True) -> T:
-        """`request` may be repeated. It uploads `sending` bytes, and reads all of its answer."""
-        if not (wait and (_patient_thread.get() or _PATIENT_PROCESS in os.environ)):
+    def call(self, request: Callable[[S3Store], T], sending: int = 0, *, first: bool = False) -> T:
+        """`request` may be repeated. It uploads `sending` bytes, and reads all of its answer.
+
+        `first` says that it may be the first ever to try the endpoint.
+        """
+        if not (_patient_thread.get() or _PATIENT_PROCESS in os.environ):
             # One caller at a time looks whether an outage has ended, so no queue of them builds up.
             if outage := self._outage:
                 if time.monotonic() < self._next_try:
                     raise OutageError(outage)
                 self._next_try = time.monotonic() + SILENCE_SECONDS
             return self._try(request, sending, patient=False)
-        deadline = None
+        since = None
         while True:
             try:
                 return self._try(request, sending, patient=True)
             except OutageError as error:
-                patience = f"{PATIENCE_SECONDS / 60:g} minutes"
-                if deadline is None:
-                    deadline = time.monotonic() + PATIENCE_SECONDS
+                seconds, patience = _patience(is_proven=not first or Bucket.any_answered)
+                if since is None:
+                    since = time.monotonic()
                     log.warning("%s Waiting up to %s for it.", error, patience)
-                if time.monotonic() >= deadline:
+                if time.monotonic() - since >= seconds:
                     advice = f"That has lasted {patience}. Try again when it is back."
                     raise OutageError(f"{error} {advice}") from error
             time.sleep(PAUSE_SECONDS)
@@ -160,7 +179,7 @@ class Bucket:
             raise
         finally:
             self._outage, self._next_try = outage, time.monotonic() + PAUSE_SECONDS
-            Bucket.any_answered |= not outage
+            Bucket.any_answered |= not outage or _ANSWERS in outage
 
     def _new_client(self, silence: float, keeps_parts: bool) -> S3Store:
         """With `keeps_parts`, an upload in parts waits where it is rather than start over."""
