@@ -93,9 +93,11 @@ export function submitForm({ base, earlier } = {}) {
         ? sendFiles(path, asked, files, onprogress)
         : api("POST", path, asked));
     } catch (error) {
-      // A browser tells a file that has changed as it tells a lost connection.
-      if (error instanceof Unreachable) await upload.requireUnchanged([...files.keys()]);
-      if (!(ahead && error instanceof Refusal && error.status === 404)) throw error;
+      const status = error instanceof Refusal && error.status;
+      // A file that has changed breaks the connection in Chromium, and the form in Firefox.
+      if (error instanceof Unreachable || status === 400)
+        await upload.requireUnchanged([...files.keys()]);
+      if (!(ahead && status === 404)) throw error;
       table.discard(); // which the gateway has let go
       return await send(job);
     } finally {

@@ -1,7 +1,7 @@
 // Choosing files and folders, by dropping them or from a dialog.
 
 import { choice, field } from "app/ui/forms.js";
-import { unreadable } from "app/uploads/changed.js";
+import { changedPaths } from "app/uploads/changed.js";
 import { looseGroups, topName, withGroups } from "app/uploads/names.js";
 import { isTable } from "app/uploads/table.js";
 import { distinct } from "explorer/data/values.js";
@@ -155,7 +155,7 @@ export class UploadField {
    */
   async requireUnchanged(paths) {
     const asked = new Set(paths);
-    const changed = await unreadable([...this.files].filter(([path]) => asked.has(path)));
+    const changed = await changedPaths([...this.files].filter(([path]) => asked.has(path)));
     if (!changed.length) return;
     const [first, count] = [changed[0], changed.length];
     const named = count > 1 ? `${first} and ${number(count - 1)} more` : first;
@@ -175,7 +175,7 @@ export class UploadField {
    */
   async #add(groups) {
     const tops = new Set(groups.flat().map(([path]) => topName(path)));
-    const changed = await unreadable([...this.files].filter(([path]) => tops.has(topName(path))));
+    const changed = await changedPaths([...this.files].filter(([path]) => tops.has(topName(path))));
     this.#show(await withGroups(without(this.files, changed), groups));
   }
 

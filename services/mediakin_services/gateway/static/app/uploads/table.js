@@ -2,6 +2,7 @@
 
 import { api } from "app/gateway/api.js";
 import { choice } from "app/ui/forms.js";
+import { noteContent } from "app/uploads/changed.js";
 import { sendFiles } from "app/uploads/sending.js";
 import { el, fill, userText, withCode } from "explorer/ui/dom.js";
 import { table } from "explorer/ui/layout.js";
@@ -121,6 +122,7 @@ export class TableField {
     const status = el("p.quiet", { role: "status", dir: "auto" }, `Reading ${path}…`);
     fill(this.element, status);
     if (file) {
+      noteContent(file);
       /** @param {number} share */
       const onprogress = (share) => fill(status, `Reading ${path}: ${percent(share)}`);
       const { id } = await sendFiles("uploads", null, new Map([[path, file]]), onprogress, signal);
