@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mediakin
+from mediakin.media.fonts import NO_FONT
 from mediakin.objects import Skipped
 from mediakin.options import Options
 from mediakin.result.losses import loss_so_far, result_loss
@@ -45,6 +46,7 @@ def addition(added, skipped):
     [
         (info(text=1000, image=990), missing(10), None),
         (info(text=1000), missing(1), None),
+        (info(image=20), missing(20, "/signs/{}.svg", NO_FONT), None),
         (info(text=100), missing(100, "/shop/logo.png"), None),
         (info(text=10), missing(90, "http://a.test/{}", "is the same page as {}"), None),
         (info(("/shop/0.jpg", "/shop/1.jpg"), image=50), missing(1), None),

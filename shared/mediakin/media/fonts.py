@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 from mediakin.media.formats import MAX_SVG_BYTES, identify
 from mediakin.objects import Item
 
-NO_FONT = "was drawn without its text, as this machine has no font: install one, such as DejaVu"
+DRAWN = "was drawn"  # starts the reasons of drawings that are used all the same
+NO_FONT = f"{DRAWN} without its text, as this machine has no font: install one, such as DejaVu"
 
 # resvg knows one name for each generic family, and draws nothing if that font is not installed.
 _PREFERRED = {
@@ -50,7 +51,7 @@ def undrawn_text(drawing: BinaryIO) -> str:
     if not lacking:
         return ""
     return (
-        f"was drawn with boxes for its {' and '.join(lacking)} letters: "
+        f"{DRAWN} with boxes for its {' and '.join(lacking)} letters: "
         "install a font that has them, such as Noto"
     )
 

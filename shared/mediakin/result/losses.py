@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
+from mediakin.media.fonts import DRAWN
 from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
 from mediakin.objects import Skipped
 from mediakin.result.records import RunInfo
@@ -79,8 +80,8 @@ def _warnings(info: RunInfo, skipped: Sequence[Skipped]) -> Iterator[str]:
         elif _is_large(last.skipped, taken * len(info.media)):
             yield f"The last addition took in {taken:,} and skipped {last.skipped:,}{why}"
     yield from _source_warnings(info.all_sources, skipped)
-    # A picture that every page lacks is one loss, and a page's copy or a trap is none.
-    harmless = (_COPY, IN_TRAP)
+    # A picture that every page lacks is one loss, and a page's copy, a trap or a font is none.
+    harmless = (_COPY, IN_TRAP, DRAWN)
     lost = dict.fromkeys(row.source for row in skipped if not row.reason.startswith(harmless))
     kept = {medium: summary.objects for medium, summary in info.media.items()}
     endings = (source.partition("?")[0].rpartition(".")[2].lower() for source in lost)
