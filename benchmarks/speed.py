@@ -38,6 +38,9 @@ def main() -> None:
         rows["mediakin --preset fast"] = median(fast, arguments.repeats)
         rows["mediakin again with another k"] = median(run(corpus, "-k", "12"), arguments.repeats)
         encoded = json.loads(Path(scratch, "result", "run.json").read_bytes())["items_encoded"]
+        search = [MEDIAKIN, "search", Path(scratch, "result"), "--text", "a red kettle"]
+        measure(search)
+        rows["mediakin, a first search"] = median(search, arguments.repeats)
         rows["mediakin, ten objects"] = median(run(ten, "--no-cache"), arguments.repeats)
         rows["mediakin --help"] = median([MEDIAKIN, "--help"], arguments.repeats)
         if arguments.best:
