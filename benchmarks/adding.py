@@ -44,6 +44,8 @@ def made(folder: Path, count: int) -> Path:
     if not (folder / "result" / "run.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
         mediakin.run(write_collection(folder, count), folder / "result", preset="fast", cache=False)
+        # Passing 50,000 parts trains the search index, once. That is not what is measured.
+        mediakin.add(folder / "result", ["The first addition"], cache=False)
     return folder / "result"
 
 

@@ -11,7 +11,7 @@ from mediakin.naming.names import Naming
 from mediakin.numeric.blocks import Ints
 from mediakin.result.describing import Namer
 from mediakin.result.model import Model
-from mediakin.result.placement import place
+from mediakin.result.placement import place, read_points
 from mediakin.result.records import Cluster, Hierarchy, unused_name
 
 MOSTLY = 0.5  # of the objects; by luck, some clusters of random words are not weak
@@ -27,16 +27,19 @@ def describe_levels(
     `named` are the categories that the user gave by name.
     """
     model = Model(namer.collection)
-    partition = model.partition()
+    partition, points = model.partition(), read_points(namer.collection)
     ids = _fresh_ids(partition.level_sizes, partition.level)
     hierarchy, labels = [], []
     for level, level_ids in enumerate(ids):
-        placement = place(namer.collection, level)
-        sizes = np.bincount(placement.labels, minlength=len(level_ids)).tolist()
+        memberships = partition.memberships(points, level)
+        labels.append(np.asarray(memberships.argmax(axis=1)))
+        sizes = np.bincount(labels[level], minlength=len(level_ids)).tolist()
         parents = partition.parents(level).tolist() if level else []
         strengths = model.method.strengths(partition, level)
         namings: Sequence[Cluster | Naming] = (
-            known[level] if known else namer.names(placement, level)
+            known[level]
+            if known
+            else namer.names(place(namer.collection, level, memberships), level)
         )
         # A category that matched nothing has neither a parent nor a strength.
         rounded = dict(
@@ -57,7 +60,6 @@ def describe_levels(
         if isinstance(partition, SteeredPartition) and level == partition.level:
             clusters = _with_categories(clusters, partition.categories, named)
         hierarchy.append(clusters)
-        labels.append(placement.labels)
     return hierarchy, labels
 
 

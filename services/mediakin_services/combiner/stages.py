@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import takewhile
 
+import numpy as np
 from msgspec.structs import replace
 
 from mediakin.collection import Collection
@@ -32,7 +33,7 @@ from mediakin.result.space_inputs import space_inputs
 from mediakin.result.tables import write_skipped
 from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_undo_files
 from mediakin.result.writing import write_level
-from mediakin.storage.arrayfile import read_array
+from mediakin.storage.arrayfile import read_array, write_array
 from mediakin_services.combiner.addition import carry_over, continued_info
 from mediakin_services.combiner.categories import (
     can_train_again,
@@ -48,6 +49,8 @@ from mediakin_services.combiner.run_info import run_info
 from mediakin_services.combiner.stale_names import has_stale_parts, without_replaced
 from mediakin_services.combiner.teaching import teach
 
+_LABELS = "labels.npy"  # in a job's work, for the map: each object's cluster at every level
+
 
 def combine(task: Task) -> Combined:
     """Cluster the shared space, and write every file of the result but the report."""
@@ -62,6 +65,7 @@ def combine(task: Task) -> Combined:
     renames = job.spec.fits or not earlier or earlier.options.stop_words != options.stop_words
     known = None if renames else without_replaced(job, namer)
     hierarchy, labels = describe_levels(namer, known, {it.name for it in options.named_categories})
+    write_array(job.work, _LABELS, np.array(labels))
     skipped = _all_skipped(job)
     info = run_info(job, len(skipped), time.perf_counter() - started)
     if job.spec.addition:
@@ -152,7 +156,8 @@ def _drops_replaced(additions: Sequence[Addition]) -> bool:
 
 def report(task: Task) -> None:
     result = ResultFiles(task.job.result)
-    store_layout(result.collection)
+    is_kept = task.job.work.exists(_LABELS)  # not if an earlier release began the job
+    store_layout(result.collection, list(read_array(task.job.work, _LABELS)) if is_kept else ())
     store_clips(task, result)
     write_report(result.store)
 

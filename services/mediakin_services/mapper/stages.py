@@ -10,7 +10,7 @@ from mediakin.collection.features import Slots, usable_items
 from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 from mediakin.methods.base import Channel
-from mediakin.numeric.blocks import Floats
+from mediakin.numeric.blocks import Floats, distinct
 from mediakin.numeric.matrices import Matrix
 from mediakin.objects import WAITS_FOR_REFIT
 from mediakin.pipeline.job import Job
@@ -98,7 +98,7 @@ def placeable_slots(
         return encoded
 
     slots = _union(own_labels[medium].slots for medium in media)
-    for waiting in job.collection.objects(np.setdiff1d(encoded, slots).tolist()):
+    for waiting in job.collection.objects(encoded[~np.isin(encoded, slots)].tolist()):
         task.skip(waiting.id, waiting.source, WAITS_FOR_REFIT)
     # Only now, so that an object is not lost to a replacement that turned out unusable.
     failed = {row.id for row in job.skipped()}
@@ -130,4 +130,4 @@ def placeable_slots(
 
 
 def _union(slots: Iterable[Slots]) -> Slots:
-    return np.unique(np.concatenate([np.empty(0, np.int64), *slots]))
+    return distinct(np.concatenate([np.empty(0, np.int64), *slots]))

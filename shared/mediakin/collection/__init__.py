@@ -7,7 +7,8 @@ medium's items of a shard are encoded in batches, and a batch is one file of fea
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate
+from typing import TypeVar
 
 import msgspec
 
@@ -20,7 +21,7 @@ SHARD_OBJECTS = 512
 # About a second of work each: long enough to hide a unit's overhead, short enough to spread evenly.
 BATCH_ITEMS: dict[Medium, int] = {"text": 128, "image": 64, "audio": 32, "video": 8}
 BATCH_ITEMS |= dict.fromkeys(EMBEDDINGS, SHARD_OBJECTS)
-_OBJECT = msgspec.json.Decoder(MediaObject)
+T = TypeVar("T")
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -70,12 +71,19 @@ class Collection:
 
     def objects(self, slots: Iterable[int] | None = None) -> Iterator[MediaObject]:
         """The objects in `slots`, or all. Rising slots read each shard once."""
+        return self.objects_as(MediaObject, slots)
+
+    def objects_as(self, kind: type[T], slots: Iterable[int] | None = None) -> Iterator[T]:
+        """The same as a struct with only some of their fields, which is several times quicker."""
+        decode = msgspec.json.Decoder(kind).decode
         wanted = range(self.first_slots[-1]) if slots is None else slots
-        for shard, shard_slots in groupby(wanted, self.shard_of):
+        entries, first = list[msgspec.Raw](), 0
+        for slot in wanted:
+            if not 0 <= slot - first < len(entries):
+                first = self.first_slots[shard := self.shard_of(slot)]
+                entries = self.store.read_json(f"objects/{shard:05}.json", list[msgspec.Raw])
             # Only the wanted ones are built, since a search hit needs one of a shard's hundreds.
-            entries = self.store.read_json(f"objects/{shard:05}.json", list[msgspec.Raw])
-            for slot in shard_slots:
-                yield _OBJECT.decode(entries[slot - self.first_slots[shard]])
+            yield decode(entries[slot - first])
 
     def batches(self, medium: Medium, shards: Iterable[int] | None = None) -> list[str]:
         counts = self.survey.shards

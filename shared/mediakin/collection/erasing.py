@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from mediakin.collection import Collection, batch_names
-from mediakin.collection.features import Slots
+from mediakin.collection.features import Slots, slots_besides
 from mediakin.medium import ALL_MEDIA
 from mediakin.objects import Item, MediaObject
 from mediakin.storage.store import Store
@@ -18,14 +18,17 @@ def erase_replaced(
     collection: Collection, live: Slots, waiting: Container[str], by_digest: Iterable[Store]
 ) -> None:
     """Also replacements that were turned down, but not those of the ids `waiting` for a refit."""
-    if len(live) == collection.first_slots[-1]:
+    rowless = slots_besides(collection, live).tolist()
+    members = zip(rowless, collection.objects(rowless), strict=True)
+    unerased = {slot: member.id for slot, member in members if member.id}
+    if not unerased:
         return
     slots = live.tolist()
     latest = dict(zip((member.id for member in collection.objects(slots)), slots, strict=True))
     replaced = {
         slot
-        for slot, member in enumerate(collection.objects())
-        if slot < (own := latest.get(member.id, slot)) or (slot > own and member.id not in waiting)
+        for slot, name in unerased.items()
+        if slot < (own := latest.get(name, slot)) or (slot > own and name not in waiting)
     }
     erase_slots(collection, replaced, by_digest)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mediakin.collection import Collection
 from mediakin.medium import Medium
-from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.blocks import Floats, Ints, distinct
 
 Features = NDArray[np.float32]
 Slots = NDArray[np.int64]
@@ -88,7 +88,7 @@ def part_slots(collection: Collection, medium: Medium, among: Slots | None = Non
 
 def slots_with(collection: Collection, medium: Medium, among: Slots | None = None) -> Slots:
     """The objects that have features of this medium, rising."""
-    return np.unique(part_slots(collection, medium, among))
+    return distinct(part_slots(collection, medium, among))
 
 
 def slots_besides(collection: Collection, slots: Slots) -> Slots:
@@ -99,7 +99,7 @@ def slots_besides(collection: Collection, slots: Slots) -> Slots:
 def item_owners(collection: Collection, medium: Medium, among: Slots) -> Slots:
     """(2, items): the slot and position of each of these objects' items that has features."""
     columns = _columns(collection, medium, ["slots", "positions"], among)
-    found = (np.unique(slots << 32 | positions) for slots, positions in columns)
+    found = (distinct(slots << 32 | positions) for slots, positions in columns)
     owners = np.concatenate([np.empty(0, np.int64), *found])
     return np.stack(np.divmod(owners[np.isin(owners >> 32, among)], 2**32))
 

@@ -31,9 +31,10 @@ class Layout:
     spacing: float  # about how far an object is from the next
 
 
-def store_layout(collection: Collection) -> None:
+def store_layout(collection: Collection, levels: Sequence[Ints] = ()) -> None:
+    """`levels`, as for `lay_out`, spare computing them."""
     partition, points = Model(collection).partition(), read_points(collection)
-    levels = [
+    levels = levels or [
         np.asarray(partition.memberships(points, level).argmax(axis=1))
         for level in range(len(partition.level_sizes))
     ]

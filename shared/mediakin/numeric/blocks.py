@@ -54,6 +54,14 @@ def in_blocks(
     return result
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, whose hash table is many times slower, and more so the larger it is."""
+    rising = np.sort(values)
+    is_first = np.ones(len(rising), bool)
+    is_first[1:] = rising[1:] != rising[:-1]
+    return rising[is_first]
+
+
 def lengths_of(rows: Floats) -> Floats:
     lengths: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return lengths

@@ -24,7 +24,7 @@ def erase_leaving(collection: Collection, slots: Iterable[int]) -> None:
 
 def lost_terms(base: ResultFiles, result: ResultFiles, terms: Iterable[str]) -> set[str]:
     """Of these casefolded terms, those that only the objects had which the result has lost."""
-    lost = base.collection.objects(np.setdiff1d(base.slots, result.slots).tolist())
+    lost = base.collection.objects(base.slots[~np.isin(base.slots, result.slots)].tolist())
     text = "\n".join(map(_words, lost))
     found = {term for term in terms if term in text}
     for member in result.collection.objects(result.slots.tolist()):

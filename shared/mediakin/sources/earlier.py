@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+import msgspec
+
 from mediakin.objects import Item, MediaObject
 from mediakin.pipeline.job import UPLOAD, last_name
 from mediakin.pipeline.task import Task
@@ -34,6 +36,11 @@ class Candidate(NamedTuple):
     source: str  # the whole path, likewise without an extension
     file_sources: list[str]  # those of which its own source will be one
     files: Callable[[], Iterable[FileRef]]
+
+
+class _Named(msgspec.Struct):
+    id: str
+    source: str
 
 
 class _Earlier(NamedTuple):
@@ -80,7 +87,7 @@ class EarlierObjects:
     def _by_name(self) -> dict[str, list[_Earlier]]:
         latest = {
             it.id: _Earlier(it.id, slot, it.source)
-            for slot, it in enumerate(self._base.collection.objects())
+            for slot, it in enumerate(self._base.collection.objects_as(_Named))
         }
         by_name = defaultdict(list)
         for earlier in latest.values():

@@ -16,17 +16,26 @@ def guard(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
+def guard_column(cells: list[str]) -> list[str]:
+    """Quicker than cell by cell, since few columns have anything to guard."""
+    return list(map(guard, cells)) if any(map(_FORMULA.match, set(cells))) else cells
+
+
 def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def write_csv(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    write_guarded(file, header, guarded)
+
+
+def write_guarded(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The same for rows whose texts have been through `guard`, as by `guard_column`."""
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     writer = csv.writer(text)
     writer.writerow(map(guard, header))
-    writer.writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    writer.writerows(rows)
     text.detach()
 
 
@@ -48,4 +57,6 @@ def read_columns(content: bytes) -> dict[str, list[str]]:
 def _rows(content: bytes) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
     rows = csv.reader(io.StringIO(content.decode(), newline=""))
+    if b"'" not in content:
+        return rows
     return (list(map(unguard, row)) if "'" in "".join(row) else row for row in rows)

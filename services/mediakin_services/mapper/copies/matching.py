@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mediakin.numeric.blocks import Floats, Ints, Mask
+from mediakin.numeric.blocks import Floats, Ints, Mask, distinct
 from mediakin.numeric.neighbours import connected
 from mediakin.result.model import ABSENT, MediumCopies
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
@@ -66,7 +66,7 @@ def copies_of_objects(count: int, rows: Ints, used: Ints, matches: Matches) -> M
 
 def content_marks(count: int, rows: Ints, groups: Ints) -> Ints:
     """Equal for objects whose items are in the same groups, and 0 for those without any."""
-    owners, own_groups = np.divmod(np.unique(rows << 32 | groups), 2**32)
+    owners, own_groups = np.divmod(distinct(rows << 32 | groups), 2**32)
     tokens = np.random.default_rng(0).integers(1, 2**64, len(groups), np.uint64)
     marks = np.zeros(count, np.uint64)
     np.add.at(marks, owners, tokens[own_groups])

@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.numeric.blocks import Floats, Ints, Mask, in_blocks
+from mediakin.numeric.blocks import Floats, Ints, Mask, distinct, in_blocks
 from mediakin_services.mapper.copies.candidates import Pairs, best_pairs
 from mediakin_services.mapper.copies.contents import DistinctContents
 from mediakin_services.mapper.copies.matching import Matches, match
@@ -41,7 +41,7 @@ def normalised(text: str) -> bytes:
 def match_texts(texts: DistinctContents) -> Matches:
     """`texts` are `normalised`."""
     minima, known = texts.sketches(_min_hashes), texts.known
-    shingles = lru_cache(256)(lambda number: _distinct(_shingles([texts[number]])[0]))
+    shingles = lru_cache(256)(lambda number: distinct(_shingles([texts[number]])[0]))
     weights = cache(partial(_weights, texts))  # unless no text has a candidate
 
     def similarity(later: int, earlier: int) -> float:
@@ -70,12 +70,6 @@ def _shingles(texts: list[bytes]) -> tuple[Hashes, Ints]:
         hashes = (hashes ^ points[offset : offset + len(hashes)]) * _FACTORS[offset]
         hashes ^= hashes >> 15
     return hashes, np.cumsum([0, *map(len, decoded[:-1])])
-
-
-def _distinct(hashes: Hashes) -> Hashes:
-    """Several times faster than `np.unique`, which hashes them again."""
-    hashes.sort()
-    return np.compress(np.append(True, hashes[1:] != hashes[:-1]), hashes)
 
 
 def _min_hashes(texts: list[bytes]) -> NDArray[np.uint16]:
