@@ -29,7 +29,7 @@ def test_a_large_loss_comes_first(browser, gateway, without_pictures, tmp_path):
     job, told = without_pictures.id, "All 12 pictures are missing.12 inputs skipped: was not found."
     assert (without_pictures.loss.skipped, without_pictures.loss.cause) == (12, "was not found")
     with opened(browser, gateway, viewport={"width": 360, "height": 640}) as tab:
-        entry = tab.locator(f".jobs li:has([href*='{job}'])")
+        entry = tab.locator(f".jobs li:has(div > [href*='{job}'])")
         expect(entry).to_contain_text(told)
         expect(entry.locator(".state")).to_have_text("incomplete")
         expect(tab.locator("html")).to_have_js_property("scrollWidth", 360)
@@ -43,7 +43,7 @@ def test_a_large_loss_comes_first(browser, gateway, without_pictures, tmp_path):
     report.write_bytes(gateway.get(f"/api/jobs/{job}/files/report.html").content)
     with watched_page(browser, report.as_uri()) as tab:
         expect(first_thing(tab)).to_contain_text(told)
-        expect(tab.locator(".map-buttons")).to_be_in_viewport(ratio=1)
+        expect(tab.get_by_role("button", name="Zoom in")).to_be_in_viewport(ratio=1)
         tab.get_by_role("link", name="See the list").click()
         expect(tab.locator("tbody tr")).to_have_count(12)
 

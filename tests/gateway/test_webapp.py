@@ -124,7 +124,7 @@ def test_a_job_is_watched_cancelled_retried_and_deleted(open_app, gateway):
             "12 objects in 2 clusters", timeout=JOB_MILLISECONDS
         )
         page.get_by_role("link", name="mediakin").click()
-        entry = page.locator(f".jobs li:has([href*='{job}'])")
+        entry = page.locator(f".jobs li:has(div > [href*='{job}'])")
         entry.get_by_role("button", name="Delete").click()
         answer(page, "Delete")
         expect(entry).to_have_count(0)
@@ -145,10 +145,10 @@ def test_a_dropped_file_that_cannot_be_used_fails_with_its_reason(open_app):
 
 
 def test_a_site_may_be_typed_without_its_scheme(open_app):
-    with open_app() as page:
+    with open_app(provoked="422") as page:  # the preview of a table that is not there
         # Answered in the browser, so that nothing is crawled.
         page.route("**/api/jobs", lambda route: route.fulfill(body="null"))
-        page.locator("textarea").fill("example.org/a.html\nhttp://example.org\nserver:a.csv")
+        page.locator("[name=urls]").fill("example.org/a.html\nhttp://example.org\nserver:a.csv")
         with page.expect_response("**/api/jobs") as answered:
             press(page, "Find clusters")
         sources = answered.value.request.post_data_json["sources"]

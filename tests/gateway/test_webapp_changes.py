@@ -54,12 +54,12 @@ def test_a_double_click_removes_one_class(open_app, gateway, job):
 
 def test_a_held_enter_does_not_answer_the_question_that_it_opened(open_app, gateway, job):
     with open_app() as page:
-        page.locator(f".jobs li:has([href*='{job}'])").get_by_role("button").focus()
+        page.locator(f".jobs li:has(div > [href*='{job}'])").get_by_role("button").focus()
         page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Cancel")).to_be_focused()
         page.keyboard.press("Escape")
 
-        page.locator(f".jobs [href*='{job}']").click()
+        page.locator(f".jobs div > [href*='{job}']").click()
         go(page, "cluster/0")
         page.get_by_role("button", name="Split").focus()
         for _ in range(3):

@@ -15,6 +15,7 @@ import { percent } from "explorer/ui/words.js";
 /** @import { FormValues } from "app/ui/forms.js" */
 
 const NAME_CHARACTERS = 200; // as in options.py
+const TYPING_MILLISECONDS = 500; // a pause that ends a path
 const HOST =
   /^(?:localhost|\[[\da-f:]+\]|[\p{L}\d-]+(?:(?:\.[\p{L}\d-]+)+|(?=:\d)))(?::(\d+))?(?:[/?]|$)/iu;
 
@@ -40,7 +41,12 @@ export function submitForm({ base, earlier } = {}) {
     { name: "urls", rows: 2, placeholder: "https://example.org/", spellcheck: "false" },
     typed.join("\n"),
   );
-  urls.onchange = showTable;
+  // Not on leaving the field, when the preview would move the button from under the pointer.
+  let typing = 0;
+  urls.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(showTable, TYPING_MILLISECONDS);
+  };
 
   function sources() {
     const listed = linesOf(urls.value).map((line) => (typed.includes(line) ? line : asUrl(line)));
@@ -56,6 +62,7 @@ export function submitForm({ base, earlier } = {}) {
   /** @param {FormValues} values */
   async function submit({ name, refit, sync }) {
     await upload.ready;
+    showTable();
     await table.ready;
     if (!sources().length && !refit) throw new Error("Paste a URL, or choose some files.");
     const job = {
