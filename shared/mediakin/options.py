@@ -84,6 +84,16 @@ class Category:
         return f"{self.name}: {self.description}" if self.description else self.name
 
 
+def category_line(name: str, description: str) -> str:
+    """The line that `Category.parse` reads as these two."""
+    if ": " in f"{plain_label(name)} ":
+        raise MediakinError(
+            f"The name {name[:60]!r} has a colon before a space, where a category's description "
+            "starts. Write it with a dash or a slash."
+        )
+    return f"{name}: {description}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     k: int | None = None
@@ -155,7 +165,10 @@ class Options:
             raise MediakinError(f"There are {count:,} categories; the limit is {MOST_CLASSES}.")
         for name, count in Counter(it.name.casefold() for it in self.named_categories).items():
             if count > 1:
-                raise MediakinError(f"The category {name!r} is given twice. Leave one out.")
+                raise MediakinError(
+                    f"The category {name!r} is given twice. Leave one out. A name ends at its "
+                    "first colon before a space, and the rest is its description."
+                )
         if self.no_categories and (self.categories or self.only_categories):
             raise MediakinError("Give either categories or --no-categories, not both.")
         contents = (self.text_columns, self.image_columns, self.audio_columns, self.video_columns)
@@ -216,18 +229,27 @@ def plain_options(given: Mapping[str, object]) -> dict[str, object]:
     known = [option.name for option in fields(Options)]
     if unknown := sorted(given.keys() - known):
         raise MediakinError(f"There is no option {unknown[0]!r}. Choose from {', '.join(known)}.")
+    if isinstance(given.get("categories"), os.PathLike):
+        raise MediakinError(
+            "`categories` takes the names, not a file of them. For a file that has one a line, "
+            "pass path.read_text().splitlines()."
+        )
     # NumPy's scalars are what a loop over k in a notebook passes.
     plain = msgspec.to_builtins(dict(given), enc_hook=_plain_value)
     for name, value in plain.items():
         if name.endswith(("_columns", "categories")) and isinstance(value, str):
             plain[name] = [value]
         elif name == "categories" and isinstance(value, dict):
-            plain[name] = [f"{key}: {description or ''}" for key, description in value.items()]
+            plain[name] = [category_line(str(key), str(it or "")) for key, it in value.items()]
     return dict(plain)
 
 
 def _plain_value(value: object) -> object:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
 def several(given: Location | Iterable[Location]) -> tuple[str, ...]:
