@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 import mediakin
 from mediakin.errors import MediakinError
+from mediakin.explorer.exploration import Exploration
 from tests.support.collections import topic_rows, write_manifest
 from tests.support.in_use import in_process  # noqa: F401
 
@@ -135,3 +137,15 @@ def test_a_label_column_that_holds_the_texts_says_so():
         result.classify(label_column="text")
     with pytest.raises(MediakinError, match="'story' holds texts such as"):
         result.classify(label_column="story")
+
+
+def test_the_app_shows_the_classes_of_the_export_in_the_labels_spelling():
+    result = mediakin.run(ROWS, categories=["Football"], labels=HALF)
+    result.classify()
+    result = result.move(["001", "002"], result.labels[8]).move(["003"], "Odd")
+    shown = Exploration(result).classes
+    assert shown.of("001") == shown.of("002") == ("football", "moved", None)
+    assert shown.of("008") == ("football", "given", None)
+    assert shown.of("003") == (None, None, None)
+    predicted = np.array(result.ids)[result.where("label_source = predicted")]
+    assert sorted(name for name, _ in shown.doubtful_first()) == predicted.tolist()

@@ -9,6 +9,8 @@ def test_categories_and_labels_steer_a_job_and_its_refit(gateway, tmp_path):
     client.wait(job)
     assert client.classification(job).labels == {"012": "Sport"}
     assert client.objects(job, where="label = Sport").total == 12
+    whole = client.whole_object(job, "000")
+    assert (whole.label, whole.label_source) == ("Cooking", "predicted")
 
     client.wait(client.classification(job).train(label_column="topic").id)
     more = [{"id": "new", "text": "A comet passes the planet."}]

@@ -44,8 +44,7 @@ def find_all(gateway: Gateway, job_id: JobId, body: Body) -> Response:
 def standing_predictions(gateway: Gateway, job_id: JobId) -> Response:
     """By label, rows with their confidences, the most doubtful first."""
     explored = gateway.exploration(job_id)
-    by_label: dict[str | None, list[tuple[int, float]]] = {}
-    for it in explored.classes.doubtful_first():
-        if (row := explored.rows_by_id.get(it.id)) is not None:
-            by_label.setdefault(it.label, []).append((row, it.confidence))
+    by_label: dict[str | None, list[tuple[int, float | None]]] = {}
+    for name, it in explored.classes.doubtful_first():
+        by_label.setdefault(it.label, []).append((explored.rows_by_id[name], it.confidence))
     return reply(by_label)

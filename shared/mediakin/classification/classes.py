@@ -19,14 +19,19 @@ Cells = tuple[str, str, str]  # a class, its source and the confidence in it
 NO_CLASS: Cells = ("", "", "")
 
 
-def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
-    """There are none if the result has neither labels nor categories."""
+def object_classes(result: ResultFiles) -> "Classes | None":
+    """None if the result has neither labels nor categories."""
     stored = Classification(result.store)
     levels = (at for at, level in enumerate(result.hierarchy) for it in level if it.is_category)
     level = next(levels, None)
     if level is None and not (stored.labels or stored.trained):
+        return None
+    return Classes(result, stored, result.info.level if level is None else level)
+
+
+def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
+    if not (classes := object_classes(result)):
         return []
-    classes = _Classes(result, stored, result.info.level if level is None else level)
 
     def column(name: str, type_name: str, cells: Callable[[], Iterator[str]]) -> Column:
         """Worked out when it is read, so that a filter on another column does not wait for it."""
@@ -46,7 +51,7 @@ def class_columns(result: ResultFiles, taken: Container[str]) -> list[Column]:
     ]
 
 
-class _Classes:
+class Classes:
     """`level` is that of the categories, whichever one is shown."""
 
     def __init__(self, result: ResultFiles, stored: Classification, level: int) -> None:
@@ -63,7 +68,7 @@ class _Classes:
         of_cluster = list(map(self._class_of, clusters))
         categories = {own for own, it in zip(of_cluster, clusters, strict=True) if it.is_category}
         predictions = {it.id: it for it in self._stored.predictions} if self._report else {}
-        learnt = set(map(self._spelt.get, self._report.classes)) if self._report else set()
+        learnt = set(map(self.spelt.get, self._report.classes)) if self._report else set()
         moved = self._moved_last()
 
         def cells(name: str, column: int, confidence: float, is_edited: bool) -> Cells:
@@ -71,11 +76,11 @@ class _Classes:
             if name in moved and own:
                 return own, "moved", ""
             if name in self._labels:
-                return self._spelt[self._labels[name]], "given", ""
+                return self.spelt[self._labels[name]], "given", ""
             by_cluster = (own, "predicted", str(confidence)) if own in categories else NO_CLASS
             # The last training may have had classes that no label has any more.
             prediction = predictions.get(name)
-            if not (prediction and (label := self._spelt.get(prediction.label or ""))):
+            if not (prediction and (label := self.spelt.get(prediction.label or ""))):
                 return by_cluster
             # The classifier knows neither the edits nor the categories that have no examples.
             is_overruled = (is_edited or name in moved) and bool({own, label} & categories)
@@ -94,8 +99,8 @@ class _Classes:
         ids = self._result.ids
         found = {ids[row]: classes[code] for row, code in zip(rows, suggested, strict=True)}
         for it in self._report.suspects if self._report else ():
-            if self._labels.get(it.id) == it.label and it.suggested in self._spelt:
-                found[it.id] = self._spelt[it.suggested]
+            if self._labels.get(it.id) == it.label and it.suggested in self.spelt:
+                found[it.id] = self.spelt[it.suggested]
         return [
             found[name] if own and found.get(name, own) != own else ""
             for name, own in zip(ids, given, strict=True)
@@ -121,7 +126,7 @@ class _Classes:
         ]
 
     @cached_property
-    def _spelt(self) -> dict[str, str]:
+    def spelt(self) -> dict[str, str]:
         """Each label's class. One that spells a given name, in any case, is that category."""
         now = {it.id: it.name for it in self._placed[0]}
         named = {
@@ -136,7 +141,7 @@ class _Classes:
         fitted = self._fitted.get(cluster.id, cluster)
         if cluster.is_category:
             return cluster.name if fitted.is_named else fitted.name
-        return self._spelt.get(cluster.name, "")
+        return self.spelt.get(cluster.name, "")
 
     def _moved_last(self) -> set[str]:
         """The objects that the user has moved, and not labelled since."""

@@ -1,27 +1,43 @@
-"""A result's labels, and the predictions that still stand beside them."""
+"""The objects' classes as an export has them, but spelt as the labels are, which the app edits."""
 
-from mediakin.classification.records import Prediction
+from functools import cached_property
+from typing import NamedTuple
+
+from mediakin.classification.classes import object_classes
 from mediakin.classification.stored import Classification
+from mediakin.result.files import ResultFiles
+
+
+class ObjectClass(NamedTuple):
+    label: str | None = None
+    source: str | None = None  # given, moved or predicted
+    confidence: float | None = None  # of a prediction
 
 
 class StandingClasses:
-    """A prediction lapses when its object gets a label, or no object has its label any more."""
-
-    def __init__(self, stored: Classification) -> None:
-        self._labels = stored.labels
+    def __init__(self, result: ResultFiles) -> None:
+        self._result, self._labels = result, Classification(result.store).labels
         self.exist = bool(self._labels)
-        known = set(self._labels.values())
-        self._predictions = {
-            it.id: it
-            for it in (stored.predictions if stored.trained else ())
-            if it.label in known and it.id not in self._labels
+
+    def of(self, object_id: str) -> ObjectClass:
+        return self._by_id.get(object_id, ObjectClass())
+
+    def doubtful_first(self) -> list[tuple[str, ObjectClass]]:
+        """The predictions, after their objects' ids."""
+        predicted = (it for it in self._by_id.items() if it[1].source == "predicted")
+        return sorted(predicted, key=lambda it: it[1].confidence or 0)
+
+    @cached_property
+    def _by_id(self) -> dict[str, ObjectClass]:
+        if not (classes := object_classes(self._result)):
+            return {}
+        as_label = {own: label for label, own in sorted(classes.spelt.items())}
+        return {
+            name: ObjectClass(
+                self._labels[name] if source == "given" else as_label.get(own, own),
+                source,
+                float(confidence) if confidence else None,
+            )
+            for name, (own, source, confidence) in zip(self._result.ids, classes.rows, strict=True)
+            if own
         }
-
-    def of(self, object_id: str) -> tuple[str | None, float | None]:
-        """Its class, and the confidence if that is a prediction."""
-        if prediction := self._predictions.get(object_id):
-            return prediction.label, prediction.confidence
-        return self._labels.get(object_id), None
-
-    def doubtful_first(self) -> list[Prediction]:
-        return sorted(self._predictions.values(), key=lambda it: it.confidence)

@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.classification.stored import Classification
 from mediakin.explorer.classes import StandingClasses
 from mediakin.explorer.copies import Groups, near_duplicates, partial_copies
 from mediakin.explorer.layout import read_layout
@@ -16,7 +15,7 @@ from mediakin.numeric.blocks import Floats, Ints
 from mediakin.numeric.matrices import dense, narrowed
 from mediakin.result.files import ResultFiles
 from mediakin.result.model import ABSENT, MediumCopies
-from mediakin.result.paths import CLASSIFIER
+from mediakin.result.paths import CLASSIFIER, HISTORY
 from mediakin.result.placement import read_points
 from mediakin.result.records import COPY_COLUMNS
 from mediakin.storage.spreadsheet import read_columns
@@ -61,13 +60,13 @@ class Exploration:
         self.second_choices, self.second_ratios = _second_choices(result)
         self.layout = read_layout(result.collection)
         self.other_levels = OtherLevels(result)
-        stored = Classification(result.store)
-        self._classes = lru_cache(1)(lambda _versions: StandingClasses(stored))
+        self._classes = lru_cache(1)(lambda _versions: StandingClasses(result))
 
     @property
     def classes(self) -> StandingClasses:
-        """Read anew after a label or a training, which change none of the other files."""
-        return self._classes(tuple((self.result.store / CLASSIFIER).versions().items()))
+        """Read anew after a label, a training or another level's edit, which change no table."""
+        store = self.result.store
+        return self._classes((store.version(HISTORY), *(store / CLASSIFIER).versions().items()))
 
     def votes_of(self, row: int) -> dict[Medium, int]:
         return {medium: int(own[row]) for medium, own in self.votes.items() if own[row] != ABSENT}

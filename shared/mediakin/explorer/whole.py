@@ -50,8 +50,9 @@ class WholeObject(msgspec.Struct, frozen=True):
     id: str
     items: list[WholeItem]
     fields: dict[str, str]
-    label: str | None  # given, or else predicted
-    label_confidence: float | None  # None for a label that was given
+    label: str | None
+    label_source: str | None  # given, moved or predicted
+    label_confidence: float | None  # of a prediction
     copies: list[str]  # the ids of the objects that it copies
     copied_by: list[str]
 
