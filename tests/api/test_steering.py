@@ -1,4 +1,6 @@
 import json
+from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from click.testing import CliRunner
 
 import mediakin
 from mediakin.errors import MediakinError
-from mediakin.options import Category, Options
+from mediakin.options import Category, Options, checked_options
 from mediakin_services.cli.main import cli
 from tests.support.collections import read_rows, topic_rows, write_manifest
 from tests.support.in_use import files, holding, in_process  # noqa: F401
@@ -75,6 +77,8 @@ def test_categories_last_through_additions_edits_and_removals(steered, tmp_path)
     assert {name: ids_by_name(result)[name] for name in sizes(result)}.items() <= ids.items()
     assert names(result)[result.ids.index("041")] == ABSENT
     assert not any("Nothing matches" in note for note in result.info.notes)
+    changes = result.info.additions[-1].changes
+    assert not any(ids[ABSENT] in it.before | it.after for it in changes)
 
 
 def test_one_name_may_describe_the_whole_collection():
@@ -102,7 +106,7 @@ def test_changing_the_categories_keeps_the_space_and_can_be_undone(manifest, ste
     refit = next(it for it in result.history if it.kind == "addition")
     assert names(result.undo(refit.id))[0] == "Mine"
     result.redo(refit.id)
-    command("add", tmp_path / "out", "--refit", "--no-categories")
+    assert "The last refit" in command("add", tmp_path / "out", "--refit", "--no-categories")
     assert not sizes(mediakin.load(plain))
 
 
@@ -197,6 +201,8 @@ def test_corrections_teach_at_a_refit_and_each_step_can_be_undone(tmp_path):
     ("options", "message"),
     [
         ({"categories": ["Shoes", "shoes: boots"]}, "given twice"),
+        ({"categories": {"Books: fiction": "novels"}}, "has a colon"),
+        ({"categories": Path("categories.txt")}, "not a file"),
         ({"categories": [": boots"]}, "needs a name"),
         ({"categories": ["a" * 201]}, "too long"),
         ({"categories": list(map(str, range(501)))}, "limit is 500"),
@@ -216,3 +222,10 @@ def test_what_cannot_steer_is_refused(manifest, options, message):
 def test_a_description_follows_the_first_colon_and_space():
     options = Options(categories=("16:9  screens: wide: flat", "Tea:"))
     assert options.named_categories == [Category("16:9 screens", "wide: flat"), Category("Tea")]
+
+
+def test_any_iterable_or_mapping_gives_its_categories():
+    described = {"Tea": "", "Coffee": ""}
+    for given in (described.keys(), iter(described), MappingProxyType(described)):
+        options = checked_options({"categories": given})
+        assert options.named_categories == [Category("Tea"), Category("Coffee")]

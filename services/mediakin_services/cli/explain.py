@@ -32,7 +32,8 @@ def command(folder: Path, columns: tuple[str, ...], as_json: bool) -> None:
     for cluster in explanation.clusters:
         click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {plain(cluster.name)}")
         lines = [str(it) for it in (*cluster.traits, *cluster.trends)]
-        lines = lines or ["nothing sets it apart beyond chance"]
+        if cluster.size and not lines:
+            lines = ["nothing sets it apart beyond chance"]
         lines += [
             _chart(it, cluster.id) for it in explanation.timelines if any(it.sizes[cluster.id])
         ]

@@ -66,6 +66,8 @@ def print_addition(addition: "Addition") -> None:
                 click.echo(f"  {kind}: {', '.join(ids[:LISTED_IDS])}{more}")
     elif addition.removed:
         click.echo(f"The last removal: {counted(addition.removed, 'object')}")
+    elif addition.refitted and not addition.sources:
+        click.echo("The last refit:" if addition.changes else "The last refit kept every cluster.")
     else:
         click.echo(
             f"The last addition: {addition.added:,} new, {addition.replaced:,} replaced, {nowhere}"

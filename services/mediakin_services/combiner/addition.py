@@ -148,11 +148,17 @@ def _changes(lineage: Lineage, earlier: list[Cluster], later: list[Cluster]) -> 
     def named(clusters: list[Cluster], *columns: int) -> dict[int, str]:
         return {clusters[column].id: clusters[column].name for column in columns}
 
+    def is_empty_category(cluster: Cluster) -> bool:
+        """No object links it to itself, so it would appear and dissolve at every refit."""
+        return cluster.is_category and not cluster.size
+
     for column in lineage.appeared:
-        yield Change("appeared", {}, named(later, column))
+        if not is_empty_category(later[column]):
+            yield Change("appeared", {}, named(later, column))
     for column, parts in lineage.split.items():
         yield Change("split", named(earlier, column), named(later, *parts))
     for column, parts in lineage.merged.items():
         yield Change("merged", named(earlier, *parts), named(later, column))
     for column in lineage.dissolved:
-        yield Change("dissolved", named(earlier, column), {})
+        if not is_empty_category(earlier[column]):
+            yield Change("dissolved", named(earlier, column), {})
