@@ -25,7 +25,7 @@ def test_a_hit_shows_its_passage_and_page_or_that_it_is_weak(open_app, gateway, 
         first = page.locator(".tile").first
         expect(first.locator("mark")).to_have_text(PLANTED)
         expect(first).to_contain_text("page 41")
-        expect(page.locator(".verdict")).to_be_hidden()
+        expect(page.locator(".verdict")).to_contain_text("1 object matches well")
 
         page.get_by_role("searchbox").fill("quantum chromodynamics")
         press(page, "Search")
