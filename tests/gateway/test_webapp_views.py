@@ -272,9 +272,12 @@ def test_back_closes_an_object_and_returns_to_the_same_row(browser, viewed):
         expect(page.locator("dialog.object")).to_be_hidden()
         page.locator(".caption").last.click()
         expect(page.locator("dialog header")).to_contain_text("153 of 153")
+        page.reload()
+        expect(page.locator("dialog header")).to_contain_text("153 of 153")
         page.keyboard.press("Escape")
 
         page.wait_for_url(lambda url: "object=" not in url)
+        page.locator(".tile").nth(120).scroll_into_view_if_needed()
         scrolled = page.evaluate("scrollY")
         go(page, "hierarchy")
         expect(page.locator(".tree")).to_be_visible()

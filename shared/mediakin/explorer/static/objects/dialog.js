@@ -9,6 +9,8 @@ import { number } from "explorer/ui/words.js";
 /** @import { Explorer } from "explorer/explorer.js" */
 /** @import { PagedList } from "explorer/state/paging.js" */
 
+const FURTHEST_PLACE = 1000; // all that come before it have to be loaded
+
 export class ObjectDialog {
   #explorer;
   /** @type {PagedList<MediaObject> | undefined} The list that the object was opened from. */
@@ -63,6 +65,12 @@ export class ObjectDialog {
     this.#list = (isStale ? [...lists, this.#list] : [this.#list, ...lists]).find(within);
     const known = !isStale && within(this.#list);
     const [object] = known ? [known] : await source.objects(await source.rowsOf([id]));
+    if (object && !this.#list) {
+      // An address can name one that lies beyond the pages that are loaded.
+      const list = lists.find(({ rows }) => rows.slice(0, FURTHEST_PLACE).includes(object.row));
+      await list?.growTo(list.rows.indexOf(object.row) + 1);
+      if (id === state.current.object) this.#list = list;
+    }
     if (id === state.current.object) this.#show(object);
   }
 

@@ -82,6 +82,7 @@ export function objectList(explorer, rows, name, size) {
     total: rows.length,
   });
   const list = new PagedList(name, load, size);
+  list.rows = rows;
   explorer.lists.push(list);
   return list;
 }

@@ -2,6 +2,7 @@
 
 import { copiedWording, copyWording } from "explorer/objects/details.js";
 import { gallery } from "explorer/objects/gallery.js";
+import { state } from "explorer/state/state.js";
 import { clusterLabel } from "explorer/ui/clusters.js";
 import { el, icon, sourceLink, userText } from "explorer/ui/dom.js";
 import { intro, missingPage, table, tabLink } from "explorer/ui/layout.js";
@@ -107,11 +108,22 @@ export async function reviewPage(explorer, asked) {
   const names = [...lists, "skipped"];
   const name = asked || names.find((each) => totals[each]) || "ambiguous";
   if (!names.includes(name)) return missingPage();
-  const tabs = names.map((each) =>
-    tabLink(`review/${each}`, REVIEWS[each]?.tab ?? "Skipped", each === name, totals[each]),
+  const counts = await Promise.all(names.map((each) => passingTotal(explorer, each)));
+  const tabs = names.map((each, at) =>
+    tabLink(`review/${each}`, REVIEWS[each]?.tab ?? "Skipped", each === name, counts[at]),
   );
   const content = name === "skipped" ? skippedInputs(explorer) : reviewedObjects(explorer, name);
   return [el("nav.subtabs", { "aria-label": "Lists" }, tabs), await content];
+}
+
+/**
+ * @param {Explorer} explorer
+ * @param {string} name
+ */
+async function passingTotal({ overview, source, dataset }, name) {
+  const total = overview.totals[name];
+  if (!state.current.filter || !total || name === "skipped") return total;
+  return (await dataset.passing((await source.listRows(name)).slice(0, total))).length;
 }
 
 /**
@@ -131,7 +143,7 @@ async function reviewedObjects(explorer, name) {
   };
   const groupOf = COPY_LISTS.includes(name) ? groupOfCopies.bind(null, name) : undefined;
   const [title, opening] = total
-    ? [heading(total), `${lead} ${rows.length > total ? onward : ""}`]
+    ? [heading(await passingTotal(explorer, name)), `${lead} ${rows.length > total ? onward : ""}`]
     : [none[0], `${none[1]} These come closest to being listed.`];
   return [
     intro(title, opening),

@@ -12,6 +12,8 @@ export class PagedList {
   /** @type {T[]} */
   items = [];
   total = 0;
+  /** @type {number[]} For a list of objects, the rows of all, also of those that are not loaded. */
+  rows = [];
   /** @type {(added: T[]) => void} */
   ongrow = () => {};
   #load;

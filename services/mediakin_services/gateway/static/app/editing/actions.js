@@ -9,6 +9,8 @@ import { actionButton, notify } from "app/ui/forms.js";
 /** @import { App } from "app/app.js" */
 /** @import { Overview } from "explorer/data/payloads.js" */
 
+const MOST_EXAMPLES = 100; // that a search takes
+
 /**
  * @param {App} app
  * @param {number[]} rows
@@ -23,7 +25,8 @@ export function objectActions(app, rows) {
     else notify("Objects were added or removed just now. Select them again.");
   };
   return [
-    actionButton(`More like ${rows.length > 1 ? "these" : "this"}`, current(searchLike)),
+    rows.length <= MOST_EXAMPLES &&
+      actionButton(`More like ${rows.length > 1 ? "these" : "this"}`, current(searchLike)),
     actionButton("Move", current(askMove)),
     actionButton("Label", current(askLabel)),
     actionButton("Export", current(askExport)),
