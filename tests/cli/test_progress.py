@@ -28,7 +28,8 @@ def test_a_long_run_says_early_how_long_it_takes_and_then_little(capsys):
 
 
 @pytest.mark.parametrize(
-    ("options", "service"), [({"preset": "fast"}, "image"), (None, "image"), ({}, "text")]
+    ("options", "service"),
+    [({"preset": "fast"}, "image"), (None, "image"), ({"add_to": "a"}, "image"), ({}, "text")],
 )
 def test_fast_is_advised_only_where_it_would_help(capsys, options, service):
     lines = logged(capsys, 200, 2, options, service)

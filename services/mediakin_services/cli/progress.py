@@ -30,8 +30,12 @@ _LOGGED_WHEN_DONE = (": encode", ": derive text", ": pages", ": files", ": MB", 
 def show_progress(
     options: Mapping[str, object] | None = None, clock: Callable[[], float] = time.monotonic
 ) -> Iterator[Show]:
-    """`options` are given for a new run, whose preset the user may still change."""
-    forecast = Forecast(options is not None and options.get("preset") not in ("fast", "classic"))
+    """`options` are given for a new job. The user may still change its preset, unless it adds."""
+    forecast = Forecast(
+        options is not None
+        and "add_to" not in options
+        and options.get("preset") not in ("fast", "classic")
+    )
     with _bars() if sys.stderr.isatty() else _lines(clock) as (show_rows, say), _notices(say):
 
         def show(stages: list["StageProgress"]) -> None:
