@@ -23,6 +23,8 @@ def parsed(path):
         ("a.csv", "Baby care: nappies, toys\nWatches\n"),
         ("a.csv", 'Category\n"Baby care: nappies, toys"\nWatches\n'),
         ("a.CSV", "Ours;\n;\nName;Description\nBaby care;nappies, toys\nWatches;\n;\n"),
+        ("a.txt", "```text\nBaby care: nappies, toys\nWatches\n```\n"),
+        ("a.csv", '```csv\nname,description\nBaby care,"nappies, toys"\nWatches,\n```\n'),
         ("a.tsv", "Baby care\tnappies, toys\nWatches\n"),
         ("a.json", '[{"name": "Baby care", "description": "nappies, toys"}, {"name": "Watches"}]'),
     ],

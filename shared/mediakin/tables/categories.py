@@ -19,6 +19,7 @@ DESCRIPTION = "description"
 _DELIMITED = (".csv", ".tsv")  # without a header, these may be plain lists
 _TABLES = (*_DELIMITED, ".xlsx", ".xls", ".json", ".jsonl", ".parquet")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')  # as a spreadsheet saves a cell with a comma
+_FENCE = "```"  # around a block that was pasted
 _BULLET = re.compile(r"^[-*•]\s+")
 
 
@@ -40,7 +41,7 @@ def _first(entries: Iterator[T]) -> list[T]:
 def _table_lines(path: Path) -> Iterator[str]:
     """There are none if no column is headed as one of names."""
     with path.open("rb") as file, closing(read_table(file, path.name, _is_header)) as table:
-        rows = _first(table)
+        rows = _first(it for it in table if not "".join(it.cells.values()).startswith(_FENCE))
     present = {header_key(header) for row in rows for header in row.cells}
     if not (names := next(filter(present.__contains__, NAME_HEADERS), None)):
         return
@@ -58,7 +59,9 @@ def _listed_lines(path: Path) -> Iterator[str]:
         raise _needs_header(path)
     try:
         with path.open("rb") as file, open_text(file) as text:
-            for line in filter(None, map(str.strip, text)):
+            for line in map(str.strip, text):
+                if not line or line.startswith(_FENCE):
+                    continue
                 cells = _BULLET.sub("", line).split("\t", 1)
                 is_one_cell = _QUOTED.fullmatch(cells[0])
                 if suffix == ".csv" and not is_one_cell and re.match("[^:]*[,;]", cells[0]):
