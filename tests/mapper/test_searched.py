@@ -74,6 +74,12 @@ def test_a_new_picture_is_compared_without_reading_the_unrelated_ones():
     assert len(read) <= 1 + candidates.CANDIDATES
 
 
+def test_an_earlier_text_is_read_again_though_it_is_normalised_differently_now():
+    earlier = search(match_texts, {0: [text(0, 0)]}, Searched.nothing(), [])
+    found = search(match_texts, {0: [text(0, 0) + b"s"], 1: [text(0, 1)]}, earlier, [])
+    assert found.matches.originals.tolist() == [0, 0]
+
+
 @pytest.mark.parametrize(("leaf", "share"), [(1024, 0.1), (32, 0.5)])
 def test_pending_vectors_get_the_candidates_of_a_whole_search(monkeypatch, leaf, share):
     monkeypatch.setattr(candidates, "LEAF", leaf)

@@ -10,8 +10,8 @@ import numpy as np
 
 from mediakin.collection.features import Slots
 from mediakin.numeric.blocks import Ints, in_blocks
-from mediakin_services.mapper.copies.matching import Matches
-from mediakin_services.mapper.copies.searched import DIGEST_CHARACTERS, Searched, first_uses
+from mediakin_services.mapper.copies.matching import Matches, first_uses
+from mediakin_services.mapper.copies.searched import DIGEST_CHARACTERS, Searched
 
 # Takes a use: its object's slot, its digest, the content, and its item's position.
 Add = Callable[[int, str, bytes, int], None]
@@ -39,7 +39,7 @@ class DistinctContents:
         self._sketches = earlier.sketches
 
     def add(self, slot: int, digest: str, content: bytes, position: int = 0) -> None:
-        key = _key(digest)
+        key = digest[:DIGEST_CHARACTERS].encode()
         if key not in self._numbers:
             self._numbers[key] = len(self)
             self._extents += self._write(content)
@@ -80,10 +80,20 @@ class DistinctContents:
         """Read those of these contents that only the earlier search has seen."""
         wanted = np.concatenate(numbers)
         unread = wanted[np.array(self._extents)[2 * wanted] == _UNREAD]
-        if len(unread) and self._gather:
-            self._file.seek(self._size)
-            firsts = first_uses(self._earlier.used)[unread]
-            self._gather(np.unique(self._earlier.slots[firsts]), self._fill)
+        if not (len(unread) and self._gather):
+            return
+        firsts = first_uses(self._earlier.used)[unread]
+        slots, positions = self._earlier.slots[firsts], self._earlier.positions[firsts]
+        # Not by digest, since another Python may normalise a text differently.
+        places = zip(slots.tolist(), positions.tolist(), strict=True)
+        by_place = dict(zip(places, unread.tolist(), strict=True))
+
+        def fill(slot: int, _digest: str, content: bytes, position: int) -> None:
+            if (number := by_place.get((slot, position))) is not None:
+                self._extents[2 * number : 2 * number + 2] = self._write(content)
+
+        self._file.seek(self._size)
+        self._gather(np.unique(slots), fill)
 
     def __getitem__(self, number: int) -> bytes:
         """A new or loaded one."""
@@ -100,16 +110,7 @@ class DistinctContents:
     def close(self) -> None:
         self._file.close()
 
-    def _fill(self, _slot: int, digest: str, content: bytes, _position: int) -> None:
-        at = 2 * self._numbers[_key(digest)]
-        if self._extents[at] == _UNREAD:
-            self._extents[at : at + 2] = self._write(content)
-
     def _write(self, content: bytes) -> "array[int]":
         """At the file's end, where `load` returns after any reading."""
         self._size += self._file.write(content)
         return array("q", [self._size - len(content), len(content)])
-
-
-def _key(digest: str) -> bytes:
-    return digest[:DIGEST_CHARACTERS].encode()

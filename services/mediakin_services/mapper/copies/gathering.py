@@ -18,7 +18,7 @@ from mediakin.collection.features import (
 from mediakin.collection.thumbnails import objects_with_thumbnails
 from mediakin.medium import Medium
 from mediakin_services.mapper.copies.contents import Add, DistinctContents
-from mediakin_services.mapper.copies.searched import first_uses
+from mediakin_services.mapper.copies.matching import first_uses
 from mediakin_services.mapper.copies.texts import normalised
 
 

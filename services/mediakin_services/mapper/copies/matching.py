@@ -49,15 +49,20 @@ def match(known: Matches, candidates: Pairs, compare: Compare) -> Matches:
     return Matches(originals, similarities, groups)
 
 
+def first_uses(used: Ints) -> Ints:
+    """Where each of the numbers in `used` first occurs, from the lowest number up."""
+    return np.unique(used, return_index=True)[1]
+
+
 def copies_of_objects(count: int, rows: Ints, used: Ints, matches: Matches) -> MediumCopies:
     """`rows` rise, and each has the content in `used`. One item in common makes a copy."""
-    first_rows = rows[np.unique(used, return_index=True)[1]]
+    first_rows = rows[first_uses(used)]
     originals, similarities = first_rows[matches.originals[used]], matches.similarities[used]
     # An object's own photo says more than the logo beside it.
     sharing = np.bincount(matches.groups[used])[matches.groups[used]]
     order = np.lexsort((-similarities, sharing, rows))
     order = order[originals[order] < rows[order]]
-    best = order[np.unique(rows[order], return_index=True)[1]]
+    best = order[first_uses(rows[order])]
     copies = MediumCopies(np.full(count, ABSENT), np.full(count, np.nan, np.float32))
     copies.originals[rows[best]] = originals[best]
     copies.similarities[rows[best]] = similarities[best]

@@ -5,7 +5,7 @@ import numpy as np
 
 from mediakin.collection.features import Slots
 from mediakin.numeric.blocks import Ints
-from mediakin_services.mapper.copies.matching import Matches
+from mediakin_services.mapper.copies.matching import Matches, first_uses
 
 DIGEST_CHARACTERS = 32  # 128 bits tell any number of contents apart
 
@@ -13,7 +13,9 @@ DIGEST_CHARACTERS = 32  # 128 bits tell any number of contents apart
 class Searched(msgspec.Struct, frozen=True):
     """One medium's. Its different contents are numbered in the order in which they first occur."""
 
-    basis: str  # what was compared: "texts", "thumbnails" or "items"
+    # What was compared: "texts", "thumbnails" or "items". A change to its sketches needs a new
+    # name, so that stored results are searched afresh.
+    basis: str
     last_slot: int  # of the objects that were searched
     # For each use, in the order of the objects: the object, its item, and the content's number.
     slots: Slots
@@ -48,8 +50,3 @@ class Searched(msgspec.Struct, frozen=True):
         uses = self.slots[stays], self.positions[stays], numbers[used]
         contents = self.digests[kept], self.sketches[kept], matches
         return Searched(self.basis, self.last_slot, *uses, *contents)
-
-
-def first_uses(used: Ints) -> Ints:
-    """Where each of the numbers in `used` first occurs, from the lowest number up."""
-    return np.unique(used, return_index=True)[1]
