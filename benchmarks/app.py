@@ -51,7 +51,8 @@ PAN = """async () => {
 # Sets a filter as its control does, and gives the milliseconds until it shows everywhere.
 FILTER = """async (condition) => {
   const { keyOf, setCondition } = await import("explorer/columns/conditions.js");
-  const changes = ["main", ".conditions", ".filters"].map((part) => new Promise((resolve) => {
+  const changes = ["main", ".conditions", ".filters"].map((part) => new Promise((resolve, fail) => {
+    setTimeout(() => fail(new Error(`${part} has not followed the filter`)), 30_000);
     const watcher = new MutationObserver(() => resolve(watcher.disconnect()));
     watcher.observe(document.querySelector(part), { childList: true, subtree: true });
   }));

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.app import answer, press, visit
+from tests.support.app import answer, go, press, visit
 from tests.support.app import open_app as open_app
 from tests.support.browser import browser as browser
 from tests.support.collections import topic_rows, write_manifest
@@ -26,11 +26,6 @@ def give_labels(gateway, job, labels):
 
 def labels_of(gateway, job):
     return gateway.get(f"/api/jobs/{job}/labels").json()
-
-
-def go(page, address):
-    page.locator("main[aria-busy=false]").wait_for()
-    page.evaluate("address => location.hash = address", address)
 
 
 def cluster_of(gateway, job, object_id):

@@ -15,7 +15,7 @@ from mediakin.explorer.clips import clip_store
 from mediakin.explorer.report import write_report
 from mediakin.explorer.sample import CLIPS
 from tests.support.accessibility import serious_findings
-from tests.support.app import answer, opened, press, visit
+from tests.support.app import answer, go, opened, press, visit
 from tests.support.browser import browser as browser
 from tests.support.browser import watched_page
 from tests.support.collections import topic_rows, write_manifest
@@ -76,11 +76,6 @@ def page(browser, viewed_shop):
 def varied_page(browser, viewed_varied):
     with watched_page(browser, viewed_varied[0]) as page:
         yield page
-
-
-def go(page, address):
-    page.locator("main[aria-busy=false]").wait_for()
-    page.evaluate("address => location.hash = address", address)
 
 
 def show(page, object_id):

@@ -15,7 +15,7 @@ from selenium.webdriver import ActionChains, Keys
 from mediakin.client import Client
 from mediakin_services.gateway.token import login_link
 from tests.support.accessibility import serious_findings
-from tests.support.app import answer, press, visit
+from tests.support.app import answer, go, press, visit
 from tests.support.browser import browser as browser
 from tests.support.browser import watched_page
 from tests.support.collections import PHRASES, picture, write_manifest
@@ -129,11 +129,6 @@ def app(request):
 @pytest.fixture
 def report(services, job):
     return (services.folder / job / "report.html").as_uri()
-
-
-def go(page, address):
-    page.locator("main[aria-busy=false]").wait_for()
-    page.evaluate("address => location.hash = address", address)
 
 
 def passing(page, count):

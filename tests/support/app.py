@@ -27,6 +27,11 @@ def visit(page, tab):
     page.locator("nav").get_by_role("link", name=tab).click()
 
 
+def go(page, address):
+    page.locator("main[aria-busy=false]").wait_for()
+    page.evaluate("address => location.hash = address", address)
+
+
 def answer(page, verb, **fields):
     dialog = page.locator(".question")
     for name, value in fields.items():

@@ -95,10 +95,19 @@ export function rangeFacet(column) {
       histogram.mark(binOf(edges, low), Number.isNaN(high) ? Infinity : binOf(edges, high));
       if (shown === `${low} ${high}`) return; // what is half typed stays
       shown = `${low} ${high}`;
-      if (from.valueAsNumber !== start(low)) from.valueAsNumber = start(low);
-      if (to.valueAsNumber !== start(high)) to.valueAsNumber = start(high);
+      showNumber(from, start(low));
+      showNumber(to, start(high));
     },
   };
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {number} value
+ */
+function showNumber(input, value) {
+  if (Number.isNaN(value)) input.value = "";
+  else if (input.valueAsNumber !== value) input.valueAsNumber = value;
 }
 
 /**

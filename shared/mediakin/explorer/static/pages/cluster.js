@@ -17,7 +17,7 @@ import { counted, percent } from "explorer/ui/words.js";
 /** @import { Explorer } from "explorer/explorer.js" */
 
 const MOST_TIMELINES = 3;
-const WAIT_MILLISECONDS = 300; // for the traits, which take longer in a large result
+const WAIT_MILLISECONDS = 100; // for the traits, which take longer in a large result
 
 /**
  * @param {Explorer} explorer
