@@ -80,7 +80,7 @@ def _regions(explored: Exploration, level: int) -> list[Region]:
     result, layout = explored.result, explored.layout
     if level == result.info.level:
         clusters = [cluster for cluster in result.clusters if cluster.size]
-        # A median stays on the larger island when two were merged.
+        # A median stays on the larger disc when two were merged.
         centres = [np.median(layout.positions[explored.members[c.id]], axis=0) for c in clusters]
     else:
         clusters, centres = result.hierarchy[level], list(layout.centres[level])
