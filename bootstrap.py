@@ -43,7 +43,7 @@ PLATFORMS = (
 )
 
 FROM_CONDA_FORGE = """
-import asyncio, sys, rattler
+import asyncio, os, sys, rattler
 
 async def main(prefix, *packages):
     system = rattler.VirtualPackage.detect()
@@ -51,6 +51,7 @@ async def main(prefix, *packages):
     await rattler.install(records, target_prefix=prefix)
 
 asyncio.run(main(*sys.argv[1:]))
+os._exit(0)  # rattler's threads may abort an interpreter that shuts down
 """
 
 
