@@ -23,8 +23,24 @@ SPOKEN_WORD = "woodpecker"
     help="The folder for the result.",
 )
 @click.option("--no-open", is_flag=True, help="Do not open the report in a browser.")
-def command(out: Path, no_open: bool) -> None:
+@click.option(
+    "--files",
+    type=Path,
+    metavar="DIR",
+    help="Only write the articles into this new folder, as tables and media to practise on.",
+)
+def command(out: Path, no_open: bool, files: Path | None) -> None:
     """Make a small site in four media, crawl it and cluster it."""
+    if files:
+        from mediakin_services.demo.files import write_tables
+
+        for table, rows in write_tables(files).items():
+            click.echo(f"{table}: {rows} articles")
+    else:
+        _cluster_site(out, no_open)
+
+
+def _cluster_site(out: Path, no_open: bool) -> None:
     import tempfile
     import webbrowser
 

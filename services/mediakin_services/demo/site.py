@@ -5,13 +5,8 @@ from pathlib import Path
 from string import Template
 
 from mediakin_services.demo.articles import Article, articles
-from mediakin_services.demo.recordings import (
-    rendered,
-    write_picture,
-    write_sound,
-    write_speech,
-    write_video,
-)
+from mediakin_services.demo.files import write_media
+from mediakin_services.demo.recordings import rendered
 from mediakin_services.demo.shapes import box, circle, shape
 
 NAME = "The Weekend Almanac"
@@ -30,6 +25,11 @@ $content
 </body>
 </html>
 """)
+_MARKUP = {
+    "image": '<img src="{}" alt="">',
+    "audio": '<audio src="{}" controls></audio>',
+    "video": '<video src="{}" controls></video>',
+}
 _LOGO = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="160" height="160">'
     + box(0, 0, 160, 160, "#27303f")
@@ -41,7 +41,7 @@ _LOGO = (
 
 def write_site(folder: Path) -> dict[str, Article]:
     """Write the pages and their media. Returns the articles by the file names of their pages."""
-    (folder / "media").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     rendered(_LOGO).save(folder / "logo.png")
     pages = {f"{article.slug}.html": article for article in articles()}
     names = list(pages)
@@ -52,30 +52,10 @@ def write_site(folder: Path) -> dict[str, Article]:
         (folder / name).write_text(page, encoding="utf-8")
 
     for at, (name, article) in enumerate(pages.items()):
-        content = f"<p>{escape(article.text)}</p>\n{_write_media(folder, article)}"
-        write_page(name, article.title, content, at)
+        media = [_MARKUP[medium].format(path) for medium, path in write_media(folder, article)]
+        write_page(name, article.title, "\n".join([f"<p>{escape(article.text)}</p>", *media]), at)
     links = "".join(f'<li><a href="{name}">{escape(pages[name].title)}</a></li>' for name in names)
     # As on many sites, the list of contents asks to be followed but not kept.
     noindex = '<meta name="robots" content="noindex">'
     write_page("index.html", "All articles", f"<ul>{links}</ul>", 0, noindex)
     return pages
-
-
-def _write_media(folder: Path, article: Article) -> str:
-    """Returns the markup that shows them."""
-    seen, heard = article.topics[0], article.topics[-1]
-    stem = f"media/{article.slug}"
-    markup = []
-    if article.has_picture:
-        write_picture(folder / f"{stem}.jpg", seen, article.title)
-        markup.append(f'<img src="{stem}.jpg" alt="">')
-    if article.has_sound:
-        write_sound(folder / f"{stem}.wav", heard, article.title)
-        markup.append(f'<audio src="{stem}.wav" controls></audio>')
-    if article.has_speech:
-        write_speech(folder / f"{stem}.opus", heard)
-        markup.append(f'<audio src="{stem}.opus" controls></audio>')
-    if article.has_video:
-        write_video(folder / f"{stem}.mp4", seen, article.text)
-        markup.append(f'<video src="{stem}.mp4" controls></video>')
-    return "\n".join(markup)
