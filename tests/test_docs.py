@@ -11,7 +11,7 @@ from mediakin.settings import PREFIX
 from mediakin_services.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CLI_PAGE, HEADING = ROOT / "docs" / "cli.md", "## Commands\n"
 SETTINGS = [
     "mediakin.settings:CacheSettings",
@@ -77,7 +77,18 @@ def test_every_import_and_dotted_name_exists(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of(PAGES[0])] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [path for path in paths if f"]({path})" not in text_of(PAGES[0])] == []
+
+
+def test_the_readmes_figures_are_those_of_the_benchmarks():
+    section = text_of(PAGES[0]).partition("## Figures")[2].partition("\n## ")[0]
+    quoted, measured = (
+        set(re.findall(r"\d+\.\d+", text))
+        for text in (section, text_of(ROOT / "docs" / "benchmarks.md"))
+    )
+    assert quoted
+    assert quoted - measured == set()
 
 
 if __name__ == "__main__":
