@@ -52,6 +52,7 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True):
     emphasis: int = 1  # above 1 for a page's outline, which repeats its headings to count more
     facts: tuple[Fact, ...] = ()  # columns of its object, and never features
     uses_fonts: bool = False  # an SVG with text, which looks different on another machine
+    document: "Item | None" = None  # where the PDF, Office file or mail lies that it came out of
 
     @property
     def is_transcript(self) -> bool:
@@ -82,6 +83,10 @@ class MediaObject(msgspec.Struct, frozen=True, omit_defaults=True):
             for fact in item.facts:
                 first.setdefault(fact.name, fact)
         return list(first.values())
+
+    @property
+    def documents(self) -> list[Item]:
+        return list(dict.fromkeys(item.document for item in self.items if item.document))
 
     @property
     def text(self) -> str:

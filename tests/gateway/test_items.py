@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mediakin_services.gateway.ranges import ranged
+from tests.support.documents import text_pdf
+from tests.support.ingest import write_files
 from tests.support.media import pitch, shows_quadrants
 from tests.support.varied import CUE_SECONDS, DRAWING, STORY
 
@@ -38,6 +40,36 @@ def test_texts_are_whole_and_know_their_pages_and_times(gateway, varied, item):
     assert pages == [(1, "The committee met."), (2, "It adjourned.")]
     second = segments("talk")[1]
     assert (second.start, second.text) == (CUE_SECONDS, "Then the tea is poured")
+
+
+def test_a_document_is_downloaded_as_itself_while_it_is_unchanged(gateway, varied):
+    assert gateway.client.whole_object(varied, "story").documents == []
+    [document] = gateway.client.whole_object(varied, "minutes").documents
+    route = f"/api/jobs/{varied}/items/{document.name}"
+    path = gateway.inputs / "varied" / "minutes.pdf"
+    content, answer = path.read_bytes(), gateway.get(route)
+    assert answer.content == content
+    assert answer.headers["Content-Type"] == "application/octet-stream"
+    assert answer.headers["Content-Disposition"] == "attachment; filename*=UTF-8''minutes.pdf"
+    path.write_bytes(b"another file")
+    changed = gateway.get(route)
+    path.write_bytes(content)
+    assert changed.status_code == 404
+
+
+def test_an_uploaded_document_stays_as_long_as_its_object(gateway, tmp_path):
+    client, folders = gateway.client, {"kept": "one", "erased": "one", "later": "two"}
+    files = {name: text_pdf([f"The committee met, and {name} it."]) for name in folders}
+    write_files(tmp_path, {f"{folders[name]}/{name}.pdf": it for name, it in files.items()})
+    first = client.wait(client.submit(tmp_path / "one", k=1, preset="fast").id).id
+    second = client.wait(client.submit(tmp_path / "two", add_to=first).id).id
+    client.delete(first)
+    client.remove(second, ["erased"])
+    for name in ("kept", "later"):
+        [document] = client.whole_object(second, name).documents
+        assert gateway.get(f"/api/jobs/{second}/items/{document.name}").content == files[name]
+    left = {it.read_bytes() for it in (gateway.store / "jobs" / first).rglob("*") if it.is_file()}
+    assert files["erased"] not in left
 
 
 def test_copies_are_named_both_ways(gateway, varied):

@@ -2,8 +2,8 @@
 
 import io
 from pathlib import PureWindowsPath
-from typing import Annotated
-from urllib.parse import quote
+from typing import Annotated, BinaryIO
+from urllib.parse import quote, unquote, urlsplit
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
 
@@ -11,6 +11,7 @@ from mediakin.explorer.whole import WholeObject, named_item, whole_object, whole
 from mediakin.export.folders import file_ending, safe_name
 from mediakin.media.formats import identify
 from mediakin.objects import Item, MediaObject
+from mediakin.web.urls import is_url
 from mediakin_services.gateway.context import Gateway, JobId
 from mediakin_services.gateway.ranges import ranged
 from mediakin_services.gateway.schema import reply, returns
@@ -25,6 +26,7 @@ _MEDIA_TYPES = {
     "mov": "video/mp4",
     "matroska": "video/webm",
 }
+_UNKNOWN_TYPE = "application/octet-stream"
 
 
 def _item(gateway: Gateway, job_id: JobId, name: str) -> tuple[MediaObject, Item]:
@@ -52,12 +54,15 @@ def object_(
 def original(gateway: Gateway, job_id: JobId, named: Named, asked: Range = "") -> Response:
     """An item's original file or whole text, as a download or in ranges."""
     member, item = named
-    if item.medium == "text":
+    is_document = item in member.documents
+    if item.medium == "text" and not is_document:
         text = io.BytesIO(whole_text(gateway.result(job_id).collection, item).text.encode())
-        return ranged(text, asked, "text/plain", _attachment(member, ".txt"))
+        return ranged(text, asked, "text/plain", _attachment(member.id, ".txt"))
     file = gateway.playback.original(gateway.originals(job_id), item)
-    media_type = _MEDIA_TYPES.get(identify(file) or "", "application/octet-stream")
-    return ranged(file, asked, media_type, _attachment(member, file_ending(item, file)))
+    if is_document:
+        return ranged(file, asked, _UNKNOWN_TYPE, _document_attachment(item.source, file))
+    media_type = _MEDIA_TYPES.get(identify(file) or "", _UNKNOWN_TYPE)
+    return ranged(file, asked, media_type, _attachment(member.id, file_ending(item, file)))
 
 
 @router.get("/items/{name}/converted", **returns("*/*"))
@@ -66,7 +71,14 @@ def converted(gateway: Gateway, job_id: JobId, named: Named) -> Response:
     return gateway.playback.converted(gateway.originals(job_id), named[1])
 
 
-def _attachment(member: MediaObject, ending: str) -> dict[str, str]:
+def _document_attachment(source: str, file: BinaryIO) -> dict[str, str]:
+    """Under its own name. A site may give a PDF at an address such as `get.php?id=7`."""
+    path = unquote(urlsplit(source).path) if is_url(source) else source
+    lacks_ending = file.read(5) == b"%PDF-" and not path.lower().endswith(".pdf")
+    return _attachment(path, ".pdf" if lacks_ending else "")
+
+
+def _attachment(path: str, ending: str) -> dict[str, str]:
     """Opening the address then saves the file, and never shows it as a page."""
-    name = safe_name(PureWindowsPath(member.id).name).removesuffix(ending) + ending
+    name = safe_name(PureWindowsPath(path).name).removesuffix(ending) + ending
     return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

@@ -21,7 +21,8 @@ def needed_keys(job: Job, inherited: Collection, nearer: Sequence[Job]) -> set[s
     items = {
         item
         for member in chain(inherited.objects(), objects_to_restore(inherited))
-        for item in member.items
+        # A pack has other objects' files too, which may be the very ones that were removed.
+        for item in (*member.items, *(it for it in member.documents if not it.extent))
         if item.key in stored and item.digest not in in_result and item.medium not in EMBEDDINGS
     }
     for other in nearer:

@@ -148,7 +148,7 @@ def _at(earlier: MediaObject, found: MediaObject) -> MediaObject:
 def _content(member: MediaObject) -> bytes:
     """A digest of all but its id, where it lies, and the texts that were derived from it."""
     items = tuple(
-        replace(item, source="", path="", key="", extent=None, uses_fonts=False)
+        replace(item, source="", path="", key="", extent=None, uses_fonts=False, document=None)
         for item in member.items
         if item.origin is None
     )
@@ -157,6 +157,7 @@ def _content(member: MediaObject) -> bytes:
 
 def _location(member: MediaObject) -> bytes:
     own = [(item.source, item.path) for item in member.items if item.origin is None]
+    own += [(document.digest, document.path) for document in member.documents]
     return _digest((member.source, member.links, member.table_row and member.table_row.label, own))
 
 

@@ -103,7 +103,7 @@ class ContentReader:
 
                 items, besides = pdf_items(content, file.source, self._work, self._read_scans)
                 self._take_rest(besides, file.source, found)
-                return items
+                return self._noting_document(items, file, content)
             if (contents := detect(content)).media:
                 if expected == "audio" and "video" in contents.media and "audio" in contents.media:
                     contents = Contents(
@@ -112,7 +112,8 @@ class ContentReader:
                 items = self._media_items(file, content, contents)
                 return items + self._later_pages(content, items[0], found)
             if document := read_document(content, file.source, head):
-                return self._document_items(document, file.source, found)
+                items = self._document_items(document, file.source, found)
+                return self._noting_document(items, file, content)
             for signature, reason in _NOT_READ.items():
                 if head.startswith(signature):
                     raise BadItemError(reason)
@@ -131,6 +132,11 @@ class ContentReader:
             raise BadItemError([*document.left_out, "holds no text or pictures"][0])
         self._take_rest(document, source, found)
         return items
+
+    def _noting_document(self, items: list[Item], file: FileRef, content: BinaryIO) -> list[Item]:
+        digest = noted_digest(content, self._work)
+        where = Item("text", file.source, digest, path=file.path, key=file.key, extent=file.extent)
+        return [replace(item, document=where) for item in items]
 
     def _take_rest(self, document: DocumentContent, source: str, found: FileContents) -> None:
         found.properties = found.properties or document.properties

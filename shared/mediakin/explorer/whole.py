@@ -44,11 +44,19 @@ class WholeItem(msgspec.Struct, frozen=True):
     truncated: bool  # whether the text went on beyond what a result keeps
 
 
+class WholeDocument(msgspec.Struct, frozen=True):
+    """A PDF, Office file, book or mail that items came out of."""
+
+    name: str  # as an item's
+    source: str
+
+
 class WholeObject(msgspec.Struct, frozen=True):
     """An object's whole content, its columns, its class and its copies."""
 
     id: str
     items: list[WholeItem]
+    documents: list[WholeDocument]  # without those that are known to be gone
     fields: dict[str, str]
     label: str | None
     label_source: str | None  # given, moved or predicted
@@ -79,10 +87,16 @@ def whole_object(explored: Exploration, row: int, originals: Originals) -> Whole
         )
         for position, item in _own_items(member).items()
     ]
+    documents = [
+        WholeDocument(name, located(document.source))
+        for name, document in _documents(row, member).items()
+        if originals.may_have(document)
+    ]
     copies, copied_by = explored.copies_of(row)
     return WholeObject(
         member.id,
         items,
+        documents,
         result.stored_columns.cells_of(member),
         *explored.classes.of(member.id),
         copies=[explored.ids[other] for other in copies],
@@ -97,6 +111,7 @@ def named_item(explored: Exploration, name: str) -> tuple[MediaObject, Item] | N
         return None
     [member] = result.collection.objects([int(result.slots[int(row)])])
     named = {f"{row}-{at}-{item.digest}": item for at, item in _own_items(member).items()}
+    named |= _documents(int(row), member)
     return (member, named[name]) if name in named else None
 
 
@@ -112,6 +127,10 @@ def _own_items(member: MediaObject) -> Mapping[int, Item]:
         for position, item in enumerate(member.items)
         if item.medium not in EMBEDDINGS and not item.incidental and item.emphasis == 1
     }
+
+
+def _documents(row: int, member: MediaObject) -> dict[str, Item]:
+    return {f"{row}-document-{document.digest}": document for document in member.documents}
 
 
 def _segments(whole: WholeText) -> Iterator[TextSegment]:
