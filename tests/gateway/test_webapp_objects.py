@@ -106,11 +106,14 @@ def check_full_size(page, object_id, original):
     press(page, "Close")
 
 
-def check_steering(page):
+def check_steering(page, through_jobs=False):
     visit(page, "Steer")
     page.get_by_label("Categories").fill("Kettles\nFootball\n\nSpace: stars and planets")
     press(page, "Preview a refit")
     expect(page.locator(".refit h2")).to_contain_text("would move")
+    if through_jobs:
+        page.locator(".brand").click()
+        page.get_by_role("link", name="Apply or discard").click()
     page.locator(".refit summary").first.click()
     expect(page.locator(".refit .tile").first).to_be_visible()
     assert serious_findings(page) == []
@@ -151,11 +154,24 @@ def check_correcting(page):
 def test_the_main_paths_on_celery_workers(browser, services, shop_job):
     with opened(browser, services.gateway, shop_job[0]) as page:
         check_full_size(page, "001", services.folder / "shop" / "photo.jpg")
-        check_steering(page)
+        check_steering(page, through_jobs=True)
         check_correcting(page)
         search(page, "kettle")
         expect(page.locator(".verdict")).to_contain_text(f"{KETTLES} objects match well")
-    assert [it.id for it in services.gateway.client.jobs() if it.refit] == []
+        client = services.gateway.client
+        assert [it.id for it in client.jobs() if it.refit] == []
+
+        visit(page, "Steer")
+        page.get_by_label("Categories").fill("Kettles")
+        press(page, "Preview a refit")
+        expect(page.locator(".refit h2")).to_contain_text("would move")
+        [refit] = [it.id for it in client.jobs() if it.refit]
+        client.classification(refit).update_labels({"000": "Its own"})
+        press(page, "Discard")
+        expect(page.locator(".notice")).to_contain_text("stays in the list of jobs")
+        page.goto(f"{services.gateway.url}/?job={refit}#labels")
+        category = page.locator(".classes tr", has=page.get_by_text("Kettles", exact=True))
+        expect(category.locator("[data-heading=Examples]")).to_have_text("0")
 
 
 def test_a_picture_shows_at_full_size(varied_page, gateway):
@@ -173,6 +189,7 @@ def test_a_picture_shows_at_full_size(varied_page, gateway):
         ("old", "A converted copy of lower quality."),
         ("film", "A converted copy of lower quality."),
         ("minutes", "Page 2"),
+        ("minutes", "Download minutes.pdf"),
     ],
 )
 def test_what_is_not_the_original_says_so(varied_page, object_id, words):
@@ -264,8 +281,14 @@ def test_a_refit_from_corrections_changes_nothing_if_it_is_discarded(page, viewe
     expect(page.locator(".refit")).to_contain_text("Soups")
     press(page, "Discard")
     expect(page.locator(".refit")).to_have_count(0)
+    expect(page.locator(".notice")).to_have_count(0)
     assert mediakin.load(viewed_shop[1]).history == result.history
-    result.undo()
+
+    show(page, "001")
+    press(page, "Label")
+    answer(page, "Label", name="Soups")
+    expect(show(page, "000").locator(".object-class")).to_have_text("SoupsIt was moved there")
+    mediakin.load(viewed_shop[1]).undo().undo()
 
 
 def test_a_corrected_prediction_leaves_its_class_and_the_table_fits_a_phone(page):

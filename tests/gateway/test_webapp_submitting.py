@@ -71,6 +71,8 @@ def test_a_table_is_previewed_run_and_run_again_from_one_upload(open_app, gatewa
         expect(page.get_by_label("Use of Description")).to_have_value("text")
         page.get_by_label("Use of Description").select_option("other")
         expect(page.locator(".preview .problem")).to_contain_text("Choose the columns")
+        press(page, "Find clusters")
+        expect(page.locator(".submit > .problem")).to_contain_text("Choose the columns")
         for header, use in [("Notiz", "id"), ("Nr", "id"), ("Art", "label")]:
             page.get_by_label(f"Use of {header}").select_option(use)
         expect(page.get_by_label("Use of Notiz")).to_have_value("other")
@@ -89,6 +91,7 @@ def test_a_table_is_previewed_run_and_run_again_from_one_upload(open_app, gatewa
             press(page, "Find clusters")
         assert sent.value.post_data_json["sources"] == ["upload:rows.csv"]  # and so has no file
         expect(page.locator(".lead")).to_contain_text("a quote in row 62", **JOB)
+        expect(page.locator(".service.stopped")).to_contain_text("Listing the sources")
         page.get_by_role("link", name="Change and run again").click()
         table.write_text(table_text(ROWS), encoding="utf-8")
         choose(page, table)
@@ -181,7 +184,8 @@ def test_a_wrong_address_is_mended_and_the_crawl_is_watched(open_app, site):
         try:
             crawler = page.locator(".service").first
             expect(crawler).to_contain_text("5 pages fetched, 1 waiting", **JOB)
-            expect(page.locator(".traps")).to_contain_text(f"A crawler trap: {site.url}*/a*/a*")
+            trap = f"A crawler trap: addresses of {site.url} that repeat /a lead on"
+            expect(page.locator(".traps")).to_contain_text(trap)
         finally:
             released.set()
         expect(page.locator("h1")).to_contain_text("6 objects", **JOB)
@@ -208,6 +212,7 @@ def test_no_message_names_a_flag_in_the_app(open_app):
     exact = {
         "beyond the limit of 9 pages (--max-pages)": "beyond the limit of 9 pages (“Most pages”)",
         "Choose the columns (--text-column or --image-column).": "Choose the columns.",
+        "refit with a higher --threshold.": "refit with a higher “threshold”.",
         "has no column 'a --b', only 'c'.": "has no column 'a --b', only 'c'.",
     }
     with open_app() as page:

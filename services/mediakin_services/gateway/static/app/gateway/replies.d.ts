@@ -118,8 +118,10 @@ export interface WholeItem {
 export interface WholeObject {
   id: string;
   items: WholeItem[];
+  documents: Pick<WholeItem, "name" | "source">[];
   fields: Record<string, string>;
   label: string | null;
+  label_source: "given" | "moved" | "predicted" | null;
   label_confidence: number | null;
   copied_by: string[];
 }

@@ -99,5 +99,7 @@ export function originNote(job, origin) {
   const added = job.sync ? "A sync of " : job.sources.length ? "Added to " : "A refit of ";
   const title = origin ? jobTitle(origin) : "an earlier job";
   const link = el("a", { href: jobAddress(id), dir: "auto" }, title);
-  return [job.add_to ? added : "A rerun of ", origin === null ? "a deleted job" : link];
+  const words = [job.add_to ? added : "A rerun of ", origin === null ? "a deleted job" : link];
+  if (!job.add_to || job.sources.length || origin === null) return words;
+  return [words, " · ", el("a", { href: `${jobAddress(id)}#steer/${job.id}` }, "Apply or discard")];
 }

@@ -8,7 +8,7 @@ import { LABELS } from "app/ui/flags.js";
 import { field, waitingForm } from "app/ui/forms.js";
 import { UploadField } from "app/uploads/field.js";
 import { sendFiles } from "app/uploads/sending.js";
-import { isTable, TableField } from "app/uploads/table.js";
+import { CHOOSE_COLUMNS, isTable, TableField } from "app/uploads/table.js";
 import { el, fill, userText } from "explorer/ui/dom.js";
 import { percent } from "explorer/ui/words.js";
 /** @import { Job, JobOptions } from "app/gateway/replies.js" */
@@ -65,6 +65,7 @@ export function submitForm({ base, earlier } = {}) {
     showTable();
     await table.ready;
     if (!sources().length && !refit) throw new Error("Paste a URL, or choose some files.");
+    if (table.lacksContent && sources().length === 1) throw new Error(CHOOSE_COLUMNS);
     const job = {
       name,
       sources: sources(),

@@ -9,7 +9,15 @@ import { skippedTable } from "explorer/pages/review.js";
 import { el, fill, focusOn, icon, meter, pause, withCode } from "explorer/ui/dom.js";
 import { intro } from "explorer/ui/layout.js";
 import { lossNote, SKIPPED_ADDRESS } from "explorer/ui/losses.js";
-import { counted, MEDIA, messageOf, number, sentence, SERVICE_MEDIA } from "explorer/ui/words.js";
+import {
+  counted,
+  MEDIA,
+  messageOf,
+  number,
+  percent,
+  sentence,
+  SERVICE_MEDIA,
+} from "explorer/ui/words.js";
 /** @import { Crawl, Job, ServiceLoad, Stage } from "app/gateway/replies.js" */
 /** @import { Child } from "explorer/ui/elements.js" */
 
@@ -29,6 +37,26 @@ const SERVICE_WORK = {
   combiner: "Finds and names clusters",
   indexer: "Prepares search",
 };
+/** @type {Record<string, string>} By stage, or by service and stage. */
+const STAGE_WORK = {
+  list_sources: "Listing the sources",
+  gather_pages: "Gathering pages",
+  read_pages: "Reading pages",
+  find_boilerplate: "Finding what pages share",
+  separate: "Reading files",
+  compare: "Comparing with the result",
+  survey: "Counting objects",
+  fit_encoder: "Fitting the encoder",
+  encode: "Encoding",
+  "audio derive_text": "Transcribing speech",
+  "image derive_text": "Reading scans",
+  attach_texts: "Adding their texts",
+  cluster: "Clustering",
+  report: "Writing the report",
+  keep_for_undo: "Saving the history",
+};
+// As the crawler writes a path that repeats a folder without end.
+const REPEATING = /^([^*]+)\*\/(.*?)(?:\*\/\2){3}\*$/;
 
 /**
  * Shows the job in `main`, and resolves when it has succeeded.
@@ -117,11 +145,27 @@ function showTraps(element, { stages }) {
       "p.loss.large",
       {},
       el("strong", {}, "A crawler trap: "),
-      el("code", {}, pattern),
-      ` leads on to nothing new, so the crawl leaves out ${counted(count, "link")} into it.`,
+      trapWords(pattern),
+      ` lead on to nothing new, so the crawl leaves out ${counted(count, "link")} to them.`,
     ),
   );
   if (notes.map((note) => note.textContent).join("") !== element.textContent) fill(element, notes);
+}
+
+/** @param {string} pattern */
+function trapWords(pattern) {
+  const [, site, folder] = REPEATING.exec(pattern) ?? [];
+  if (!site) return ["addresses like ", el("code", {}, pattern)];
+  return [`addresses of ${site} that repeat `, el("code", {}, `/${folder}`)];
+}
+
+/**
+ * Its units are batches, whose number would pass for that of the objects.
+ * @param {Stage} stage
+ */
+function stageWords({ service, stage, done, total }) {
+  const work = STAGE_WORK[`${service} ${stage}`] ?? STAGE_WORK[stage] ?? "Working";
+  return total > 1 ? `${work}: ${percent(done / total)}` : work;
 }
 
 /** @param {Stage[]} stages */
@@ -201,13 +245,7 @@ function serviceBox(name, stages, load, isPassed, isGoing) {
   const open = stages.find(isOpen);
   const kind = !total ? "idle" : !open ? "done" : isGoing ? "busy" : "stopped";
   const unstarted = isGoing ? "Not yet" : "Not reached";
-  const words = open
-    ? `${open.stage.replaceAll("_", " ")}: ${number(open.done)} of ${number(open.total)}`
-    : total
-      ? "Done"
-      : isPassed
-        ? "Not needed"
-        : unstarted;
+  const words = open ? stageWords(open) : total ? "Done" : isPassed ? "Not needed" : unstarted;
   return el(
     `div.service.panel.${kind}`,
     {},

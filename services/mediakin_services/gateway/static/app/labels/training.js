@@ -63,6 +63,8 @@ export async function labelsPage(app, predicted) {
   const report = app.overview.trained ? await app.source.call("GET", "classification") : null;
   const classes = Map.groupBy(labels.keys(), (id) => labels.get(id) ?? "");
   const predictions = await standingPredictions(app);
+  // A typed category has predictions, and may have no examples.
+  const categories = [...predictions.keys()].filter((label) => !classes.has(label));
   const status = el("span.quiet", { role: "status" });
   const tools = [
     actionButton("Train", () => train(app, status), "button.pill.primary"),
@@ -70,7 +72,8 @@ export async function labelsPage(app, predicted) {
       download(app, "files/user/classifier/predictions.csv?excel=true", "Download predictions"),
     status,
   ];
-  const rows = [...classes].map(([label, ids]) => {
+  const rows = [...classes.keys(), ...categories].map((label) => {
+    const ids = classes.get(label) ?? [];
     const remove = () =>
       setLabels(
         app,
@@ -83,9 +86,9 @@ export async function labelsPage(app, predicted) {
     const cells = [
       el("a", { href: classAddress(label, !count), dir: "auto" }, label),
       el("a", { href: classAddress(label, true) }, number(ids.length)),
-      report && el("a", { href: classAddress(label, false) }, number(count)),
+      (report || count > 0) && el("a", { href: classAddress(label, false) }, number(count)),
       report && tested ? percent(report.confusion[at][at] / tested) : "",
-      actionButton("Remove", remove, "button.link"),
+      ids.length > 0 && actionButton("Remove", remove, "button.link"),
     ];
     return el(
       "tr",

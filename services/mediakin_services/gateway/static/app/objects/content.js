@@ -31,7 +31,8 @@ export function wholeContent(app, object) {
   app.source
     .whole(object.id)
     .then(
-      ({ items }) => fill(section, wholeItems(app, object, items)),
+      ({ items, documents }) =>
+        fill(section, wholeItems(app, object, items), documentLinks(app, documents)),
       (error) => section.append(el("p.problem", {}, messageOf(error))),
     )
     .finally(() => (section.ariaBusy = "false"));
@@ -75,6 +76,16 @@ function wholeItems(app, object, items) {
       wholeText(app, text, heading, text.position === hit?.position ? hit.page : null),
     ),
   ];
+}
+
+/**
+ * @param {App} app
+ * @param {WholeObject["documents"]} documents
+ */
+function documentLinks(app, documents) {
+  return documents.map((file) =>
+    el("p.document", {}, caption(app, file, [], `Download ${file.source.split(/[\\/]/).at(-1)}`)),
+  );
 }
 
 /**
@@ -137,13 +148,16 @@ export function wholeFields(app, object) {
  * @param {App} app
  * @param {WholeObject} whole
  */
-function objectClass(app, { id, label, label_confidence: confidence }) {
+function objectClass(app, { id, label, label_source: source, label_confidence: confidence }) {
   if (label === null) return null;
-  const isGiven = confidence === null;
-  const link = el("a", { href: classAddress(label, isGiven), dir: "auto" }, label);
-  const aside = isGiven ? unlabelButton(app, id) : `${percent(confidence)} sure`;
+  const link = el("a", { href: classAddress(label, source === "given"), dir: "auto" }, label);
+  // A move gives no label that could be removed, and the class's pages do not list it.
+  const [name, aside] =
+    source === "moved"
+      ? [userText("span", label), "It was moved there"]
+      : [link, confidence === null ? unlabelButton(app, id) : `${percent(confidence)} sure`];
   return [
-    el("h3", {}, isGiven ? "Label" : "Predicted label"),
-    el("p.object-class", {}, link, el("span.amount", {}, aside)),
+    el("h3", {}, source === "predicted" ? "Predicted label" : "Label"),
+    el("p.object-class", {}, name, el("span.amount", {}, aside)),
   ];
 }

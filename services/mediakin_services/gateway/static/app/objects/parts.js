@@ -10,7 +10,7 @@ export const MOVED = "Its file has moved or changed.";
 /**
  * Below `api/`.
  * @param {App} app
- * @param {WholeItem} item
+ * @param {Pick<WholeItem, "name">} item
  */
 export function itemPath(app, item) {
   return `${app.source.path}/items/${item.name}`;
@@ -18,7 +18,7 @@ export function itemPath(app, item) {
 
 /**
  * @param {App} app
- * @param {WholeItem} item
+ * @param {Pick<WholeItem, "name" | "source">} item
  * @param {(string | false)[]} notes
  * @param {string | false} verb Of the link that saves the original, if there is one.
  */

@@ -4,6 +4,7 @@
 import { api } from "app/gateway/api.js";
 import { placingForm } from "app/steering/placing.js";
 import { discardRefit, jobPath, refitPreview } from "app/steering/preview.js";
+import { LABELS } from "app/ui/flags.js";
 import { checkboxField, field, waitingForm } from "app/ui/forms.js";
 import { state } from "explorer/state/state.js";
 import { el } from "explorer/ui/dom.js";
@@ -32,7 +33,11 @@ export async function steerPage(app, refit, signal) {
       names,
       "One a line, with a description after a colon if the name is vague.",
     ),
-    checkboxField("only", "Put every object in one of them", options.only_categories),
+    checkboxField(
+      "only",
+      `${LABELS.only_categories}: put every object in one of them`,
+      options.only_categories,
+    ),
     checkboxField(
       "free",
       "Cluster freely, without these names and without my labels",

@@ -18,13 +18,19 @@ export function jobPath(id) {
 }
 
 /**
- * An address may name any job, so only a refit of this result is deleted.
+ * An address may name any job, so only a refit of this result is deleted, and only if nobody has
+ * opened it as a job and worked on it.
  * @param {App} app
  * @param {string} refit
  */
 export async function discardRefit(app, refit) {
   const job = await ownRefit(app, refit).catch(() => null);
-  if (job) await api("DELETE", jobPath(refit));
+  if (!job) return;
+  const history =
+    job.state === "succeeded" && (await api("GET", `${jobPath(refit)}/history?limit=1`));
+  if (history && history.items[0]?.kind !== "addition")
+    notify("That refit has edits or labels of its own, so it stays in the list of jobs.");
+  else await api("DELETE", jobPath(refit));
 }
 
 /**

@@ -22,7 +22,8 @@ const WORDS = {
     Object.entries(LABELS).map(([name, label]) => [`--${name.replaceAll("_", "-")}`, `“${label}”`]),
   ),
   "--category": `“${LABELS.categories}”`,
-  "--with-categories": "categories",
+  "--with-categories": "“Cluster freely” off",
+  "--no-categories": "“Cluster freely”",
   "--label-column": "the use “Label”",
   "--embedding-column": "the use “Vectors”",
   "--no-transcribe": `“${LABELS.transcribe}” off`,
@@ -47,8 +48,9 @@ export function withoutFlags(message) {
       return words ? ` (${words})` : "";
     }
     if (/^`mediakin add.* --refit`$/.test(mention)) return "clustering everything again";
+    if (mention === "`mediakin remove`") return "“Erase”";
     const flag = mention.replaceAll("`", "");
     if (!flag.startsWith("--")) return mention;
-    return WORDS[flag] ?? `the option “${flag.slice(2).replaceAll("-", " ")}”`;
+    return WORDS[flag] ?? `“${flag.slice(2).replaceAll("-", " ")}”`;
   });
 }

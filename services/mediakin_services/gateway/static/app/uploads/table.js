@@ -25,6 +25,8 @@ const USES = {
 const FOUND = { file: "Files", url: "Page address", code: "Id", title: "Title", name: "Title" };
 const SINGLE = ["id", "label"];
 const CONTENT = ["text", "image", "audio", "video", "embedding", "file", "url"];
+export const CHOOSE_COLUMNS =
+  "Choose the columns that hold text, pictures, sound, video or vectors.";
 
 /**
  * @typedef {object} Table
@@ -68,6 +70,11 @@ export class TableField {
 
   get isShown() {
     return this.#columns.length > 0;
+  }
+
+  /** Whether a job would find nothing in it to cluster. */
+  get lacksContent() {
+    return this.isShown && !CONTENT.some((use) => this.#usedAs(use).length);
   }
 
   /** @param {Table | undefined} table */
@@ -161,13 +168,12 @@ export class TableField {
         selects[at].value = this.#useOf(column);
         selects[at].classList.toggle("used", selects[at].value !== "other");
       });
-      const hasContent = CONTENT.some((use) => this.#usedAs(use).length);
-      advice.className = hasContent ? "quiet" : "problem";
+      advice.className = this.lacksContent ? "problem" : "quiet";
       fill(
         advice,
-        hasContent
-          ? "A label gives examples of categories. A column that is only kept does not shape the clusters."
-          : "Choose the columns that hold text, pictures, sound, video or vectors.",
+        this.lacksContent
+          ? CHOOSE_COLUMNS
+          : "A label gives examples of categories. A column that is only kept does not shape the clusters.",
       );
     };
     showUses();
