@@ -94,6 +94,8 @@ class Reader:
 @pytest.fixture
 def reader(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    # On inputs this small, a second worker only repeats the imports and the loading of models.
+    monkeypatch.setattr("mediakin.cores.core_count", lambda: 1)
     return Reader(monkeypatch, capsys)
 
 
