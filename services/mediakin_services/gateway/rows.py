@@ -65,7 +65,7 @@ def other_labels(explored: Explored, level: int) -> Response:
     """Each object's cluster there, as the hierarchy has it."""
     if not 0 <= level < len(explored.result.hierarchy):
         raise HTTPException(404, f"There is no level {level}.")
-    return packed(explored.other_levels.fitted(level).labels)
+    return packed(explored.other_levels.labels(level))
 
 
 @router.get("/rows/lists/{name}")

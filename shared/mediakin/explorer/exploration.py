@@ -59,7 +59,7 @@ class Exploration:
         self.fits_nowhere = np.array(table["fits_nowhere"]) == "1"
         self.second_choices, self.second_ratios = _second_choices(result)
         self.layout = read_layout(result.collection)
-        self.other_levels = OtherLevels(result)
+        self.other_levels = OtherLevels(result, self.layout)
         self._classes = lru_cache(1)(lambda _versions: StandingClasses(result))
 
     @property

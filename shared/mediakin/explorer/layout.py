@@ -12,6 +12,7 @@ import numpy as np
 
 from mediakin.collection import Collection
 from mediakin.explorer.discs import place_discs
+from mediakin.methods.base import Partition
 from mediakin.numeric.blocks import TINY, Floats, Ints, normalise, one_hot
 from mediakin.numeric.matrices import Matrix, narrowed
 from mediakin.result.model import Model
@@ -29,16 +30,22 @@ class Layout:
     positions: np.ndarray  # (objects, 2), from 0 to SIDE
     centres: tuple[np.ndarray, ...]  # per level, (clusters, 2)
     spacing: float  # about how far an object is from the next
+    # Per level, each object's place among its clusters. An earlier release stored none.
+    labels: tuple[np.ndarray, ...] = ()
 
 
 def store_layout(collection: Collection, levels: Sequence[Ints] = ()) -> None:
     """`levels`, as for `lay_out`, spare computing them."""
     partition, points = Model(collection).partition(), read_points(collection)
-    levels = levels or [
+    levels = levels or level_labels(partition, points)
+    write_layout(collection, lay_out(points, levels, partition.level))
+
+
+def level_labels(partition: Partition, points: Matrix) -> list[Ints]:
+    return [
         np.asarray(partition.memberships(points, level).argmax(axis=1))
         for level in range(len(partition.level_sizes))
     ]
-    write_layout(collection, lay_out(points, levels, partition.level))
 
 
 def write_layout(collection: Collection, layout: Layout) -> None:
@@ -73,6 +80,7 @@ def lay_out(points: Matrix, levels: Sequence[Ints], disc_level: int) -> Layout:
         positions.round().astype(np.uint16),
         tuple(_centres(positions, level) for level in levels),
         float(scale * np.sqrt(np.pi)),
+        tuple(level.astype(np.min_scalar_type(level.max())) for level in levels),
     )
 
 

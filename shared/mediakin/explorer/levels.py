@@ -1,9 +1,11 @@
 """The clusters of the levels that a result does not show at present."""
 
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache, cached_property, partial
 
 import numpy as np
 
+from mediakin.explorer.layout import Layout, level_labels
 from mediakin.numeric.blocks import Ints
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import History
@@ -28,11 +30,11 @@ class Level:
 
 
 class OtherLevels:
-    """Each is computed from the model when it is first asked for."""
+    """The layout has their labels. All else is computed from the model when first asked for."""
 
-    def __init__(self, result: ResultFiles) -> None:
-        self._result = result
-        self.fitted = cache(partial(self._compute, edited=False))
+    def __init__(self, result: ResultFiles, layout: Layout) -> None:
+        self._result, self._layout = result, layout
+        self._fitted = cache(partial(self._compute, edited=False))
         self._edited = cache(partial(self._compute, edited=True))
 
     def holding(self, cluster: int) -> tuple[int, Level] | None:
@@ -43,7 +45,27 @@ class OtherLevels:
         for at in fitted or others:
             if edits_at(result.collection, history, at) and cluster in self._edited(at).clusters:
                 return at, self._edited(at)
-        return (fitted[0], self.fitted(fitted[0])) if fitted else None
+        return (fitted[0], self._fitted(fitted[0])) if fitted else None
+
+    def labels(self, level: int) -> Ints:
+        """The ids of the objects' clusters, without any edits."""
+        ids = np.array([cluster.id for cluster in self._result.hierarchy[level]])
+        return np.asarray(ids[self._columns[level]])
+
+    def members_among(self, rows: list[int]) -> dict[int, list[int]]:
+        """For each cluster, those of these rows that it holds, in their order."""
+        members: dict[int, list[int]] = {}
+        for level in _others(self._result):
+            for row, cluster in zip(rows, self.labels(level)[rows].tolist(), strict=True):
+                members.setdefault(cluster, []).append(row)
+        return members
+
+    @cached_property
+    def _columns(self) -> Sequence[Ints]:
+        if self._layout.labels:
+            return self._layout.labels
+        collection = self._result.collection
+        return level_labels(Model(collection).partition(), read_points(collection))
 
     def _compute(self, level: int, *, edited: bool) -> Level:
         collection = self._result.collection
@@ -52,19 +74,6 @@ class OtherLevels:
         for _, edit in edits_at(collection, History(self._result.store), level) if edited else ():
             replay.apply(edit)
         return Level(replay.clusters, replay.labels, placement.typicality)
-
-
-def sampled_members(result: ResultFiles, rows: list[int]) -> dict[int, list[int]]:
-    """For each cluster of the other levels, those of these rows that it holds."""
-    if not (others := _others(result)):
-        return {}
-    partition, points = Model(result.collection).partition(), read_points(result.collection)[rows]
-    members: dict[int, list[int]] = {}
-    for at in others:
-        columns = np.asarray(partition.memberships(points, at).argmax(axis=1))
-        level = Level(result.hierarchy[at], columns, partition.typicality(points, at))
-        members |= {it: np.take(rows, level.members(it)).tolist() for it in level.clusters}
-    return members
 
 
 def _others(result: ResultFiles) -> list[int]:

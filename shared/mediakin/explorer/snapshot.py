@@ -9,7 +9,6 @@ from mediakin.explanation.explaining import explain
 from mediakin.explorer.clips import CLIP_TYPES, clip_key, clip_store
 from mediakin.explorer.columns import column_payload, heading_of
 from mediakin.explorer.exploration import Exploration
-from mediakin.explorer.levels import sampled_members
 from mediakin.explorer.objects import data_url, object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
 from mediakin.explorer.payloads import Overview, Snapshot
@@ -50,7 +49,9 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
             cluster: [row for at, row in enumerate(rows) if at < CARD_OBJECTS or row in playable]
             for cluster, rows in sample.members.items()
         },
-        other_members=sampled_members(result, sample.rows),
+        other_members=explored.other_levels.members_among(
+            sorted(sample.rows, key=lambda row: -explored.typicality[row])
+        ),
         # Texts are long, and only the objects that the report holds show them.
         columns=[
             (heading_of(it), column_payload(it.take(mapped), is_held | (it.kind != "text")))

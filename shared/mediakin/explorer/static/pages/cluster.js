@@ -85,7 +85,9 @@ function clusterIntro(explorer, cluster) {
  */
 function otherIntro(explorer, cluster) {
   const kind = cluster.level < explorer.overview.level ? "coarser" : "finer";
-  const where = `It is on a ${kind} level than the other pages show. The most typical come first.`;
+  // A report knows how typical an object is on the level that it shows, and on no other.
+  const order = explorer.isReport ? "" : " The most typical come first.";
+  const where = `It is on a ${kind} level than the other pages show.${order}`;
   return introBelow(
     "#hierarchy",
     "Hierarchy",
