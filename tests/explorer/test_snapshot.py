@@ -1,10 +1,14 @@
+import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.report import render_report
 from mediakin.explorer.sample import CLIPS, GALLERY_OBJECTS, ReportSample
 from mediakin.explorer.snapshot import MAP_OBJECTS, SKIPPED_INPUTS, take_snapshot
+from mediakin.options import Options
+from mediakin.result.files import ResultFiles
 from tests.support.results import crisp_memberships, made_up_result
 
 JPEG = b"x" * 3000
@@ -88,3 +92,17 @@ def test_the_report_is_named_after_its_collection_without_the_path_to_it(tmp_pat
     report = render_report(made_up_result(tmp_path, crisp_memberships([0]), JPEG))
     assert "<title>holiday · mediakin</title>" in report
     assert "/private/" not in report
+
+
+def test_the_report_holds_no_column_whose_name_is_only_like_one_that_was_asked_for(tmp_path):
+    cells = {"cost": "a", "cost $": "secret", "input_cost": "secret", "input_note": "secret"}
+    cells |= {"cluster": "b", "Shop Name": "c"}
+    result = made_up_result(tmp_path, crisp_memberships([0, 1]), JPEG, fields=[cells] * 2)
+    options = Options(report_columns=("cost", "note", "cluster", "shop_name"))
+    result.store.write_json("run.json", replace(result.info, options=options))
+
+    snapshot = take_snapshot(ResultFiles(result.store))
+
+    assert [it.name for it, _ in snapshot.columns] == ["cost", "input_cluster", "Shop Name"]
+    assert snapshot.objects[0].fields == [("cost", "a"), ("cluster", "b"), ("Shop Name", "c")]
+    assert b"secret" not in msgspec.json.encode(snapshot)

@@ -11,7 +11,7 @@ from mediakin.encoders.base import Encoded
 from mediakin.explorer.layout import lay_out, write_layout
 from mediakin.objects import Item, MediaObject, Skipped
 from mediakin.options import Options
-from mediakin.result.model import Findings
+from mediakin.result.model import Findings, Model
 from mediakin.result.placement import Placement
 from mediakin.result.records import Cluster, MediumSummary, RunInfo
 from mediakin.result.tables import write_assignments, write_skipped
@@ -75,6 +75,7 @@ def made_up_result(
         np.array(found.get("disagreement", rows * 0.0)),
         np.array(found.get("originals", rows)),
     )
+    Model(collection).write("findings", findings)
     placement = Placement(
         rows, memberships, np.linspace(0, 1, count), np.isin(rows, outliers), findings
     )

@@ -11,11 +11,11 @@ from mediakin.explorer.columns import column_payload, heading_of
 from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.objects import data_url, object_payloads, skipped_payloads
 from mediakin.explorer.overview import CARD_OBJECTS, map_records, overview
-from mediakin.explorer.payloads import Overview, Snapshot
+from mediakin.explorer.payloads import ObjectPayload, Overview, Snapshot
 from mediakin.explorer.sample import ReportSample
 from mediakin.objects import Item
+from mediakin.result.columns import given_name
 from mediakin.result.files import ResultFiles
-from mediakin.tables import header_key
 from mediakin.tables.column import Column
 from mediakin.words.labels import shortened
 
@@ -29,20 +29,21 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
     sample = ReportSample(explored)
     playable = set(chain(*sample.playable.values()))
     # A report gets passed on, and a column may hold anything, such as where a photo was taken.
-    asked = set(map(header_key, result.info.options.report_columns))
+    asked = set(
+        chain(*map(result.stored_columns.summary.named, result.info.options.report_columns))
+    )
+    cells = set(map(given_name, asked))
     payloads = object_payloads(
-        explored, sample.rows, _InlinedClips(result).url, lambda name: header_key(name) in asked
+        explored, sample.rows, _InlinedClips(result).url, lambda name: name in cells
     )
     drawn = np.random.default_rng(0).permutation(len(explored.ids))[:MAP_OBJECTS]
     mapped = np.union1d(drawn, sample.rows)
-    columns = [
-        it for it in result.columns.values() if header_key(it.name.removeprefix("input_")) in asked
-    ]
+    columns = [it for it in result.columns.values() if it.name in asked]
     is_held = np.isin(mapped, sample.rows)
     return Snapshot(
         overview=_explained(overview(explored), result, columns),
         map=map_records(explored, mapped),
-        objects=[replace(payload, id=shortened(payload.id)) for payload in payloads],
+        objects=[replace(payload, id=_short_id(payload)) for payload in payloads],
         neighbours=explored.neighbours(sample.rows, among=np.array(sample.rows)),
         members=sample.members,
         previews={
@@ -60,6 +61,12 @@ def take_snapshot(result: ResultFiles) -> Snapshot:
         lists=sample.lists,
         skipped=skipped_payloads(result.skipped[:SKIPPED_INPUTS], result.info.all_sources),
     )
+
+
+def _short_id(payload: ObjectPayload) -> str:
+    """An address names an object by its id, so long ids that begin alike must stay apart."""
+    short = shortened(payload.id)
+    return short if short == payload.id else f"{short} ({payload.row})"
 
 
 def _explained(whole: Overview, result: ResultFiles, columns: list[Column]) -> Overview:

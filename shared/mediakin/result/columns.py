@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
@@ -49,10 +50,15 @@ class Summary(msgspec.Struct, frozen=True):
     id_type: str
     index_name: str | None
 
+    def named(self, name: str) -> list[str]:
+        """The columns that a user means. A loose spelling counts only if none has that name."""
+        given = {it.name: given_name(it.name) for it in self.headings}
+        exact = [heading for heading in given if given[heading] == name]
+        return exact or [it for it in given if header_key(given[it]) == header_key(name)]
+
     def absent(self, asked: Iterable[str]) -> list[str]:
         """A note for each column that the report was asked to show, and no object has."""
-        known = {header_key(it.name.removeprefix("input_")) for it in self.headings}
-        missing = (name for name in asked if header_key(name) not in known)
+        missing = (name for name in asked if not self.named(name))
         return [f"There is no column {name!r} for the report to show." for name in missing]
 
 
@@ -103,6 +109,12 @@ def input_names(names: list[str]) -> Iterator[str]:
         while heading in OWN_TYPES or (heading != name and heading in names):
             heading = f"input_{heading}"
         yield heading
+
+
+def given_name(heading: str) -> str:
+    """The reverse of `input_names`."""
+    name = re.sub("^(input_)+", "", heading)
+    return name if name in OWN_TYPES else heading
 
 
 def fact_name(name: str, taken: Container[str]) -> str:
