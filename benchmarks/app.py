@@ -1,6 +1,6 @@
 """How soon the web app shows a large result, how soon its views follow a filter, and its panning.
 
-    python -m benchmarks.app [--objects 100000] [--clusters 40]
+    python -m benchmarks.app [--objects 100000] [--clusters 40] [--rounds 3]
 
 The result is made up, with ten columns. The gateway is cold, and the browser is the tests' headless
 Chromium, which draws with no GPU. A filter is timed in the page, from the change of a control to
@@ -11,18 +11,25 @@ import argparse
 import tempfile
 import time
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import psutil
 import requests
+from msgspec.structs import replace
 from playwright.sync_api import Page, sync_playwright
 
+from mediakin.explorer.layout import lay_out, level_labels, write_layout
 from mediakin.explorer.report import render_report
+from mediakin.methods.catalogue import load_method
+from mediakin.options import Options
 from mediakin.result.columns import write_typed_columns
-from mediakin.result.model import Findings
-from mediakin.result.paths import MODEL
-from mediakin.storage.arrayfile import write_model
+from mediakin.result.files import ResultFiles
+from mediakin.result.model import Model
+from mediakin.result.paths import CLUSTERS, HIERARCHY, RUN
+from mediakin.result.placement import read_points
+from mediakin.result.records import Cluster
 from tests.support.browser import find_chromium
 from tests.support.gateway import viewing
 from tests.support.media import image_bytes
@@ -34,8 +41,8 @@ PAGES = {
     "a cluster": "cluster/0",
     "table": "table?sort=-price",
     "review": "review",
+    "hierarchy": "hierarchy",
 }
-ROUNDS = 3
 
 # Moves the map on every frame, and gives the milliseconds between the frames.
 PAN = """async () => {
@@ -90,6 +97,32 @@ def made_up_fields(objects: int) -> list[dict[str, str]]:
         dict(zip(columns, map(str, row), strict=True))
         for row in zip(*columns.values(), strict=True)
     ]
+
+
+def add_levels(result: ResultFiles) -> None:
+    """Coarser and finer levels around the made-up clusters, from a model fitted to a sample."""
+    points, model = read_points(result.collection), Model(result.collection)
+    partition = load_method("consensus").fit_partition(
+        points[:4000], Options(k=len(result.clusters))
+    )
+    model.adopt("consensus")
+    model.write_partition(partition)
+    levels, ids = level_labels(partition, points), count(len(result.clusters))
+    levels[partition.level] = result.labels
+    hierarchy: list[list[Cluster]] = []
+    for level, labels in enumerate(levels):
+        sizes = np.bincount(labels, minlength=partition.level_sizes[level]).tolist()
+        clusters = [Cluster(next(ids), f"Part {at}", it, (), ()) for at, it in enumerate(sizes)]
+        if level == partition.level:
+            clusters = result.clusters
+        if level:
+            parents = (hierarchy[-1][at].id for at in partition.parents(level))
+            clusters = [replace(it, parent=next(parents)) for it in clusters]
+        hierarchy.append(clusters)
+    result.store.write_json(HIERARCHY, hierarchy)
+    result.store.write_json(CLUSTERS, hierarchy[partition.level])
+    result.store.write_json(RUN, replace(result.info, level=partition.level))
+    write_layout(result.collection, lay_out(points, levels, partition.level))
 
 
 def conditions(turn: int) -> dict[str, dict[str, object]]:
@@ -161,21 +194,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--objects", type=int, default=100_000)
     parser.add_argument("--clusters", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         memberships = made_up_memberships(arguments.objects, arguments.clusters)
         fields = made_up_fields(arguments.objects)
         result = made_up_result(Path(folder), memberships, image_bytes(), fields=fields)
         write_typed_columns(result.collection, result.slots)
-        rows = np.arange(arguments.objects)
-        write_model(result.collection.store / MODEL, "findings.npz", Findings({}, rows * 0.0, rows))
-        print(f"report.html: {len(render_report(result).encode()) / 1e6:.1f} MB")
+        add_levels(result)
+        report = render_report(ResultFiles(result.store))
+        print(f"report.html: {len(report.encode()) / 1e6:.1f} MB")
         browser = playwright.chromium.launch(executable_path=find_chromium())
         with viewing(folder) as link:
             page = browser.new_page(viewport={"width": 1400, "height": 820})
             measure_first_view(page, link)
             measure_panning(page)
-            measure_filters(page, ROUNDS)
+            measure_filters(page, arguments.rounds)
 
 
 if __name__ == "__main__":

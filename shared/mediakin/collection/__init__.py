@@ -40,6 +40,10 @@ def batch_names(shard: int, medium: Medium, item_count: int) -> list[str]:
     return [f"{shard:05}-{batch:03}" for batch in range(batch_count)]
 
 
+def _shard_key(shard: int) -> str:
+    return f"objects/{shard:05}.json"
+
+
 class Collection:
     def __init__(self, result: Store) -> None:
         self.store = result / DATA
@@ -56,10 +60,13 @@ class Collection:
         self.store.write_json("survey.json", survey)
 
     def shard(self, shard: int) -> list[MediaObject]:
-        return self.store.read_json(f"objects/{shard:05}.json", list[MediaObject])
+        return self.store.read_json(_shard_key(shard), list[MediaObject])
+
+    def shard_json(self, shard: int) -> bytes:
+        return self.store.read(_shard_key(shard))
 
     def write_shard(self, shard: int, objects: list[MediaObject]) -> None:
-        self.store.write_json(f"objects/{shard:05}.json", objects)
+        self.store.write_json(_shard_key(shard), objects)
 
     @cached_property
     def first_slots(self) -> list[int]:
@@ -81,7 +88,7 @@ class Collection:
         for slot in wanted:
             if not 0 <= slot - first < len(entries):
                 first = self.first_slots[shard := self.shard_of(slot)]
-                entries = self.store.read_json(f"objects/{shard:05}.json", list[msgspec.Raw])
+                entries = self.store.read_json(_shard_key(shard), list[msgspec.Raw])
             # Only the wanted ones are built, since a search hit needs one of a shard's hundreds.
             yield decode(entries[slot - first])
 

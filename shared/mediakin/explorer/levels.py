@@ -1,12 +1,14 @@
 """The clusters of the levels that a result does not show at present."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
 from mediakin.explorer.layout import Layout, level_labels
-from mediakin.numeric.blocks import Ints
+from mediakin.methods.base import Partition
+from mediakin.numeric.blocks import Floats, Ints
+from mediakin.numeric.matrices import Matrix
 from mediakin.result.files import ResultFiles
 from mediakin.result.history import History
 from mediakin.result.model import Model
@@ -16,9 +18,11 @@ from mediakin.result.writing import edits_at, start_replay
 
 
 class Level:
-    """`labels` are the ids of the objects' clusters."""
+    """`labels` are the ids of the objects' clusters. `typicality` gives that of some rows."""
 
-    def __init__(self, clusters: list[Cluster], columns: Ints, typicality: np.ndarray) -> None:
+    def __init__(
+        self, clusters: list[Cluster], columns: Ints, typicality: Callable[[Ints], Floats]
+    ) -> None:
         self.clusters = {cluster.id: cluster for cluster in clusters}
         self.labels = np.array(list(self.clusters))[np.ravel(columns)]
         self._typicality = typicality
@@ -26,7 +30,7 @@ class Level:
     def members(self, cluster: int) -> Ints:
         """The most typical first."""
         found = np.flatnonzero(self.labels == cluster)
-        return found[np.argsort(-self._typicality[found], kind="stable")]
+        return found[np.argsort(-self._typicality(found), kind="stable")] if len(found) else found
 
 
 class OtherLevels:
@@ -34,8 +38,7 @@ class OtherLevels:
 
     def __init__(self, result: ResultFiles, layout: Layout) -> None:
         self._result, self._layout = result, layout
-        self._fitted = cache(partial(self._compute, edited=False))
-        self._edited = cache(partial(self._compute, edited=True))
+        self._edited = cache(self._replayed)
 
     def holding(self, cluster: int) -> tuple[int, Level] | None:
         """The level that has this cluster, with its own edits unless they did away with it."""
@@ -49,8 +52,7 @@ class OtherLevels:
 
     def labels(self, level: int) -> Ints:
         """The ids of the objects' clusters, without any edits."""
-        ids = np.array([cluster.id for cluster in self._result.hierarchy[level]])
-        return np.asarray(ids[self._columns[level]])
+        return np.asarray(self._fitted(level).labels)
 
     def members_among(self, rows: list[int]) -> dict[int, list[int]]:
         """For each cluster, those of these rows that it holds, in their order."""
@@ -61,19 +63,30 @@ class OtherLevels:
         return members
 
     @cached_property
-    def _columns(self) -> Sequence[Ints]:
-        if self._layout.labels:
-            return self._layout.labels
+    def _model(self) -> tuple[Partition, Matrix]:
         collection = self._result.collection
-        return level_labels(Model(collection).partition(), read_points(collection))
+        return Model(collection).partition(), read_points(collection)
 
-    def _compute(self, level: int, *, edited: bool) -> Level:
+    @cached_property
+    def _columns(self) -> Sequence[Ints]:
+        return self._layout.labels or level_labels(*self._model)
+
+    def _fitted(self, level: int) -> Level:
+        """Hierarchy asks for many clusters at once, so each scores only its own members."""
+
+        def typicality(rows: Ints) -> Floats:
+            partition, points = self._model
+            return partition.typicality(points[rows], level)
+
+        return Level(self._result.hierarchy[level], self._columns[level], typicality)
+
+    def _replayed(self, level: int) -> Level:
         collection = self._result.collection
         placement = place(collection, level)
         replay = start_replay(collection, placement, self._result.hierarchy[level])
-        for _, edit in edits_at(collection, History(self._result.store), level) if edited else ():
+        for _, edit in edits_at(collection, History(self._result.store), level):
             replay.apply(edit)
-        return Level(replay.clusters, replay.labels, placement.typicality)
+        return Level(replay.clusters, replay.labels, placement.typicality.take)
 
 
 def _others(result: ResultFiles) -> list[int]:
