@@ -119,8 +119,8 @@ export class ObjectMap {
     const at = points.nearest(camera.x, camera.y, Infinity, mask) ?? 0;
     if (Math.hypot(points.x[at] - camera.x, points.y[at] - camera.y) > camera.spacing) {
       const { levels, level } = this.explorer.overview;
-      const region = !mask && levels[level].find(({ id }) => id === points.cluster[at]);
-      const middle = region ? (points.nearest(region.x, region.y, Infinity, null) ?? at) : at;
+      const region = levels[level].find(({ id }) => id === points.cluster[at]);
+      const middle = region ? (points.nearest(region.x, region.y, Infinity, mask) ?? at) : at;
       [camera.x, camera.y] = [points.x[middle], points.y[middle]];
     }
     camera.zoomBy(ZOOM_STEP);

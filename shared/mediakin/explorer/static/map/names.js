@@ -1,12 +1,19 @@
 // The names on the map: those of the level that suits the zoom, as far as they do not collide.
 
-import { memoised } from "explorer/data/values.js";
-import { el, fill } from "explorer/ui/dom.js";
+import { clamp, memoised, once } from "explorer/data/values.js";
+import { el, fill, offscreen } from "explorer/ui/dom.js";
 /** @import { Overview, Region } from "explorer/data/payloads.js" */
 /** @import { Camera } from "explorer/map/camera.js" */
 
 const MOST_NAMES = 80;
 const NAME_LINE_CHARACTERS = 20;
+
+// The font is that of map.css.
+const measuring = once(() =>
+  Object.assign(offscreen(1, 1), {
+    font: `600 12.5px ${getComputedStyle(document.body).fontFamily}`,
+  }),
+);
 
 export class MapNames {
   element = el("div.map-names", { "aria-hidden": "true" });
@@ -16,7 +23,8 @@ export class MapNames {
   #shown = new Map();
   #labels = memoised((/** @type {Region} */ region) => {
     const lines = nameLines(region.name);
-    return { lines, element: el("span", { dir: "auto" }, lines.join("\n")) };
+    const [across, down] = [Math.max(...lines.map(textWidth)) + 16, lines.length * 16 + 6];
+    return { across, down, element: el("span", { dir: "auto" }, lines.join("\n")) };
   });
 
   /** @param {Overview} overview */
@@ -57,16 +65,12 @@ export class MapNames {
     const boxes = [];
     this.#shown.clear();
     for (const region of this.#levels[this.levelAt(camera.zoom)]) {
-      const [x, y] = camera.toScreen(region.x, region.y);
-      if (x < 0 || y < 0 || x > camera.width || y > camera.height) continue;
-      const { lines, element } = this.#labels(region);
-      // Estimated, since measuring each name would make the browser lay out the page each time.
-      const box = {
-        x,
-        y,
-        across: Math.max(...lines.map(textWidth)) + 12,
-        down: lines.length * 16 + 6,
-      };
+      const [left, top] = camera.toScreen(region.x, region.y);
+      if (left < 0 || top < 0 || left > camera.width || top > camera.height) continue;
+      const { across, down, element } = this.#labels(region);
+      const x = clamp(left, across / 2, camera.width - across / 2);
+      const y = clamp(top, down / 2, camera.height - down / 2);
+      const box = { x, y, across, down };
       /** @param {typeof box} other */
       const collides = (other) =>
         Math.abs(other.x - x) < (other.across + box.across) / 2 &&
@@ -97,7 +101,10 @@ function nameLines(name) {
   return lines.slice(0, 2).join("\n").replace(/,$/, "").split("\n");
 }
 
-/** @param {string} text */
+/**
+ * Measured on a canvas, since measuring an element would make the browser lay out the page.
+ * @param {string} text
+ */
 function textWidth(text) {
-  return [...text].reduce((sum, letter) => sum + (letter >= "\u2e80" ? 13 : 7), 0);
+  return measuring().measureText(text).width;
 }
