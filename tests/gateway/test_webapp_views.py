@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from contextlib import contextmanager
+from functools import partial
 from itertools import cycle, product
 
 import numpy as np
@@ -30,6 +31,11 @@ SOLID_PIXELS = """() => {
   if (!canvas) return 0;
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   return new Uint32Array(data.buffer).filter((pixel) => pixel >>> 24 === 255).length;
+}"""
+NAMES_FIT = """() => {
+  const boxes = [...document.querySelectorAll(".map-names span")].map(
+    (name) => name.getBoundingClientRect());
+  return boxes.length && boxes.every(({ left, right }) => left >= 0 && right <= innerWidth);
 }"""
 
 
@@ -187,6 +193,10 @@ def test_every_view_follows_the_filter(browser, request, form):
             page.locator(".branch", has_text=f"{len(wanted)} of 24").locator("img").first
         ).to_be_visible()
 
+        page.locator(".branch:has(img) > a:not(.cluster-label)").first.click()
+        expect(page.locator(".lead")).to_contain_text("on a coarser level")
+        expect(page.locator(".tile")).to_have_count(len(wanted))
+
         visit(page, "Table")
         prices = sorted(it["price"] for it in wanted)
         for order in (prices, prices[::-1]):
@@ -231,6 +241,10 @@ def test_the_map_takes_colours_a_lasso_and_clicks_on_names(browser, report):
         for _ in range(6):
             press(page, "Zoom in")
         page.wait_for_function(f"() => ({SOLID_PIXELS})() > 100_000")
+
+        go(page, "?view=0.3_0.5_1")
+        page.set_viewport_size({"width": 320, "height": 600})
+        page.wait_for_function(NAMES_FIT)
 
 
 def test_an_address_gives_the_same_view_through_sign_in(browser, app):
@@ -280,11 +294,31 @@ def test_back_closes_an_object_and_returns_to_the_same_row(browser, viewed):
         expect(page.locator(".tile")).to_have_count(153)
         assert page.evaluate("scrollY") == scrolled > 1000
 
+        # Both leave the list while the first is open, and the second is then shown as it is now.
+        ids = [page.locator(".tile input").nth(at).get_attribute("value") for at in (0, 1)]
+        page.locator(".caption").first.click()
+        viewed.call("POST", "edits", {"kind": "move", "objects": ids, "name": "Elsewhere"})
+        expect(page.locator("dialog.object")).to_contain_text("Elsewhere")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("dialog header")).to_contain_text("2 of 153")
+        expect(page.locator("dialog.object")).to_contain_text("Elsewhere")
+    viewed.call("POST", "undo")
+
 
 def test_a_selection_is_labelled_and_exported_and_a_training_takes_no_text(browser, served):
     with watched_page(browser, served.link) as page:
         go(page, f"cluster/{served.cluster(153)}")
         press(page, "Select all 153")
+        press(page, "Filter")
+        page.get_by_role("checkbox", name="Zenith").check()
+        expect(page.locator(".selection strong")).to_have_text(
+            "51 selected, and 102 outside the filter"
+        )
+        press(page, "Erase")
+        expect(page.locator(".question")).to_contain_text("Erase 51 objects?")
+        page.keyboard.press("Escape")
+        page.get_by_role("checkbox", name="Zenith").uncheck()
+        expect(page.locator(".selection strong")).to_have_text("153 selected")
         press(page, "Export")
         with page.expect_download() as pending:
             answer(page, "Export")
@@ -332,6 +366,10 @@ def test_another_tab_follows_a_split_and_a_level(browser, app):
     app.call("POST", "undo")
 
 
+def refuse(body, route, _request):
+    route.fulfill(status=503, json=body)
+
+
 def test_the_app_recovers_from_a_lost_connection(browser, viewed):
     with browser.new_context() as context:
         page = context.new_page()
@@ -343,6 +381,15 @@ def test_the_app_recovers_from_a_lost_connection(browser, viewed):
         context.set_offline(False)
         expect(page.locator(".tree img").first).not_to_have_js_property("naturalWidth", 0)
         expect(page.locator(".offline")).to_have_count(0)
+
+        # A proxy with no gateway behind it, and a gateway with no store.
+        for tab, answered in (("Table", {}), ("Review", {"detail": "No store."})):
+            page.route("**/explorer/**", partial(refuse, answered))
+            visit(page, tab)
+            expect(page.locator(".offline")).to_be_visible()
+            page.unroute("**/explorer/**")
+            expect(page.locator("tbody" if tab == "Table" else ".subtabs")).to_be_visible()
+            expect(page.locator(".offline")).to_have_count(0)
 
 
 def test_no_screen_has_a_serious_fault_of_accessibility(browser, served):

@@ -1,5 +1,6 @@
 """What the web app's explorer reads. These routes are the app's own, and no part of the API."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -59,6 +60,7 @@ def whole(explored: Explored) -> Response:
     result = explored.result
     progress = {
         "additions": len(result.info.additions),
+        "ids_digest": hashlib.sha256(msgspec.json.encode(explored.ids)).hexdigest(),
         "trained": Classification(result.store).trained,
     }
     return reply(msgspec.structs.asdict(overview(explored)) | progress)

@@ -45,14 +45,18 @@ export class FilterTools {
 
   /** Follow the filter, and the result. */
   async update() {
-    const [{ dataset }, { filter }] = [this.#explorer, state.current];
-    if (!filter) fill(this.#summary);
+    const [{ dataset, selection }, { filter }] = [this.#explorer, state.current];
+    if (!filter) {
+      fill(this.#summary);
+      selection.filter(null);
+    }
     if (!filter && this.#panel.hidden) return;
     const matches = await dataset.matches();
     const summary = await this.#describe(matches);
     if (!this.#panel.hidden) await this.#makeSections();
     if (filter !== state.current.filter || dataset !== this.#explorer.dataset) return;
     fill(this.#summary, summary);
+    selection.filter(matches.mask);
     if (this.#panel.hidden) return;
     const conditions = new Map(currentConditions().map((each) => [keyOf(each), each]));
     this.#words.show(null, conditions.get(WORDS_KEY) ?? {});

@@ -90,6 +90,8 @@ export interface Overview {
   version: string;
   /** The gateway adds these two. */
   additions?: number;
+  /** Differs when a row has come to stand for another object. */
+  ids_digest?: string;
   trained?: boolean;
 }
 

@@ -26,7 +26,23 @@ export function distinct(values, keyOf) {
  */
 export function memoised(compute) {
   const known = new Map();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
+  return (key) => kept(known, key, compute);
+}
+
+/**
+ * The value under `key`, computed if need be. A promise that fails is not kept.
+ * @template K, V
+ * @param {Map<K, unknown>} known
+ * @param {K} key
+ * @param {(key: K) => V} compute
+ */
+export function kept(known, key, compute) {
+  if (!known.has(key)) {
+    const value = compute(key);
+    known.set(key, value);
+    if (value instanceof Promise) value.catch(() => known.delete(key));
+  }
+  return /** @type {V} */ (known.get(key));
 }
 
 /**

@@ -15,6 +15,8 @@ export class ObjectDialog {
   #explorer;
   /** @type {PagedList<MediaObject> | undefined} The list that the object was opened from. */
   #list;
+  /** @type {PagedList<MediaObject> | undefined} One that still gives the order, but not the data. */
+  #outdated;
   /** @type {MediaObject | undefined} */
   #object;
   #content = el("div.details", { tabindex: "0" });
@@ -62,8 +64,10 @@ export class ObjectDialog {
     if (!id) return this.#hide();
     /** @param {PagedList<MediaObject> | undefined} list */
     const within = (list) => list?.items.find((object) => object.id === id);
+    if (isStale) this.#outdated = this.#list;
     this.#list = (isStale ? [...lists, this.#list] : [this.#list, ...lists]).find(within);
-    const known = !isStale && within(this.#list);
+    // After an object was erased, the rows of an outdated list stand for other objects.
+    const known = !isStale && this.#list !== this.#outdated && within(this.#list);
     const [object] = known ? [known] : await source.objects(await source.rowsOf([id]));
     if (object && !this.#list) {
       // An address can name one that lies beyond the pages that are loaded.

@@ -83,7 +83,8 @@ export function objectList(explorer, rows, name, size) {
   });
   const list = new PagedList(name, load, size);
   list.rows = rows;
-  explorer.lists.push(list);
+  // A search makes its list anew without leaving the page.
+  explorer.lists = [...explorer.lists.filter((other) => other.name !== name), list];
   return list;
 }
 

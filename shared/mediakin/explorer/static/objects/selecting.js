@@ -19,10 +19,13 @@ export function selectionBar(explorer) {
       if (box.dataset.row) box.checked = selection.has(Number(box.dataset.row));
     }
     bar.hidden = !selection.size;
+    const { rows, size } = selection;
+    const hidden =
+      size > rows.length ? `, and ${number(size - rows.length)} outside the filter` : "";
     fill(
       bar,
-      el("strong", {}, `${number(selection.size)} selected`),
-      explorer.selectionTools(selection.rows),
+      el("strong", {}, `${number(rows.length)} selected`, el("span.quiet", {}, hidden)),
+      rows.length > 0 && explorer.selectionTools(rows),
       iconButton("close", "Select none", () => selection.clear()),
     );
   });

@@ -17,7 +17,6 @@ export class PagedList {
   /** @type {(added: T[]) => void} */
   ongrow = () => {};
   #load;
-  #name;
   #size;
   #place = currentPlace();
   #asked = 0;
@@ -29,7 +28,7 @@ export class PagedList {
    * @param {number} size Of a page.
    */
   constructor(name, load, size) {
-    this.#name = name;
+    this.name = name;
     this.#load = load;
     this.#size = size;
   }
@@ -40,7 +39,7 @@ export class PagedList {
 
   /** Load the first page, or as many as there were when the user was last here. */
   async start() {
-    const count = this.#place.counts.get(this.#name);
+    const count = this.#place.counts.get(this.name);
     // A new filter should show at once, so the rest of the page follows its first screen.
     if (count || !state.current.filter || state.current.object) return this.growTo(count ?? 1);
     await this.#grow(Math.min(FIRST_SCREEN, this.#size));
@@ -65,7 +64,7 @@ export class PagedList {
         this.#asked += limit;
         this.total = total;
         this.items.push(...items);
-        this.#place.counts.set(this.#name, this.#asked);
+        this.#place.counts.set(this.name, this.#asked);
         this.ongrow(items);
       }
     };

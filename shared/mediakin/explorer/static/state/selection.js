@@ -3,13 +3,17 @@
 export class Selection extends EventTarget {
   /** @type {Set<number>} */
   #rows = new Set();
+  /** @type {Uint8Array | null} */
+  #mask = null;
 
+  /** With those that the filter hides. */
   get size() {
     return this.#rows.size;
   }
 
+  /** Those that pass the filter, so that no action reaches an object that no page shows. */
   get rows() {
-    return [...this.#rows];
+    return [...this.#rows].filter((row) => this.#mask?.[row] ?? true);
   }
 
   /** @param {number} row */
@@ -29,7 +33,14 @@ export class Selection extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  /** @param {Uint8Array | null} mask By row, whether an object passes the filter. */
+  filter(mask) {
+    if (mask === this.#mask) return;
+    this.#mask = mask;
+    if (this.size) this.dispatchEvent(new Event("change"));
+  }
+
   clear() {
-    this.set(this.rows, false);
+    this.set([...this.#rows], false);
   }
 }

@@ -39,5 +39,5 @@ export function objectActions(app, rows) {
  * @param {Overview} other
  */
 export function haveSameRows(one, other) {
-  return one.additions === other.additions && one.objects === other.objects;
+  return one.additions === other.additions && one.ids_digest === other.ids_digest;
 }

@@ -6,7 +6,8 @@ import { closest, el } from "explorer/ui/dom.js";
 import { sessionHeaders, SIGNED_OUT, withTicket } from "session";
 /** @import { Job } from "app/gateway/replies.js" */
 
-const PROXY_FAILURES = [502, 504];
+const PROXY_FAILURES = [502, 503, 504];
+const STORE_OUTAGE = 503;
 
 export class Refusal extends Error {
   /**
@@ -41,13 +42,18 @@ export async function request(method, path, body) {
 }
 
 /**
- * For a request that changes nothing: it waits out a lost connection. With a body, it is a POST.
+ * For a request that changes nothing: it waits out a lost connection or store.
+ * With a body, it is a POST.
  * @param {string} path
  * @param {unknown} [body]
  */
 export function readBlob(path, body) {
+  /** @param {Error} error */
+  const outage = (error) => {
+    throw error instanceof Refusal && error.status === STORE_OUTAGE ? new Unreachable() : error;
+  };
   return retrying(async () =>
-    (await request(body ? "POST" : "GET", path, body)).blob().catch(unreachable),
+    (await request(body ? "POST" : "GET", path, body).catch(outage)).blob().catch(unreachable),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { api, read, readBlob } from "app/gateway/api.js";
 import { unpackValues } from "explorer/columns/column.js";
+import { kept } from "explorer/data/values.js";
 /** @import { WholeObject } from "app/gateway/replies.js" */
 /** @import { ColumnData, ColumnHeading, MediaObject, OtherCluster, Overview, SkippedPage, Source } from "explorer/data/payloads.js" */
 
@@ -185,8 +186,7 @@ export class GatewaySource {
    * @param {(route: string) => Promise<T>} ask
    */
   #kept(route, ask) {
-    if (!this.#answers.has(route)) this.#answers.set(route, ask(route));
-    return /** @type {Promise<T>} */ (this.#answers.get(route));
+    return kept(this.#answers, route, ask);
   }
 
   /**
