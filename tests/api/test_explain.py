@@ -24,7 +24,7 @@ def test_each_cluster_shows_what_was_planted_and_no_more(shop):
     assert shop.where(*dear.where).sum() == dear.count
     assert [it.kind for it in of_object(shop, "032").trends] == ["new"]
     assert "lot" not in {it.column for each in shop.explain().clusters for it in each.traits}
-    with pytest.raises(MediakinError, match="no column 'cost', only topic, brand"):
+    with pytest.raises(MediakinError, match=r"no column 'cost', only id, .*, topic, brand"):
         shop.explain("cost")
 
 
