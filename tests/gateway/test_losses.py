@@ -55,7 +55,7 @@ def test_a_large_loss_comes_first(browser, gateway, without_pictures, tmp_path):
 
 def test_a_small_loss_has_a_line(browser, gateway, finished):
     with opened(browser, gateway, finished.rpartition("/")[2]) as tab:
-        expect(tab.locator("aside .loss")).to_have_text(
+        expect(tab.locator("aside div.loss")).to_have_text(
             "1 input skipped: was not found. See the list"
         )
         expect(tab.locator(".loss.large")).to_have_count(0)

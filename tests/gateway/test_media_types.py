@@ -4,7 +4,6 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from mediakin.explorer.assets import STATIC
 from mediakin_services.gateway import webapp
 from mediakin_services.gateway.browser import mount_static
 
@@ -21,11 +20,12 @@ def test_scripts_and_styles_keep_their_types_whatever_the_system_says(wrong_regi
     app = FastAPI()
     app.include_router(webapp.router)
     mount_static(app)
-    client, module = TestClient(app), next(STATIC.rglob("*.js")).relative_to(STATIC).as_posix()
+    client = TestClient(app)
 
     for path, media_type in {
-        "app/main.js": "text/javascript",
-        f"explorer/{module}": "text/javascript",
+        "session.js": "text/javascript",
+        "swagger-ui-bundle.js": "text/javascript",
+        "app.css": "text/css",
         "swagger-ui.css": "text/css",
         "app/icon.svg": "image/svg+xml",
     }.items():
