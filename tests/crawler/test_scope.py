@@ -44,6 +44,18 @@ def test_a_site_is_crawled_whole_and_each_url_once(tmp_path):
     assert all(asked.headers["User-Agent"].startswith("mediakin/") for asked in site.log)
 
 
+def test_a_file_that_is_sent_as_html_is_no_page(tmp_path):
+    files = {"/1": b"%PDF-1.7 words", "/2": b"PK\x03\x04 words", "/3": b"\x89PNG\r\n\x1a\n words"}
+    routes = {
+        path: Reply(body, headers={"Content-Type": "text/html"}) for path, body in files.items()
+    }
+    with Site(routes | {"/": page("home", links=files)}) as site:
+        result = crawl(tmp_path, site)
+    assert paths_of(result, site) == ["/"]
+    reason = "is not a web page, though it is sent as one"
+    assert reasons_of(result, site) == dict.fromkeys(files, reason)
+
+
 def test_a_broken_link_names_the_page_that_holds_it(tmp_path):
     routes = {"/": page("home", links=["a", "b"]), "/moved": redirect("/gone")}
     routes |= {"/a": page("a", links=["lost"]), "/b": page("b", links=["moved", "lost"])}

@@ -67,4 +67,6 @@ def _page_outcome(request: Request, download: Download, pack: Pack, scanner: Sca
 
 
 def _not_a_page(content_type: str) -> BadItemError:
+    if is_html(content_type, b""):
+        return BadItemError("is not a web page, though it is sent as one")
     return BadItemError(f"is not a web page ({media_type(content_type) or 'no type given'})")

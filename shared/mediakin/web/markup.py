@@ -1,5 +1,6 @@
 """A parsed page: its title, its links, and what it asks of robots."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from mediakin.errors import BadItemError
+from mediakin.media.formats import identify
 from mediakin.web.urls import resolve
 
 ROBOT_NAME = "mediakin"
@@ -19,6 +21,7 @@ MAX_OPEN_TAGS = 10_000
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)\b", re.I)
+_DOCUMENT_STARTS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # PDF, zip and old Office
 _TAG = re.compile(r"<(/?)([a-z][^\s/<>]*+)(?:[^<>]*+(?<=/)(>))?", re.IGNORECASE)
 _NEVER_NESTED = frozenset(
     {"area", "br", "col", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
@@ -100,9 +103,10 @@ def robot_rules(values: Iterable[str]) -> set[str]:
 
 def is_html(content_type: str, head: bytes) -> bool:
     """By the declared type or, where that says nothing, by the first bytes."""
-    return media_type(content_type) in _HTML_TYPES or (
-        is_vague(content_type) and bool(_HTML_START.match(head))
-    )
+    if media_type(content_type) in _HTML_TYPES:
+        # A script that sends files often leaves the server's default type on them.
+        return not head.startswith(_DOCUMENT_STARTS) and identify(io.BytesIO(head)) in (None, "SVG")
+    return is_vague(content_type) and bool(_HTML_START.match(head))
 
 
 def is_vague(content_type: str) -> bool:
