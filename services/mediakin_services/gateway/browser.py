@@ -64,6 +64,6 @@ async def ticket(
     path: Annotated[str, Query(description="Such as `/api/jobs`.")],
     seconds: Annotated[int, Query(ge=1, le=LONGEST_TICKET_SECONDS)] = TICKET_SECONDS,
 ) -> Response:
-    """Give a ticket. For a minute, or for `seconds`, `GET path?ticket=...` needs no token."""
+    """Make a ticket, with which `GET path?ticket=...` needs no token for a minute or `seconds`."""
     end = int(time.time()) + seconds
     return reply(Ticket(ticket=gateway.credentials.ticket(path, end)))

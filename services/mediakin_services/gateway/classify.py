@@ -78,7 +78,7 @@ def predictions(
     paging: Paging,
     label: Annotated[str | None, Query(description="Only those of this class.")] = None,
 ) -> Response:
-    """Its predictions, or those for one `label`."""
+    """The classifier's predictions, or those for one `label`."""
     found = _trained(gateway, job_id).predictions
     return reply(paging.of([entry for entry in found if label in (None, entry.label)]))
 

@@ -31,19 +31,19 @@ def history(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
 
 @router.post("/history/{entry}/undo", **returns(HistoryItem))
 def undo_entry(gateway: Gateway, job_id: JobId, entry: int) -> Response:
-    """Take back that entry, and no other."""
+    """Undo this entry of the history, and no other."""
     return reply(gateway.result(job_id).undo(entry).entry)
 
 
 @router.post("/history/{entry}/redo", **returns(HistoryItem))
 def redo_entry(gateway: Gateway, job_id: JobId, entry: int) -> Response:
-    """Put it in force again."""
+    """Redo an entry of the history that was undone."""
     return reply(gateway.result(job_id).redo(entry).entry)
 
 
 @router.post("/undo", **returns(list[Cluster]))
 def undo(gateway: Gateway, job_id: JobId) -> Response:
-    """Take back the last entry that shows, whoever made it. Gives the clusters."""
+    """Undo the newest entry that affects the level shown, whoever made it. Gives the clusters."""
     return _change(gateway, job_id, edits.Undo())
 
 

@@ -41,7 +41,7 @@ def list_files(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
 
 @router.get("/files/{name:path}", **returns("*/*"))
 def file(gateway: Gateway, job_id: JobId, name: str, excel: ForExcel = False) -> Response:
-    """One of them, such as `assignments.csv` or `report.html`."""
+    """One of the result's files, such as `assignments.csv` or `report.html`."""
     store = _served(gateway, job_id)
     if not (is_plain_name(name) and is_shared(name) and _has_file(store, name)):
         raise HTTPException(404, f"The result has no file {name!r}.")
@@ -56,7 +56,7 @@ def file(gateway: Gateway, job_id: JobId, name: str, excel: ForExcel = False) ->
 
 @router.get("/result.zip", **returns("application/zip"))
 def archive(gateway: Gateway, job_id: JobId) -> Response:
-    """All of them. Unpacked, this is the folder that `mediakin run` writes."""
+    """All the result's files. Unpacked, this is the folder that `mediakin run` writes."""
     store, beside = _served(gateway, job_id), gateway.registry.job(job_id).store.folder
     # A copy, of hard links where the disk allows, so that an edit meanwhile cannot tear the zip.
     scratch = tempfile.TemporaryDirectory(dir=beside, ignore_cleanup_errors=True)

@@ -45,7 +45,7 @@ def status(gateway: Gateway, job_id: WatchedJobId) -> Response:
 
 @router.get("/{job_id}/events", **returns("text/event-stream"))
 def events(gateway: Gateway, job_id: WatchedJobId) -> Response:
-    """The same as server-sent events: one now and one for each change, until the job ends."""
+    """A job's state as server-sent events: one now and one for each change, until it ends."""
     changes = _changes(gateway, gateway.status(job_id))
     unbuffered = {"X-Accel-Buffering": "no"}
     return StreamingResponse(changes, headers=unbuffered, media_type="text/event-stream")
@@ -72,7 +72,7 @@ def retry(gateway: Gateway, job_id: WatchedJobId) -> Response:
 
 @router.delete("/{job_id}", **returns(None, 204))
 def delete(gateway: Gateway, job_id: WatchedJobId) -> Response:
-    """Stop a job if need be, and free all of its storage that no job added to it needs."""
+    """Stop and delete a job. Files that a later addition to it still needs are kept."""
     with suppress(WrongStateError):  # it has ended already
         gateway.registry.cancel(job_id)
         gateway.backend.wake()

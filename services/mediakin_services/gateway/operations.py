@@ -43,7 +43,7 @@ async def health() -> Response:
 
 @router.get("/readyz", openapi_extra={"security": []}, **returns(Health))
 def readiness(gateway: Gateway) -> Response:
-    """Whether its store and its broker answer too; 503 if not. Needs no token."""
+    """Whether the gateway's store and broker answer; 503 if not. Needs no token."""
     gateway.registry.active()
     try:
         gateway.backend.check_ready()

@@ -62,7 +62,7 @@ _BODY = json_or_form(
 
 @router.post("/predict", openapi_extra=_BODY, **returns(list[PredictedCluster]))
 async def predict(request: Request, gateway: Gateway, job_id: JobId) -> Response:
-    """Place new objects in its clusters, and change nothing."""
+    """Predict the clusters of new objects, without adding them to the result."""
     boundary = form_boundary(request)
     is_small = boundary is None or int(request.headers.get("Content-Length", _SMALL)) < _SMALL
     with scratch_store(in_memory=is_small) as workspace:

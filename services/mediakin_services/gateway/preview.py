@@ -45,7 +45,7 @@ class PreviewRequest:
 
 @router.post("/api/preview", openapi_extra=takes(PreviewRequest), **returns(TablePreview))
 def preview(gateway: Gateway, body: Body) -> Response:
-    """A table's first rows, and what a job would take each column for."""
+    """A table's first rows, and the role that a job would give each column."""
     asked, given = decoded(body, PreviewRequest), decoded(body, dict[str, Any])
     given = {name: given[name] for name in given.keys() - {"source", "files_of", "add_to"}}
     if asked.add_to:

@@ -14,14 +14,14 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["results"])
 
 @router.get("/preview", **returns(Preview))
 def preview_refit(gateway: Gateway, job_id: JobId) -> Response:
-    """For a refit with no sources: the objects that it moves, against the job that it refits."""
+    """The objects that a refit has moved, compared with its base job. It must add no source."""
     refitted, refit = gateway.result(job_id), _refit(gateway, job_id)
     return reply(preview(gateway.result(refit.base_job).store, refitted.store, refit.base_digest))
 
 
 @router.post("/apply", **returns(HistoryItem))
 def apply(gateway: Gateway, job_id: JobId) -> Response:
-    """Make such a refit an entry of that job's history, and delete the refit's own job."""
+    """Apply a previewed refit to its base job as an entry of the history, and delete the refit."""
     refitted, refit = gateway.result(job_id), _refit(gateway, job_id)
     entry = refitted.history[-1]
     apply_refit(gateway.result(refit.base_job).store, refitted.store, refit.base_digest)

@@ -25,7 +25,7 @@ Body = Annotated[
 
 @router.post("/remove", openapi_extra=takes(Removal), **returns(HistoryItem))
 def remove(gateway: Gateway, job_id: JobId, body: Body) -> Response:
-    """Erase objects from its result, with what was uploaded or fetched for them."""
+    """Erase objects from the result, with what was uploaded or fetched for them."""
     ids, store, registry = (
         decoded(body, Removal).ids,
         gateway.result(job_id).store,

@@ -30,7 +30,7 @@ async def rerun(
     job_id: JobId,
     idempotency_key: Annotated[str, Header(max_length=1000)] = "",
 ) -> Response:
-    """Start a new job as this one was started, but for the fields given. Nothing is sent again."""
+    """Start a new job with this job's files and options. The fields given override those."""
     earlier = await run_in_threadpool(_request, gateway, job_id)
 
     def read(content: bytes) -> JobSpec:

@@ -51,7 +51,7 @@ async def upload(request: Request, gateway: Gateway) -> Response:
 
 @router.delete("/{upload_id}", **returns(None, 204))
 def discard(gateway: Gateway, upload_id: str) -> Response:
-    """Free them sooner. Jobs that took them keep theirs."""
+    """Delete an upload before its day is over. Jobs that use its files keep their copies."""
     if gateway.registry.job(checked_job_id(upload_id)).store.exists(_COMPLETE):
         gateway.registry.delete(upload_id)
     return Response(status_code=204)
