@@ -24,8 +24,9 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PROGRAMS = VENV / "programs"  # what comes from conda-forge
 CONDA_PROGRAMS = ("redis-server", "docker-compose", "nodejs", "firefox", "geckodriver")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-# By file, so that the tests of one share its servers and results.
-IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+# By file, so that the tests of one share its servers and results. Many tests wait for a server,
+# so there is one process more than there are cores.
+IN_PARALLEL = (f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=loadfile")
 # Apart from the rest, so that the other tests show that nothing else needs PyTorch.
 TORCH_VENV = VENV / "torch"
 TORCH = "torch==2.13.0"
