@@ -1,9 +1,8 @@
 """What one object costs to add to a small and to a large result, and to remove.
 
-python -m benchmarks.adding FOLDER
+python -m benchmarks.adding CORPORA FOLDER
 """
 
-import argparse
 import json
 import os
 import shutil
@@ -16,7 +15,8 @@ from pathlib import Path
 from PIL import Image
 
 import mediakin
-from benchmarks.linearity import write_collection
+from benchmarks.corpora import argument_parser
+from benchmarks.made_up import write_collection
 from benchmarks.measure import measure
 from benchmarks.speed import MEDIAKIN
 
@@ -25,13 +25,13 @@ Action = Callable[[Path], object]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__)
     parser.add_argument("folder", type=Path, help="for the results, which later runs use again")
     parser.add_argument("--objects", type=int, nargs="+", default=[2000, 50_000])
     parser.add_argument("--repeats", type=int, default=3, help="the median is shown")
     given = parser.parse_args()
     folder = given.folder.absolute()
-    results = [made(folder / str(count), count) for count in given.objects]
+    results = [made(given.corpora, folder / str(count), count) for count in given.objects]
 
     print("| Seconds |", " | ".join(f"{count:,} objects" for count in given.objects), "|")
     print("|---" * (1 + len(results)) + "|")
@@ -40,10 +40,10 @@ def main() -> None:
         print(f"| {name} |", " | ".join(f"{it:.2f}" for it in medians), "|")
 
 
-def made(folder: Path, count: int) -> Path:
+def made(corpora: Path, folder: Path, count: int) -> Path:
     if not (folder / "result" / "run.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        mediakin.run(write_collection(folder, count), folder / "result", preset="fast", cache=False)
+        manifest = write_collection(corpora, folder, count, {"images": 25})
+        mediakin.run(manifest, folder / "result", preset="fast", cache=False)
         # Passing 50,000 parts trains the search index, once. That is not what is measured.
         mediakin.add(folder / "result", ["The first addition"], cache=False)
     return folder / "result"

@@ -17,7 +17,7 @@ from PIL import Image
 
 import mediakin
 from benchmarks.alterations import ALTERATIONS
-from benchmarks.corpora import argument_parser
+from benchmarks.corpora import argument_parser, read_rows
 from mediakin.media.previews import thumbnail
 from mediakin.numeric.neighbours import connected
 from mediakin_services.mapper.copies.contents import DistinctContents
@@ -94,11 +94,11 @@ class Score:
 def read_contents(corpus: Path, medium: str) -> list[str | Path]:
     """Texts or files, without exact repeats, which anything finds."""
     distinct = {}
-    for line in (corpus / "objects.jsonl").read_bytes().splitlines():
-        if (value := json.loads(line).get(COLUMNS[medium])) and medium == "text":
+    for row in read_rows(corpus):
+        if (value := row.get(COLUMNS[medium])) and medium == "text":
             distinct.setdefault(normalised(value), value)
         elif value:
-            distinct.setdefault((corpus / value[0]).read_bytes(), corpus.resolve() / value[0])
+            distinct.setdefault(Path(value[0]).read_bytes(), Path(value[0]))
     return list(distinct.values())
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import json
 from pathlib import Path
 
 TEXT_AND_IMAGE = ("flipkart", "labelme8", "openclipart", "tuxpaint", "cn-news", "movies")
@@ -22,6 +23,15 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
         "--peer-python", type=Path, help="the interpreter of the peers' own environment"
     )
     return parser
+
+
+def read_rows(corpus: Path) -> list[dict]:
+    """Its manifest, with paths that hold from any folder."""
+    rows = list(map(json.loads, (corpus / "objects.jsonl").read_bytes().splitlines()))
+    for row in rows:
+        for column in row.keys() & {"images", "audio", "video"}:
+            row[column] = [str(corpus.absolute() / path) for path in row[column]]
+    return rows
 
 
 def read_labels(corpus: Path) -> dict[str, str]:

@@ -5,7 +5,6 @@ Python's `email` package writes.
 """
 
 import html
-import json
 import mailbox
 import random
 import subprocess
@@ -18,7 +17,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import mediakin
-from benchmarks.corpora import argument_parser, read_labels
+from benchmarks.corpora import argument_parser, read_labels, read_rows
 from tests.support.office import NAMESPACES
 
 # By the flat OpenDocument file from which LibreOffice saves them.
@@ -60,8 +59,7 @@ def main() -> None:
 
 def compare(corpus, scratch, arguments):
     topics = read_labels(corpus)
-    lines = (corpus / "objects.jsonl").read_text(encoding="utf-8").splitlines()
-    rows = random.Random(0).sample(list(map(json.loads, lines)), arguments.each * len(FORMATS))
+    rows = random.Random(0).sample(read_rows(corpus), arguments.each * len(FORMATS))
     stories = {row["id"]: row["text"] for row in rows}
     formats = {story: FORMATS[at % len(FORMATS)] for at, story in enumerate(stories)}
     save(stories, dict.fromkeys(stories, "txt"), scratch / "plain")

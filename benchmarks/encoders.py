@@ -1,7 +1,6 @@
 """What each text and image encoder costs an item, and how well k-means clusters its features."""
 
 import io
-import json
 import time
 from pathlib import Path
 
@@ -11,17 +10,17 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels
+from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels, read_rows
 from mediakin.encoders import catalogue
 
 
 def labelled_items(corpus: Path, medium: str) -> list[tuple[bytes, str]]:
     labels = read_labels(corpus)
-    rows = [json.loads(line) for line in (corpus / "objects.jsonl").read_bytes().splitlines()]
+    rows = read_rows(corpus)
     if medium == "text":
         texts = {row["id"]: row.get("text", "").strip() for row in rows}
         return [(texts[key].encode(), label) for key, label in labels.items() if texts[key]]
-    pictures = {row["id"]: corpus / row["images"][0] for row in rows}
+    pictures = {row["id"]: Path(row["images"][0]) for row in rows}
     return [(pictures[key].read_bytes(), label) for key, label in labels.items()]
 
 

@@ -1,7 +1,6 @@
 """What flipkart's columns say about its clusters, and how often chance seems to say something."""
 
 import csv
-import json
 import tempfile
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import mediakin
-from benchmarks.corpora import argument_parser, read_labels
+from benchmarks.corpora import argument_parser, read_labels, read_rows
 from mediakin.api.result import Result
 from mediakin.explanation.crosstab import crosstab
 from mediakin.explanation.explaining import explain_clusters
@@ -29,9 +28,9 @@ def write_listings(corpus: Path, manifest: Path) -> Path:
         cells = {row["id"]: row for row in csv.DictReader(file)}
     rows = [
         cells[it["id"]]
-        | {"text": it["text"], "image": str(corpus.absolute() / it["images"][0])}
+        | {"text": it["text"], "image": it["images"][0]}
         | {"department": departments[it["id"]]}
-        for it in map(json.loads, (corpus / "objects.jsonl").read_bytes().splitlines())
+        for it in read_rows(corpus)
     ]
     with manifest.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))

@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 import mediakin
-from benchmarks.corpora import read_labels
+from benchmarks.corpora import read_labels, read_rows
 from mediakin.methods.base import Channel
 from mediakin.methods.consensus import CONSENSUS
 from mediakin.options import Options
@@ -74,10 +74,6 @@ def of_rows(rows: list[dict], truth: list) -> Labelled:
         lines = (json.dumps(row | {"id": str(at)}) for at, row in enumerate(rows))
         manifest.write_text("\n".join(lines), encoding="utf-8")
         return encoded(manifest, {str(at): label for at, label in enumerate(truth)})
-
-
-def read_rows(folder: Path) -> list[dict]:
-    return list(map(json.loads, (folder / "objects.jsonl").read_bytes().splitlines()))
 
 
 def reshaped(whole: Labelled, seed: int = 0) -> Iterator[tuple[str, Labelled]]:
@@ -177,10 +173,10 @@ def junk_texts(rng: random.Random) -> dict[str, str]:
 def with_junk(corpora: Path, name: str) -> Iterator[tuple[str, Labelled]]:
     rows, labels, rng = read_rows(corpora / name), read_labels(corpora / name), random.Random(0)
     junk = [junk_texts(rng) for _ in rows]
-    pictures = [[str(corpora.resolve() / name / path) for path in row["images"]] for row in rows]
     for kind in junk[0]:
         beside = [
-            {"images": own, "text": texts[kind]} for own, texts in zip(pictures, junk, strict=True)
+            {"images": row["images"], "text": texts[kind]}
+            for row, texts in zip(rows, junk, strict=True)
         ]
         yield kind, of_rows(beside, [labels[row["id"]] for row in rows])
 

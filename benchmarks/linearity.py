@@ -1,88 +1,90 @@
-"""Time per object in every stage of the pipeline, at two sizes ten times apart."""
+"""Large collections from end to end, and each stage's time per object at two sizes."""
 
-import argparse
-import json
-import random
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+import psutil
+from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.measure import measure
+import mediakin
+from benchmarks.corpora import argument_parser
+from benchmarks.made_up import TOPICS, write_collection
+from benchmarks.measure import measure, resident_bytes
+from benchmarks.services import finish
 from benchmarks.speed import MEDIAKIN
-from mediakin.collection import BATCH_ITEMS, SHARD_OBJECTS
-from mediakin.naming.subjects import subjects
-from mediakin.pipeline.plan import plan
-from mediakin.pipeline.units import Receipt
+from mediakin.cores import core_count
+from tests.support.services import Services
 
-TOPICS = 25
-# Encoding pictures is linear by construction and would take most of the time.
-WITH_PICTURE = 25
+MIXED = {"images": 10, "audio": 100, "video": 500}  # one object in so many has each
+POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_megabytes: float
+    result: Path
+
+
+def texts(corpora: Path, scratch: Path, count: int) -> Run:
+    """On the command line."""
+    manifest, out = write_collection(corpora, scratch, count, {}), scratch / "result"
+    usage = measure([MEDIAKIN, "run", manifest, "--out", out, "--no-cache"])
+    return Run(usage.seconds, usage.peak_megabytes, out)
+
+
+def mixed(corpora: Path, scratch: Path, count: int) -> Run:
+    """Through a gateway, Redis and a Celery worker, whose memory all counts."""
+    services = Services(scratch, {"MEDIAKIN_LEASE_SECONDS": ""})
+    manifest = write_collection(corpora, services.gateway.inputs, count, MIXED)
+    with services, services.worker("all", processes=core_count()) as worker:
+        servers = [
+            psutil.Process(it.process.pid) for it in (services.redis, services.gateway, worker)
+        ]
+        started, peak = time.perf_counter(), 0
+        job_id = services.submit(f"server:{manifest.name}", cache=False)
+        while services.status(job_id).active:
+            peak = max(peak, sum(map(resident_bytes, servers)))
+            time.sleep(POLL_SECONDS)
+        finish(services, job_id)
+        result = services.gateway.store / "jobs" / job_id / "result"
+        return Run(time.perf_counter() - started, peak / 2**20, result)
+
+
+PARTS = {"texts": (texts, 1_000_000), "mixed": (mixed, 100_000)}
+
+
+def costs(part: str, corpora: Path, count: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        run = PARTS[part][0](corpora, Path(scratch), count)
+        # run.json is written once the clusters are combined, and so lacks the later stages.
+        later = time.time() - (run.result / "run.json").stat().st_mtime
+        result = mediakin.load(run.result)
+        ari = adjusted_rand_score(np.array(result.ids, int) % TOPICS, result.labels)
+        size = sum(path.stat().st_size for path in run.result.rglob("*") if path.is_file())
+        print(
+            f"{count:,} objects: {run.seconds:.0f} s, {run.peak_megabytes:,.0f} MB at the peak, a "
+            f"result of {size / 2**20:,.0f} MB, {len(result.clusters)} clusters, ARI {ari:.3f}",
+            flush=True,
+        )
+    seconds = result.info.seconds | {"indexes and report": later, "whole run": run.seconds}
+    return {stage: 1e6 * value / count for stage, value in seconds.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--objects", type=int, default=100_000, help="the larger size")
-    large = parser.parse_args().objects
-    small, large = costs(large // 10), costs(large)
-
-    print("| Microseconds per object | Small | Large | Ratio |\n|---|---|---|---|")
-    for stage, cost in small.items():
-        print(f"| {stage} | {cost:,.1f} | {large[stage]:,.1f} | {large[stage] / cost:.2f} |")
-
-
-def costs(count: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "result")
-        manifest = write_collection(Path(scratch), count)
-        usage = measure([MEDIAKIN, "run", manifest, "--out", out, "--no-cache", "--preset", "fast"])
-        info = json.loads((out / "run.json").read_bytes())
-        ended = (out / "report.html").stat().st_mtime - (out / "run.json").stat().st_mtime
-        report_megabytes = (out / "report.html").stat().st_size / 1e6
-    print(
-        f"{count:,} objects: {info['clusters']} clusters, {usage.seconds:.0f} s, "
-        f"{usage.peak_megabytes:,.0f} MB at the peak, a report of {report_megabytes:.0f} MB"
-    )
-    seconds = info["seconds"] | {"report": ended, "plan": planning_seconds(count)}
-    return {
-        stage: 1e6 * value / count for stage, value in (seconds | {"all": usage.seconds}).items()
-    }
-
-
-def write_collection(folder: Path, count: int) -> Path:
-    """Each text is a few words of one topic's, and each picture a blur of its colours."""
-    rng, pixels = random.Random(0), np.random.default_rng(0)
-    names = subjects().names[::10]  # few enough for the texts of a topic to share words
-    size = len(names) // TOPICS
-    colours = pixels.integers(0, 200, (TOPICS, 4, 4, 3))
-    with (folder / "objects.jsonl").open("w", encoding="utf-8") as manifest:
-        for number in range(count):
-            topic = rng.randrange(TOPICS)
-            words = [*rng.sample(names[topic * size :][:size], 4), rng.choice(names)]
-            row: dict[str, object] = {"id": number, "text": ", ".join(words)}
-            if number % WITH_PICTURE == 0:
-                patches = colours[topic] + pixels.integers(0, 56, (4, 4, 3))
-                Image.fromarray(patches.astype("u1")).resize((160, 160)).save(
-                    folder / f"{number}.jpg"
-                )
-                row["images"] = [f"{number}.jpg"]
-            print(json.dumps(row), file=manifest)
-    return folder / "objects.jsonl"
-
-
-def planning_seconds(count: int) -> float:
-    """The plan's share of such a job, which no receipt holds."""
-    counts = {"shards": -(-count // SHARD_OBJECTS), "usable": 1, "text": SHARD_OBJECTS}
-    counts["image"] = BATCH_ITEMS["image"]
-    times = []
-    for _ in range(5):
-        receipts, started = {}, time.perf_counter()
-        while ready := plan(receipts).ready:
-            receipts |= dict.fromkeys(ready, Receipt(0, counts))
-        times.append(time.perf_counter() - started)
-    return min(times)
+    parser = argument_parser(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--objects", type=int, help="the larger size; the smaller is a tenth")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        count = arguments.objects or PARTS[part][1]
+        small, large = (costs(part, arguments.corpora, it) for it in (count // 10, count))
+        print(f"\n| {part}: microseconds per object | Small | Large |\n|---|---|---|")
+        for stage, cost in large.items():
+            print(f"| {stage} | {small.get(stage, 0):,.1f} | {cost:,.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=errors, env=env)
         peak = 0
         while process.poll() is None:
-            peak = max(peak, _resident_bytes(process))
+            peak = max(peak, resident_bytes(process))
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(SAMPLE_SECONDS)
         seconds = time.perf_counter() - started
@@ -36,7 +36,7 @@ def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         return Usage(seconds, peak / 2**20, output.read().decode())
 
 
-def _resident_bytes(process: psutil.Process) -> int:
+def resident_bytes(process: psutil.Process) -> int:
     total = 0
     with suppress(psutil.Error):
         for member in [process, *process.children(recursive=True)]:

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 
 import mediakin
-from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels
+from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels, read_rows
 
 SWAPPED_SHARE = 0.05
 
@@ -37,9 +37,7 @@ def error_rates(corpus: Path, scratch: Path) -> tuple[float, float]:
 
 def swap_auc(corpus: Path, scratch: Path) -> float:
     labels, rng = read_labels(corpus), random.Random(0)
-    rows = list(map(json.loads, (corpus / "objects.jsonl").read_bytes().splitlines()))
-    for row in rows:
-        row["images"] = [str(corpus / path) for path in row["images"]]
+    rows = read_rows(corpus)
     swapped: set[str] = set()
     while len(swapped) < SWAPPED_SHARE * len(rows):
         one, other = rng.sample([row for row in rows if row["id"] not in swapped], 2)

@@ -16,7 +16,7 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 import mediakin
-from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels
+from benchmarks.corpora import TEXT_AND_IMAGE, argument_parser, read_labels, read_rows
 from benchmarks.pages import drawn_page
 from mediakin.encoders import catalogue
 from mediakin.encoders.cache import FeatureCache
@@ -46,17 +46,13 @@ def main() -> None:
             PARTS[part](arguments, Path(scratch))
 
 
-def manifest(corpus: Path) -> list[dict]:
-    return list(map(json.loads, (corpus / "objects.jsonl").read_bytes().splitlines()))
-
-
 def pictures(corpus: Path) -> dict[str, Path]:
-    return {it["id"]: corpus / it["images"][0] for it in manifest(corpus) if it.get("images")}
+    return {it["id"]: Path(it["images"][0]) for it in read_rows(corpus) if it.get("images")}
 
 
 def draw_stories(arguments, folder: Path, count: int) -> dict[Path, str]:
     folder.mkdir(exist_ok=True)
-    rows = manifest(arguments.corpora / "agnews")[:count]
+    rows = read_rows(arguments.corpora / "agnews")[:count]
     texts = {folder / f"{row['id']}.jpg": row["text"] for row in rows}
     for seed, (path, text) in enumerate(texts.items()):
         path.write_bytes(drawn_page(text, seed))
@@ -139,7 +135,7 @@ def engines(arguments, scratch: Path) -> None:
     """Real scans have no true text, so their words count if any story of agnews has them."""
     truth = draw_stories(arguments, scratch, arguments.timed)
     scans = list(pictures(arguments.corpora / "rvl-cdip5").values())[-arguments.timed :]
-    known = words(" ".join(row["text"] for row in manifest(arguments.corpora / "agnews")))
+    known = words(" ".join(row["text"] for row in read_rows(arguments.corpora / "agnews")))
     ocr.load_models()
 
     def own(effort: ocr.Effort, paths) -> dict:

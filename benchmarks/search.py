@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import mediakin
-from benchmarks.corpora import argument_parser, read_labels
+from benchmarks.corpora import argument_parser, read_labels, read_rows
 from benchmarks.search_scale import scale
-from benchmarks.search_split import Split, read_rows
+from benchmarks.search_split import Split
 from mediakin.result.placement import read_points
 from mediakin.search.query import LEVELS
 from tests.support.collections import write_manifest

@@ -1,12 +1,12 @@
 """What the benchmarks of search by words share."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 import mediakin
+from benchmarks.corpora import read_rows
 from mediakin.api.result import Result
 from tests.support.collections import write_manifest
 
@@ -36,8 +36,7 @@ class Results:
 
 
 def texts_of(corpus: Path) -> dict[str, str]:
-    rows = map(json.loads, (corpus / "objects.jsonl").read_bytes().splitlines())
-    return {row["id"]: row["text"] for row in rows if row.get("text")}
+    return {row["id"]: row["text"] for row in read_rows(corpus) if row.get("text")}
 
 
 def class_name(label: str) -> str:

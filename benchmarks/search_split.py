@@ -1,13 +1,12 @@
 """A labelled corpus, split into objects to fit on and objects to find."""
 
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 import mediakin
-from benchmarks.corpora import read_labels
+from benchmarks.corpora import read_labels, read_rows
 from mediakin.numeric.blocks import normalise
 from mediakin.search.index import Index
 from tests.support.collections import write_manifest
@@ -110,17 +109,3 @@ class Split:
 
     def _originals(self, medium: str) -> set[str]:
         return {name.partition(":")[2] for name in self.left_out[medium]}
-
-
-def read_rows(corpus: Path) -> list[dict]:
-    """A corpus's manifest, with paths that hold from any folder."""
-    lines = (corpus / "objects.jsonl").read_bytes().splitlines()
-    return [_absolute(json.loads(line), corpus) for line in lines]
-
-
-def _absolute(row: dict, corpus: Path) -> dict:
-    media = {key: row[key] for key in ("images", "audio") if key in row}
-    return row | {
-        key: [str(corpus.absolute() / path) for path in np.atleast_1d(paths)]
-        for key, paths in media.items()
-    }

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.corpora import argument_parser
+from benchmarks.corpora import argument_parser, read_rows
 from mediakin.media.recording import open_recording
 from mediakin.media.sound import RATE, read_samples
 from mediakin_services.audio_clusterer import whisper
@@ -61,9 +61,8 @@ def main() -> None:
 def recordings(corpus, most):
     with (corpus / "labels.csv").open(encoding="utf-8", newline="") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
-    lines = (corpus / "objects.jsonl").read_text(encoding="utf-8").splitlines()[:most]
-    objects = list(map(json.loads, lines))
-    return [rows[it["id"]] for it in objects], [corpus / it["audio"][0] for it in objects]
+    objects = read_rows(corpus)[:most]
+    return [rows[it["id"]] for it in objects], [Path(it["audio"][0]) for it in objects]
 
 
 @threadpool_limits.wrap(limits=1)

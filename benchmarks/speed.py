@@ -6,11 +6,11 @@ import shutil
 import statistics
 import sysconfig
 import tempfile
-from itertools import islice
 from pathlib import Path
 
-from benchmarks.corpora import argument_parser
+from benchmarks.corpora import argument_parser, read_rows
 from benchmarks.measure import Usage, measure
+from tests.support.collections import write_manifest
 
 MEDIAKIN = shutil.which("mediakin", path=sysconfig.get_path("scripts"))
 
@@ -24,7 +24,7 @@ def main() -> None:
     corpus = (arguments.corpora / arguments.corpus).resolve()
 
     with tempfile.TemporaryDirectory() as scratch:
-        ten = first_objects(corpus, 10, Path(scratch))
+        ten = write_manifest(Path(scratch, "ten.jsonl"), read_rows(corpus)[:10])
 
         def run(source: Path, *options: str) -> list[object]:
             return [MEDIAKIN, "run", source, "--out", Path(scratch, "result"), *options]
@@ -63,19 +63,6 @@ def median(command: list[object], repeats: int) -> Usage:
     runs = [measure(command) for _ in range(repeats)]
     seconds = statistics.median(usage.seconds for usage in runs)
     return Usage(seconds, max(usage.peak_megabytes for usage in runs), "")
-
-
-def first_objects(corpus: Path, count: int, scratch: Path) -> Path:
-    manifest = scratch / "first.jsonl"
-    with (
-        (corpus / "objects.jsonl").open(encoding="utf-8") as lines,
-        manifest.open("w", encoding="utf-8") as out,
-    ):
-        for row in map(json.loads, islice(lines, count)):
-            for column in row.keys() & {"images", "audio", "video"}:
-                row[column] = [str(corpus / path) for path in row[column]]
-            print(json.dumps(row), file=out)
-    return manifest
 
 
 if __name__ == "__main__":
