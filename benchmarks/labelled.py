@@ -45,7 +45,7 @@ class Labelled:
         space = CONSENSUS.fit_space(self.channels, (), options)
         points = CONSENSUS.points(space, self.channels)
         remoteness = CONSENSUS.remoteness(space, self.channels)
-        return CONSENSUS.partition(points, options, remoteness), points
+        return CONSENSUS.fit_partition(points, options, remoteness), points
 
     def labels(self, k: int | None = None, seed: int = 0) -> np.ndarray:
         partition, points = self.fit(k, seed)

@@ -115,7 +115,8 @@ def _fit(job: Job) -> list[str]:
     remoteness = _remoteness(job)
     steered, notes = fit_categories(job, remoteness)
     model.write_partition(
-        steered or model.method.partition(read_points(job.collection), job.spec.options, remoteness)
+        steered
+        or model.method.fit_partition(read_points(job.collection), job.spec.options, remoteness)
     )
     return notes
 

@@ -94,14 +94,13 @@ class Method(ABC, Generic[V, S, P]):
     ) -> S: ...
 
     @abstractmethod
-    def fit_partition(self, points: Matrix, options: Options) -> P: ...
+    def fit_partition(
+        self, points: Matrix, options: Options, remoteness: Floats | None = None
+    ) -> P: ...
 
     def remoteness(self, space: S, channels: Sequence[Channel]) -> Floats | None:
         """Each object's distance from the centre of the features, if the partition needs it."""
         return None
-
-    def partition(self, points: Matrix, options: Options, remoteness: Floats | None) -> P:
-        return self.fit_partition(points, options)
 
     def points(self, space: S, channels: Sequence[Channel]) -> Matrix:
         return space.transform([channel.features for channel in channels])
@@ -125,7 +124,7 @@ class Method(ABC, Generic[V, S, P]):
         voters = voters or [self.fit_voter(channel, options) for channel in channels]
         space = self.fit_space(channels, voters, options)
         points = self.points(space, channels)
-        return space, self.partition(points, options, self.remoteness(space, channels)), points
+        return space, self.fit_partition(points, options, self.remoteness(space, channels)), points
 
 
 AnyMethod: TypeAlias = Method[Any, Any, Any]

@@ -35,11 +35,8 @@ class Consensus(ExplainedByKMeans[SharedSpace, NestedPartition]):
     def remoteness(self, space: SharedSpace, channels: Sequence[Channel]) -> Floats:
         return space.remoteness([channel.features for channel in channels])
 
-    def fit_partition(self, points: Matrix, options: Options) -> NestedPartition:
-        return self.partition(points, options, None)
-
-    def partition(
-        self, points: Matrix, options: Options, remoteness: Floats | None
+    def fit_partition(
+        self, points: Matrix, options: Options, remoteness: Floats | None = None
     ) -> NestedPartition:
         from mediakin.methods.consensus.fitting import fit_partition  # loads SciPy
 

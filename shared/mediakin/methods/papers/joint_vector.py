@@ -25,7 +25,9 @@ class JointVector(ExplainedByKMeans[KernelSpace, SoftPartition[CMeans]]):
     ) -> KernelSpace:
         return fit_kernel_space(channels, options.seed)
 
-    def fit_partition(self, points: Floats, options: Options) -> SoftPartition[CMeans]:
+    def fit_partition(
+        self, points: Floats, options: Options, remoteness: Floats | None = None
+    ) -> SoftPartition[CMeans]:
         rows = sample_rows(len(points), SAMPLE_SIZE, np.random.default_rng(options.seed))
         return soft_partition(fit_cmeans(points[rows], options.k, options.seed), points)
 

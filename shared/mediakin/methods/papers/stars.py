@@ -67,7 +67,9 @@ class StarMethod(Method[StarVoter, StarSpace, StarPartition]):
     def points(self, space: StarSpace, channels: Sequence[Channel]) -> Matrix:
         return space.found.matrix()
 
-    def fit_partition(self, points: Matrix, options: Options) -> StarPartition:
+    def fit_partition(
+        self, points: Matrix, options: Options, remoteness: Floats | None = None
+    ) -> StarPartition:
         return StarPartition.of(points)
 
     def _find(self, channels: Sequence[Channel], options: Options, among: Mask) -> StarPartition:

@@ -34,7 +34,9 @@ class TwoStage(ExplainedByKMeans[KernelSpace, SoftPartition[Mixture]]):
         width = np.clip(round(len(channels[0].features) ** 0.5 / 2), 2, WIDEST)
         return fit_kernel_space(channels, options.seed, int(width))
 
-    def fit_partition(self, points: Floats, options: Options) -> SoftPartition[Mixture]:
+    def fit_partition(
+        self, points: Floats, options: Options, remoteness: Floats | None = None
+    ) -> SoftPartition[Mixture]:
         rng = np.random.default_rng(options.seed)
         sample = points[sample_rows(len(points), SAMPLE_SIZE, rng)]
         with serial_blas():

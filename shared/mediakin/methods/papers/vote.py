@@ -113,7 +113,9 @@ class Vote(Method[KernelVoter, BallotBox, SoftPartition[Tally]]):
             agreement=np.array([[concentration(overlaps(a, b)) for b in ballots] for a in ballots]),
         )
 
-    def fit_partition(self, points: Floats, options: Options) -> SoftPartition[Tally]:
+    def fit_partition(
+        self, points: Floats, options: Options, remoteness: Floats | None = None
+    ) -> SoftPartition[Tally]:
         return soft_partition(Tally(), points)
 
     def _quality(self, voter: KernelVoter) -> float:
