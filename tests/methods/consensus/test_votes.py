@@ -9,12 +9,10 @@ def test_a_mediums_clusters_map_onto_the_final_ones():
     (features,), truth = topic_media([30, 30, 30], media=1)
     features = without(features, [0, 7])
     voter = fit_medium(features, 3, 0)
-    labels, memberships = voter.labels(features), voter.memberships(features)
+    labels = voter.labels(features)
     present = labels >= 0
 
     assert np.flatnonzero(~present).tolist() == [0, 7]
-    assert np.isnan(memberships[~present]).all()
-    np.testing.assert_array_equal(memberships[present].argmax(axis=1), labels[present])
     stands_for = correspondence(labels, voter.k, np.eye(3, dtype=np.float32)[truth])
     np.testing.assert_array_equal(stands_for[labels[present]], truth[present])
 

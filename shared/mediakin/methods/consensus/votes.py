@@ -1,4 +1,4 @@
-"""Each medium's own fuzzy clustering, and how it maps onto the final one."""
+"""Each medium's own clustering, and how it maps onto the final one."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,6 @@ from mediakin.numeric.blocks import (
     exact_directions,
     in_blocks,
     serial_blas,
-    softmax,
 )
 from mediakin.numeric.components import Projection, fit_projection
 from mediakin.numeric.kmeans import cluster_sums, kmeans, silhouette
@@ -25,7 +24,6 @@ COMPONENTS = 48
 MOST_CLUSTERS = 150
 STARTS = 2
 WARD_UP_TO = 300  # points; among so few, random starts leave some with strangers
-SHARPNESS = 12.0  # per unit of cosine
 
 
 @dataclass(frozen=True)
@@ -40,26 +38,15 @@ class MediumClustering:
     def k(self) -> int:
         return len(self.centres)
 
-    def memberships(self, features: Floats) -> Floats:
-        """(n, k), with NaN rows where the medium is absent."""
-        return in_blocks(lambda rows: self._memberships(features[rows]), len(features))
-
     def labels(self, features: Floats) -> Ints:
         """(n,), with -1 where the medium is absent."""
 
         def label(rows: slice) -> Ints:
-            closest = self._similarity(features[rows]).argmax(axis=1)
+            similarity = exact_directions(self.projection(features[rows])) @ self.centres.T
+            closest = similarity.argmax(axis=1)
             return np.where(presence(features[rows]), closest, -1).astype(np.int32)
 
         return in_blocks(label, len(features))
-
-    def _similarity(self, block: Floats) -> Floats:
-        return exact_directions(self.projection(block)) @ self.centres.T
-
-    def _memberships(self, block: Floats) -> Floats:
-        shares = softmax(SHARPNESS * self._similarity(block))
-        shares[~presence(block)] = np.nan
-        return shares
 
 
 def fit_medium(
