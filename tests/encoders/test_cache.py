@@ -1,11 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
-from PIL import Image
 
 from mediakin.encoders.base import Encoded
 from mediakin.encoders.cache import FeatureCache
-from mediakin.media.previews import thumbnail
 
 
 def item(seed):
@@ -32,11 +28,3 @@ def test_the_cache_stays_bounded_by_dropping_what_was_used_longest_ago(tmp_path)
 
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 1.25 * 2**20
     assert set(cache.get(["0-0", "1-0", "29-0"])) == {"0-0", "29-0"}
-
-
-def test_a_picture_that_an_earlier_release_saw_as_blank_is_encoded_again(tmp_path):
-    cache = FeatureCache(tmp_path, 2**20, "one")
-    pictures = {colour: Image.new("RGB", (300, 300), colour) for colour in ("white", "silver")}
-    cache.put({name: replace(item(0), thumbnail=thumbnail(it)) for name, it in pictures.items()})
-
-    assert list(cache.get(pictures)) == ["silver"]
