@@ -40,6 +40,14 @@ def batch_names(shard: int, medium: Medium, item_count: int) -> list[str]:
     return [f"{shard:05}-{batch:03}" for batch in range(batch_count)]
 
 
+def features_key(medium: Medium, batch: str) -> str:
+    return f"features/{medium}/{batch}.npz"
+
+
+def thumbnails_key(medium: Medium, batch: str) -> str:
+    return f"thumbnails/{medium}/{batch}.zip"
+
+
 def _shard_key(shard: int) -> str:
     return f"objects/{shard:05}.json"
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from mediakin.collection import Collection, batch_names
+from mediakin.collection import Collection, features_key, thumbnails_key
 from mediakin.collection.features import Slots, slots_besides
 from mediakin.medium import ALL_MEDIA
 from mediakin.objects import Item, MediaObject
@@ -52,9 +52,9 @@ def erase_slots(collection: Collection, slots: Set[int], by_digest: Iterable[Sto
 def _erase(collection: Collection, shard: int, slots: set[int]) -> None:
     """The objects go last, so that a second attempt finds what the first one left."""
     for medium in ALL_MEDIA:
-        for batch in batch_names(shard, medium, collection.survey.shards[shard].get(medium, 0)):
-            _erase_features(collection.store, f"features/{medium}/{batch}.npz", slots)
-            _erase_thumbnails(collection.store, f"thumbnails/{medium}/{batch}.zip", slots)
+        for batch in collection.batches(medium, [shard]):
+            _erase_features(collection.store, features_key(medium, batch), slots)
+            _erase_thumbnails(collection.store, thumbnails_key(medium, batch), slots)
     objects = enumerate(collection.shard(shard), collection.first_slots[shard])
     collection.write_shard(shard, [_blank(it) if slot in slots else it for slot, it in objects])
 

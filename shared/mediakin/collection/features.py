@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from mediakin.collection import Collection
+from mediakin.collection import Collection, features_key, thumbnails_key
 from mediakin.medium import Medium
 from mediakin.numeric.blocks import Floats, Ints, distinct
 
@@ -56,14 +56,14 @@ def write_batch(
         vectors=_stacked([item.vectors for item in items.values()]),
         emphases=np.array([emphases.get((slot, at), 1) for slot, at in owners], np.float32),
     )
-    collection.store.write(f"features/{medium}/{name}.npz", arrays.getvalue())
+    collection.store.write(features_key(medium, name), arrays.getvalue())
 
     if any(item.thumbnail for item in items.values()):
         pack = io.BytesIO()
         with zipfile.ZipFile(pack, "w") as archive:
             for (slot, position), item in items.items():
                 archive.writestr(zipfile.ZipInfo(f"{slot}-{position}.jpg"), item.thumbnail)
-        collection.store.write(f"thumbnails/{medium}/{name}.zip", pack.getvalue())
+        collection.store.write(thumbnails_key(medium, name), pack.getvalue())
 
 
 def read_parts(
@@ -122,7 +122,7 @@ def _columns(
         shards = np.flatnonzero(np.diff(np.searchsorted(np.sort(near), collection.first_slots)))
     for batch in collection.batches(medium, None if shards is None else shards.tolist()):
         with (
-            collection.store.open(f"features/{medium}/{batch}.npz") as file,
+            collection.store.open(features_key(medium, batch)) as file,
             np.load(file) as stored,
         ):
             wanted = slice(None) if outlines else stored["emphases"] == 1

@@ -9,7 +9,7 @@ from itertools import groupby
 from msgspec import Raw, Struct
 from msgspec.json import decode
 
-from mediakin.collection import Collection, batch_names
+from mediakin.collection import Collection, batch_names, thumbnails_key
 from mediakin.medium import Medium
 from mediakin.objects import MediaObject
 
@@ -66,5 +66,5 @@ def _archives(
             seen[item.medium] += 1
             if slot in wanted and item.medium in ("image", "video"):
                 batch = batch_names(shard, item.medium, seen[item.medium])[-1]
-                archives[f"thumbnails/{item.medium}/{batch}.zip"].append((slot, position))
+                archives[thumbnails_key(item.medium, batch)].append((slot, position))
     return archives
