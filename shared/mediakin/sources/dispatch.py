@@ -25,7 +25,7 @@ from mediakin.sources.trees import DiskTree, StoredTree, Tree
 from mediakin.sources.unpacking import Unpacked
 from mediakin.sources.webdataset import WebDataset, sample_parts, shard_files
 from mediakin.storage.store import S3
-from mediakin.tables import ZIP, read_table
+from mediakin.tables import ZIP, Row, read_table
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import is_url, without_login
@@ -44,6 +44,7 @@ class Sources:
     def __init__(self, listing: Listing) -> None:
         self._listing = listing
         self._task = listing.task
+        self._columns = Columns(self._task.job.spec.options)
         self._uploaded_tars = Unpacked()
         # Files that were named one by one, by folder, so that `a.jpg a.txt` is one object too.
         self._loose: defaultdict[tuple[Tree, str], list[str]] = defaultdict(list)
@@ -168,19 +169,20 @@ class Sources:
         return False
 
     def _lists_objects(self, content: BinaryIO, source: str) -> bool:
-        columns = Columns(self._task.job.spec.options)
-        with suppress(MediakinError):
-            for row in read_table(content, source, columns.is_known):
-                return any(columns.roles(header) & CONTENT_ROLES for header in row.cells)
-        return False
+        row = self._first_row(content, source)
+        return row is not None and any(self._columns.roles(it) & CONTENT_ROLES for it in row.cells)
 
     def _is_table(self, content: BinaryIO, source: str) -> bool:
         """Excel saves tab-separated tables as `.txt`."""
-        columns = Columns(self._task.job.spec.options)
+        row = self._first_row(content, source)
+        if row is None or row.number > 10:
+            return False
+        return sum(map(self._columns.is_known, row.cells)) > 1
+
+    def _first_row(self, content: BinaryIO, source: str) -> Row | None:
         with suppress(MediakinError):
-            for row in read_table(content, source, columns.is_known):
-                return row.number <= 10 and sum(map(columns.is_known, row.cells)) > 1
-        return False
+            return next(read_table(content, source, self._columns.is_known), None)
+        return None
 
 
 def _is_url_list(content: BinaryIO) -> bool:

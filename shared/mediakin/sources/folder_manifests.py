@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
@@ -19,7 +19,7 @@ from mediakin.sources.files import (
     open_listed,
     stem,
 )
-from mediakin.sources.folders import Folder, ObjectFiles
+from mediakin.sources.folders import Folder, ObjectFiles, Objects
 from mediakin.sources.layouts import with_file_column
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.manifests import Manifest
@@ -35,8 +35,6 @@ ABOUT = "describes the data set, and is not one of its objects"
 
 _NOT_TEXT = {"image", "audio", "video"}
 _TELLING = re.compile(r"(?:.*/)?(?:metadata\.(?:csv|jsonl|parquet)|captions[^/]*\.json)", re.I)
-
-Objects = Callable[[], Iterator[ObjectFiles]]
 
 
 class _Naming(NamedTuple):

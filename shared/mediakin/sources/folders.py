@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from mediakin.errors import BadItemError
@@ -50,8 +50,18 @@ class ObjectFiles(NamedTuple):
     whole_folder: bool = False
 
 
+Objects = Callable[[], Iterator[ObjectFiles]]
+
+
 def is_clutter(name: str) -> bool:
     return bool(_CLUTTER.fullmatch(name))
+
+
+def files_under(tree: Tree, top: str) -> Iterator[tuple[str, str]]:
+    """Each file's folder and name, without the clutter."""
+    for folder, folders, files in tree.walk(top):
+        folders[:] = filterfalse(is_clutter, folders)
+        yield from ((folder, file) for file in filterfalse(is_clutter, files))
 
 
 class Folder:
@@ -72,12 +82,12 @@ class Folder:
         self._pages.note(self._top, files)
         self._list(partial(self._by_stem, self._top, files))
 
-    def _list(self, objects: Callable[[], Iterator[ObjectFiles]]) -> None:
+    def _list(self, objects: Objects) -> None:
         known = self._earlier_ids(objects)
         for files in objects():
             self._list_object(files, known)
 
-    def _earlier_ids(self, objects: Callable[[], Iterator[ObjectFiles]]) -> dict[str, str]:
+    def _earlier_ids(self, objects: Objects) -> dict[str, str]:
         earlier = self._listing.earlier
         return earlier.same_objects(map(self._candidate, objects())) if earlier else {}
 

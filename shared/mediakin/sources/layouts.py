@@ -15,7 +15,7 @@ from mediakin.sources.shops import shop_of
 from mediakin.sources.trees import ANCHOR
 from mediakin.tables import Row, header_key, read_table
 from mediakin.tables.cells import Embedded
-from mediakin.tables.rows import HEAD_ROWS
+from mediakin.tables.rows import HEAD_ROWS, headers_of
 from mediakin.tables.schema import Schema
 from mediakin.web.urls import is_url
 
@@ -32,7 +32,7 @@ def read_objects(
     rows: Iterator[Row] = read_table(content, source, columns.is_known)
     linked = (_with_objects(row, columns) if row.links or row.pictures else row for row in rows)
     head = list(islice(linked, HEAD_ROWS))
-    headers = list(dict.fromkeys(header for row in head for header in row.cells))
+    headers = headers_of(head)
     rows, implied = chain(head, linked), dict[str, Any]()
     if shop := shop_of(headers):
         implied = {"image_columns": options.image_columns or shop.picture_columns}
@@ -65,7 +65,7 @@ def without_absent(
 def with_file_column(rows: Iterator[Row], columns: Columns) -> Iterator[Row]:
     """If no header says so, the first column of files' names is taken for one called `file`."""
     head = list(islice(rows, HEAD_ROWS))
-    headers = list(dict.fromkeys(header for row in head for header in row.cells))
+    headers = headers_of(head)
     rows = chain(head, rows)
     # Where a header is a file's name, the table has no headers.
     if any(columns.roles(it) & FILE_ROLES.keys() or _is_file_name(it) for it in headers):

@@ -2,12 +2,11 @@
 
 import posixpath
 from collections.abc import Iterator
-from itertools import filterfalse
 from typing import BinaryIO
 from urllib.parse import unquote
 
 from mediakin.sources.files import extension, is_readme
-from mediakin.sources.folders import is_clutter
+from mediakin.sources.folders import files_under
 from mediakin.sources.listing import Listing
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.trees import Tree
@@ -20,13 +19,11 @@ _NULL = "__HIVE_DEFAULT_PARTITION__"
 def parquet_parts(tree: Tree, top: str) -> list[str]:
     """A folder's files if all that hold data are Parquet. Otherwise none."""
     names = []
-    for folder, folders, files in tree.walk(top):
-        folders[:] = filterfalse(is_clutter, folders)
-        for file in filterfalse(is_clutter, files):
-            if extension(file) == "parquet":
-                names.append(posixpath.join(folder, file))
-            elif not (is_readme(file) or file in _MARKERS):
-                return []
+    for folder, file in files_under(tree, top):
+        if extension(file) == "parquet":
+            names.append(posixpath.join(folder, file))
+        elif not (is_readme(file) or file in _MARKERS):
+            return []
     return names
 
 

@@ -8,7 +8,7 @@ from mediakin.options import COLUMN_OPTIONS, Options
 from mediakin.sources.columns import Columns, Role
 from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.tables import header_key, read_schema
-from mediakin.tables.rows import HEAD_ROWS
+from mediakin.tables.rows import HEAD_ROWS, headers_of
 from mediakin.tables.schema import INDEX
 from mediakin.words.labels import shortened
 
@@ -52,8 +52,7 @@ def preview_table(
     schema = read_schema(content, source)
     rows, options = read_objects(content, source, schema, options)
     head = list(islice(rows, HEAD_ROWS))  # in JSON, a later row may bring another header
-    headers = list(dict.fromkeys(header for row in head for header in row.cells))
-    headers = [header for header in headers if not (schema.frame and header == INDEX)]
+    headers = [header for header in headers_of(head) if not (schema.frame and header == INDEX)]
     shown = [row.cells for row in head if not row.problem][:SHOWN_ROWS]
     uses, usual = _uses(headers, options), _uses(headers, Options())
     columns = [

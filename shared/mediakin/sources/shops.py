@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from mediakin.tables import Row, header_key
+from mediakin.tables.rows import headers_of
 
 _SHOPIFY_HANDLES = ("handle", "urlhandle")
 _SHOPIFY_SIGNS = ("variant", "option1", "imagesrc", "imageposition", "bodyhtml")
@@ -65,7 +66,7 @@ def _joined(rows: list[Row], pictures: Collection[str]) -> Row:
     if len(rows) == 1:
         return rows[0]
     cells = {}
-    for header in dict.fromkeys(header for row in rows for header in row.cells):
+    for header in headers_of(rows):
         values = list(dict.fromkeys(filter(None, (row.cells.get(header) for row in rows))))
         cells[header] = "\n".join(values) if header in pictures else next(iter(values), "")
     return rows[0]._replace(cells=cells, pictures=tuple(it for row in rows for it in row.pictures))

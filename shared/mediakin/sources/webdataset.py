@@ -2,13 +2,12 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from itertools import filterfalse
 
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import Columns
 from mediakin.sources.files import TABLES, as_reason, extension, is_readme, is_tar, named_medium
-from mediakin.sources.folders import Folder, ObjectFiles, by_stem, is_clutter
+from mediakin.sources.folders import Folder, ObjectFiles, by_stem, files_under
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.texts import sampled
 from mediakin.sources.trees import Tree
@@ -25,14 +24,12 @@ MAX_NUMBER_BYTES = 256
 def sample_parts(tree: Tree) -> set[str]:
     """What follows the first dot in the names of most samples. Empty for any other tar."""
     samples = defaultdict(set)
-    for folder, folders, files in tree.walk(""):
-        folders[:] = filterfalse(is_clutter, folders)
-        for file in filterfalse(is_clutter, files):
-            if extension(file) in TABLES - _ABOUT:
-                return set()  # a folder, and perhaps its manifest
-            key, _, part = file.partition(".")
-            if part:
-                samples[folder, key].add(part)
+    for folder, file in files_under(tree, ""):
+        if extension(file) in TABLES - _ABOUT:
+            return set()  # a folder, and perhaps its manifest
+        key, _, part = file.partition(".")
+        if part:
+            samples[folder, key].add(part)
     counts = Counter(part for parts in samples.values() for part in parts)
     usual = {part for part, count in counts.items() if 2 * count > len(samples)}
     # `cat.1.jpg` and `cat.2.jpg` are not the parts of a cat.
@@ -44,12 +41,10 @@ def sample_parts(tree: Tree) -> set[str]:
 def shard_files(tree: Tree, top: str) -> list[str]:
     """A folder's files if they are tars, and tables or notes about them. Otherwise none."""
     names = []
-    for folder, folders, files in tree.walk(top):
-        folders[:] = filterfalse(is_clutter, folders)
-        for file in filterfalse(is_clutter, files):
-            if not (is_tar(file) or is_readme(file) or extension(file) in _ABOUT_SHARDS):
-                return []
-            names.append(posixpath.join(folder, file))
+    for folder, file in files_under(tree, top):
+        if not (is_tar(file) or is_readme(file) or extension(file) in _ABOUT_SHARDS):
+            return []
+        names.append(posixpath.join(folder, file))
     return names if any(map(is_tar, names)) else []
 
 

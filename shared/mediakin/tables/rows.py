@@ -46,6 +46,11 @@ def header_key(header: str) -> str:
     return "".join(filter(str.isalnum, header.casefold())) or header
 
 
+def headers_of(rows: Iterable[Row]) -> list[str]:
+    """In the order in which they first occur. In JSON, any row may bring another."""
+    return list(dict.fromkeys(header for row in rows for header in row.cells))
+
+
 def unescaped(text: str) -> str:
     """Excel spells a control character as `_x000D_`, and a `_` that looks like one as `_x005F_`."""
     return _CONTROL_CHARACTER.sub(lambda it: {"0D": "", "5F": "_"}.get(it[1], " "), text)
