@@ -127,9 +127,9 @@ class Sources:
                 self._loose[tree, posixpath.dirname(name)].append(posixpath.basename(name))
 
     def _list_zip(self, content: BinaryIO, source: str) -> None:
-        from mediakin.sources.archives import unpack
+        from mediakin.sources.zips import unpack_zip
 
-        self._list_unpacked(unpack(self._task, content, source))
+        self._list_unpacked(unpack_zip(self._task, content, source))
 
     def _list_tar(self, content: BinaryIO, source: str) -> None:
         from mediakin.sources.tars import unpack_tar

@@ -1,6 +1,7 @@
 """The user's own vectors in a manifest's cells. Each column of them is a medium of its own."""
 
 import hashlib
+import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import Item
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.task import Task
-from mediakin.sources.embedded import EmbeddedFiles
+from mediakin.sources.unpacking import Packs
 from mediakin.tables import header_key
 from mediakin.tables.vectors import read_vector
 
@@ -24,7 +25,7 @@ class Embeddings:
 
     def __init__(self, task: Task) -> None:
         self._task, job = task, task.job
-        self._files = EmbeddedFiles(job.work)
+        self._files = Packs(job.work)
         earlier = Collection(job.base).survey.encoders if job.spec.addition else {}
         self._columns = {
             medium: EmbeddingColumn.parse(name)
@@ -72,7 +73,7 @@ class Embeddings:
                 f"{source} has {vector.size:,} numbers in {header!r}, and the vectors before it "
                 f"have {column.width:,}. All of a column's vectors must come from one model."
             )
-        file = self._files.add(source, "", content := vector.tobytes())
+        file = self._files.packed(io.BytesIO(content := vector.tobytes()), source)
         digest = hashlib.sha256(content).hexdigest()
         return Item(medium, source, digest, key=file.key, extent=file.extent)
 

@@ -1,11 +1,13 @@
 """A manifest's rows as objects."""
 
 import hashlib
+import io
 import logging
 import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
+from pathlib import PureWindowsPath
 from typing import BinaryIO
 
 import msgspec
@@ -16,13 +18,13 @@ from mediakin.objects import TableRow
 from mediakin.options import Options
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
-from mediakin.sources.embedded import EmbeddedFiles
 from mediakin.sources.files import WORKBOOKS, extension, named_medium, stem
 from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import Found, files_in, media_folders
 from mediakin.sources.texts import printable, sampled, text_item, with_whole
 from mediakin.sources.trees import Tree
+from mediakin.sources.unpacking import Packs
 from mediakin.tables import Row, header_key, read_schema
 from mediakin.tables.cells import Embedded, Numbers
 from mediakin.tables.inference import BLANKS
@@ -51,7 +53,7 @@ class Manifest:
         self._options = listing.task.job.spec.options
         self._columns = Columns(self._options)
         self._schema = Schema()
-        self._embedded = EmbeddedFiles(listing.task.job.work)
+        self._embedded = Packs(listing.task.job.work)
         self._embedding_media: dict[str, Medium] = {}
         self._unused: set[str] = set()
 
@@ -105,14 +107,9 @@ class Manifest:
 
     def _drop_absent_columns(self, content: BinaryIO) -> None:
         """An addition reads the columns that were named for its base, where it has them."""
-        options, addition = (
-            self._listing.task.job.spec.options,
-            self._listing.task.job.spec.addition,
-        )
-        if addition is None or not self._columns.required:
-            return
-        self._options = without_absent(content, self._source, options, addition.inherited_columns)
-        self._columns = Columns(self._options)
+        if (addition := self._listing.task.job.spec.addition) and self._columns.required:
+            inherited = addition.inherited_columns
+            self._options = without_absent(content, self._source, self._options, inherited)
 
     def _list_row(self, row: Row, source: str, numbered_id: str, label: str) -> None:
         """`label` is the row's in a frame's index."""
@@ -216,7 +213,8 @@ class Manifest:
             if content is None:
                 yield from files_in(name, self._tree, folder, lambda: self._media_folders)
             else:
-                yield self._embedded.add(source, name, content)
+                own = f"{source}/{PureWindowsPath(name).name}" if name else f"{source} (inline)"
+                yield self._embedded.packed(io.BytesIO(content), own)
 
     def _check_headers(self, headers: list[str]) -> None:
         shown = ", ".join(repr(header[:40]) for header in headers[:20])

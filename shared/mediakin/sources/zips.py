@@ -20,7 +20,7 @@ _UNICODE_PATH = 0x7075
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 
-def unpack(task: Task, content: BinaryIO, source: str) -> StoredTree:
+def unpack_zip(task: Task, content: BinaryIO, source: str) -> StoredTree:
     with Unpacker(task, source, "zip", content.seek(0, 2)) as unpacker, _opened(content) as archive:
         named = zip(_names(archive.infolist()), archive.infolist(), strict=True)
         members = [(name, member) for name, member in named if not name.endswith(("/", "\\"))]
