@@ -4,6 +4,7 @@ from PIL import Image, ImageDraw
 
 import mediakin
 from mediakin.encoders.catalogue import DECLARATIONS, text_tower
+from mediakin.encoders.phrases import SIGLIP_TEXT
 from mediakin.naming import subjects
 from mediakin.naming.drafts import Draft
 from mediakin.naming.names import combined, distinct_names
@@ -57,13 +58,13 @@ def test_the_fast_preset_numbers_pictures_and_says_how_to_get_names(folder, tmp_
 
 
 def test_the_shipped_vectors_are_those_of_the_list_and_the_model():
-    assert {text_tower(name) for name in DECLARATIONS} == {None, subjects.TOWER}
+    assert {text_tower(name) for name in DECLARATIONS} == {None, SIGLIP_TEXT}
     listed = subjects.subjects()
     with np.load(subjects.VECTORS) as stored:
         assert stored["made_of"] == listed.fingerprint, "Run python -m mediakin.naming.subjects"
     assert len({name.casefold() for name in listed.names}) == len(subjects.vectors())
     rows = slice(None, None, 300)
-    cosines = (subjects.vectors()[rows] * subjects.TOWER.embed(listed.phrases[rows])).sum(axis=1)
+    cosines = (subjects.vectors()[rows] * SIGLIP_TEXT.embed(listed.phrases[rows])).sum(axis=1)
     np.testing.assert_allclose(cosines, 1, atol=0.01)
 
 

@@ -61,7 +61,7 @@ def _declare(
 def _siglip(name: str, side: int) -> Declaration:
     text = SIGLIP_TEXT
     model = OnnxModel(text.repository, text.revision, "siglip:build_image", arguments=(side,))
-    return _declare(name, model, SIGLIP_TEXT.width, SIGLIP_TEXT)
+    return _declare(name, model, text.width, text)
 
 
 DINOV2 = _declare(

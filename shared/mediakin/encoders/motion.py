@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from mediakin.numeric.blocks import Floats
+
 REACH = 5  # the largest shift between two stills, in pixels
 _BLOCK = 8
 _STEP = 4
@@ -15,8 +17,6 @@ _SHIFT_COST = 0.03  # for each pixel of shift, as a share of the block's change
 _FULL_ACTIVITY = 0.5  # moving blocks per still at which the description has half its energy
 
 WIDTH = _DIRECTIONS + len(_SPEEDS) + 4 + 2 + _GRID**2
-
-Floats = NDArray[np.floating]
 
 
 def describe_motion(greys: NDArray[np.float32], times: Floats) -> NDArray[np.float32]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mediakin.encoders.phrases import TextTower
+from mediakin.encoders.phrases import SIGLIP_TEXT, TextTower
 from mediakin.naming.drafts import Draft, covering
-from mediakin.naming.subjects import TOWER, subjects, vectors
+from mediakin.naming.subjects import subjects, vectors
 from mediakin.numeric.blocks import Floats, exact_directions
 from mediakin.words.terms import english_stems
 
@@ -32,7 +32,7 @@ def from_pictures(
     clusters: Sequence[Floats],
     written: Sequence[Draft],
     stop_words: tuple[str, ...] = (),
-    tower: TextTower = TOWER,
+    tower: TextTower = SIGLIP_TEXT,
 ) -> list[Draft]:
     """A draft for each cluster's sample of vectors, (pictures, width), which may be empty.
 

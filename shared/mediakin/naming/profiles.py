@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from mediakin.naming.drafts import NOISE
-from mediakin.words.terms import Term, read_documents
+from mediakin.words.terms import Term, read_terms
 
 CANDIDATES = 60
 # A phrase stands for its word when it accounts for this much of the word's use.
@@ -26,27 +26,27 @@ class Profile:
         repeats = Counter(texts)
         copies: Counter[frozenset[Term]] = Counter()
         distinct = {}
-        for document, count in zip(
-            read_documents(repeats, language, stop_words), repeats.values(), strict=True
+        for text, count in zip(
+            read_terms(repeats, language, stop_words), repeats.values(), strict=True
         ):
-            if terms := frozenset(document.weights):
-                distinct[terms] = document
+            if terms := frozenset(text.weights):
+                distinct[terms] = text
                 copies[terms] += count
-        self.documents = list(distinct.values())
+        self.texts = list(distinct.values())
         sizes = [1 + math.log(count) for count in copies.values()]
         total = sum(sizes)
         self._sizes = [size / total for size in sizes]
         support: dict[Term, float] = defaultdict(float)
         self.shares: dict[Term, float] = defaultdict(float)
-        for document, size in zip(self.documents, sizes, strict=True):
-            for term, weight in document.weights.items():
+        for text, size in zip(self.texts, sizes, strict=True):
+            for term, weight in text.weights.items():
                 support[term] += size
                 self.shares[term] += weight * size / total
         # What only one text says describes the cluster only if no two texts share anything.
         self.usable = [term for term, size in support.items() if size >= 2] or list(support)
 
     def holders(self, term: Term) -> set[int]:
-        return {index for index, document in enumerate(self.documents) if term in document.weights}
+        return {index for index, text in enumerate(self.texts) if term in text.weights}
 
     def cover(self, holders: set[int]) -> float:
         """The share of the cluster's texts that these are."""
@@ -54,7 +54,7 @@ class Profile:
 
     def spelling(self, term: Term) -> str:
         """Its commonest form, with no more capitals than it is ever written with."""
-        written = [self.documents[index].spellings[term] for index in sorted(self.holders(term))]
+        written = [self.texts[index].spellings[term] for index in sorted(self.holders(term))]
         form = Counter(spelling.lower() for spelling in written).most_common(1)[0][0]
         cases = (spelling for spelling in written if spelling.lower() == form)
         return min(cases, key=lambda spelling: sum(map(str.isupper, spelling)))
@@ -80,7 +80,7 @@ def telling_words(profiles: Sequence[Profile]) -> list[dict[Term, float]]:
         for term, share in profile.shares.items():
             if len(term) == 1:
                 totals[term] += share
-    others = max(1, sum(bool(profile.documents) for profile in profiles) - 1)
+    others = max(1, sum(bool(profile.texts) for profile in profiles) - 1)
 
     def best(profile: Profile, contrast: bool) -> dict[Term, float]:
         scores = {}

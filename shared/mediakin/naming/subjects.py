@@ -18,7 +18,6 @@ from mediakin.settings import CacheSettings, from_environment
 from mediakin.storage.arrayfile import read_array, write_array
 from mediakin.storage.store import Store
 
-TOWER = SIGLIP_TEXT
 LIST = Path(__file__).with_suffix(".toml")
 VECTORS = Path(__file__).with_suffix(".npz")
 
@@ -47,7 +46,7 @@ class Subjects:
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(TOWER.repository, TOWER.revision, *self.phrases)
+        return fingerprint(SIGLIP_TEXT.repository, SIGLIP_TEXT.revision, *self.phrases)
 
 
 def phrase(subject: str) -> str:
@@ -69,9 +68,9 @@ def subjects() -> Subjects:
 
 
 @cache
-def vectors(tower: TextTower = TOWER) -> NDArray[np.float32]:
+def vectors(tower: TextTower = SIGLIP_TEXT) -> NDArray[np.float32]:
     """(subjects, width), each of length 1."""
-    if tower != TOWER:
+    if tower != SIGLIP_TEXT:
         return _made_once(tower)
     with np.load(VECTORS) as stored:
         rows: NDArray[np.float32] = stored["mean"] + stored["steps"] * stored["step"]
@@ -90,7 +89,7 @@ def _made_once(tower: TextTower) -> NDArray[np.float32]:
 
 def write_vectors() -> None:
     """A byte a number. The phrases share a large mean, which is kept apart to spare the bytes."""
-    exact = TOWER.embed(subjects().phrases)
+    exact = SIGLIP_TEXT.embed(subjects().phrases)
     mean = exact.mean(axis=0)
     step = np.abs(exact - mean).max(axis=0) / 127
     steps = np.round((exact - mean) / step).astype(np.int8)

@@ -76,7 +76,7 @@ def _plain_escape(escape: re.Match[str]) -> str:
 
 
 def is_url(source: str) -> bool:
-    return source[:8].lower().startswith(("http://", "https://"))
+    return source[:8].lower().startswith(WEB_SCHEMES)
 
 
 def scheme_advice(source: str) -> str | None:

@@ -49,7 +49,7 @@ class TextTerms:
                 self.spellings[term] = "".join(pieces[start : end + particle])
 
 
-def read_documents(
+def read_terms(
     texts: Iterable[str], expected_language: str, unwanted: tuple[str, ...] = ()
 ) -> list[TextTerms]:
     """`unwanted` are further stop words, each of which stands for all of its forms."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
+from mediakin.encoders.custom import Kind
 from mediakin.encoders.declaration import fingerprint
 from mediakin.encoders.onnx_model import TOKENIZER_FILE
 from mediakin.errors import MediakinError
@@ -36,7 +37,7 @@ class ModelFiles:
         return min((name[: name.rfind("/") + 1] for name in found), key=len, default="")
 
     @property
-    def kind(self) -> Literal["text", "image", "clip"]:
+    def kind(self) -> Kind:
         if not any(self.towers + name in self.names for name in _PREPROCESSORS):
             return "text"
         if "text_config" not in self.settings(f"{self.towers}config.json"):

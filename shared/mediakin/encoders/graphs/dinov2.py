@@ -8,7 +8,8 @@ from mediakin.encoders.graphs.graph import Graph
 from mediakin.encoders.graphs.patches import embed_patches
 from mediakin.encoders.graphs.rotation import Rotation
 from mediakin.encoders.graphs.transformer import Layer, pre_norm
-from mediakin.encoders.graphs.weights import Affine, Array, Weights
+from mediakin.encoders.graphs.weights import Affine, Weights
+from mediakin.numeric.blocks import Floats
 
 EPSILON = 1e-6
 PATCH = 14
@@ -43,7 +44,7 @@ def build(weights: Weights, side: int) -> Graph:
     return graph.finish(graph.op("Add", *units))
 
 
-def _resample(positions: Array, grid: int) -> Array:
+def _resample(positions: Floats, grid: int) -> Floats:
     """The position embeddings of a square of patches, for a square of grid × grid."""
     trained = math.isqrt(len(positions))
     centres = (np.arange(grid) + 0.5) * trained / grid - 0.5
@@ -70,5 +71,5 @@ def _layer(weights: Weights) -> Layer:
     )
 
 
-def _scaled(linear: Affine, scales: Array) -> Affine:
+def _scaled(linear: Affine, scales: Floats) -> Affine:
     return Affine(linear.weight * scales[:, None], linear.bias * scales)

@@ -7,7 +7,8 @@ import numpy as np
 import onnx_ir as ir
 from numpy.typing import DTypeLike, NDArray
 
-from mediakin.encoders.graphs.weights import Affine, Array
+from mediakin.encoders.graphs.weights import Affine
+from mediakin.numeric.blocks import Floats
 
 Value = ir.Value
 RUNTIME_OPERATORS = "com.microsoft"
@@ -48,12 +49,12 @@ class Graph:
     def norm(self, rows: Value, norm: Affine, epsilon: float) -> Value:
         return self.op("LayerNormalization", rows, norm.weight, norm.bias, epsilon=epsilon)
 
-    def look_up(self, table: Array, ids: Value) -> Value:
+    def look_up(self, table: Floats, ids: Value) -> Value:
         integers, scales = quantise(table, np.iinfo(np.int8).max)
         rows = self.op("Cast", self.op("Gather", integers, ids), to=ir.DataType.FLOAT)
         return self.op("Mul", rows, self.op("Gather", scales[:, None], ids))
 
-    def add_positions(self, tokens: Value, table: Array) -> Value:
+    def add_positions(self, tokens: Value, table: Floats) -> Value:
         """Add the first rows of `table` to (1, length, width) tokens."""
         length = self.op("Shape", tokens, start=1, end=2)
         return self.op("Add", tokens, self.op("Slice", table, [0], length))
@@ -83,7 +84,7 @@ class Graph:
         return self._tape.initializer(ir.tensor(array), f"constant{len(self._tape.initializers)}")
 
 
-def quantise(matrix: Array, largest: int) -> tuple[NDArray[np.int8], Array]:
+def quantise(matrix: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
     """Integers within ±largest and a scale per row, whose product is close to `matrix`."""
     peaks = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
     scales = np.where(peaks > 0, peaks / largest, 1)

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.fft import dct
 
 from mediakin.encoders.graphs.transformer import Layer
-from mediakin.encoders.graphs.weights import Affine, Array
+from mediakin.encoders.graphs.weights import Affine
+from mediakin.numeric.blocks import Floats
 
 
 class Rotation:
@@ -21,7 +22,7 @@ class Rotation:
         mirror = np.eye(width) - 2 * np.outer(normal, normal) / (normal @ normal)
         # Mixed signs keep the mirror from gathering the first channels into one again.
         signs = np.sign(np.cos(np.arange(width) ** 2))
-        self.matrix: Array = (dct(np.eye(width), norm="ortho") * signs) @ mirror
+        self.matrix: Floats = (dct(np.eye(width), norm="ortho") * signs) @ mirror
         self.plain_norm = Affine(np.ones(width), np.zeros(width))
 
     def writing(self, linear: Affine) -> Affine:

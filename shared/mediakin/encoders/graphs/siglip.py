@@ -8,7 +8,8 @@ import numpy as np
 from mediakin.encoders.graphs.graph import Graph, Value
 from mediakin.encoders.graphs.patches import embed_patches
 from mediakin.encoders.graphs.transformer import Layer, attend, feed_forward, pre_norm
-from mediakin.encoders.graphs.weights import Affine, Array, Weights
+from mediakin.encoders.graphs.weights import Affine, Weights
+from mediakin.numeric.blocks import Floats
 
 EPSILON = 1e-6
 PATCH = 16
@@ -42,14 +43,14 @@ def build_text(weights: Weights) -> Graph:
     return graph.finish(graph.linear(last, weights.affine("head")))
 
 
-def pick_positions(positions: Array, grid: int) -> Array:
+def pick_positions(positions: Floats, grid: int) -> Floats:
     """The position embeddings of evenly spread rows and columns, for a square of grid × grid.
 
     Interpolated ones, which the model has never seen, give far worse features.
     """
     trained = math.isqrt(len(positions))
     kept = np.linspace(0, trained - 1, grid).round().astype(int)
-    picked: Array = positions[(kept[:, None] * trained + kept).ravel()]
+    picked: Floats = positions[(kept[:, None] * trained + kept).ravel()]
     return picked
 
 

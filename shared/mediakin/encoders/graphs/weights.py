@@ -5,17 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors import safe_open
 
-Array = NDArray[np.floating[Any]]
+from mediakin.numeric.blocks import Floats
 
 
 class Affine(NamedTuple):
     """A linear layer, with a weight of (outputs, inputs), or a norm, with one of (width,)."""
 
-    weight: Array
-    bias: Array
+    weight: Floats
+    bias: Floats
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Weights:
         names = self.file.keys()
         return any(name.startswith(self.prefix + start) for name in names)
 
-    def __getitem__(self, name: str) -> Array:
+    def __getitem__(self, name: str) -> Floats:
         return np.asarray(self.file.get_tensor(self.prefix + name), np.float32)
 
     def affine(self, name: str) -> Affine:

@@ -48,7 +48,7 @@ def fit_partition(
     rng = np.random.default_rng(seed)
     remoteness = np.ones(len(points), np.float32) if remoteness is None else remoteness
     with serial_blas():
-        rows = sample_rows(points, remoteness, 1 if k is None else k, rng)
+        rows = rows_to_fit(points, remoteness, 1 if k is None else k, rng)
         fitted = np.asarray(points[rows], np.float32)
         sample = PointSample(*emphasised(fitted), rng, k or 1)
         labels = cluster_sample(sample, fitted, k, remoteness[rows])
@@ -82,7 +82,7 @@ def with_levels(
     return _calibrated(partition, sample, fitted, levels.elbows)
 
 
-def sample_rows(points: Floats, remoteness: Floats, fewest: int, rng: np.random.Generator) -> Ints:
+def rows_to_fit(points: Floats, remoteness: Floats, fewest: int, rng: np.random.Generator) -> Ints:
     """The points to fit on, with copies thinned out unless there are few points."""
     order = shuffled_rows([points], rng)
     rows = distinct_rows([points], order, limit := max(SAMPLE_SIZE, 4 * fewest), exact_directions)

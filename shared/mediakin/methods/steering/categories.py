@@ -8,7 +8,7 @@ import numpy as np
 
 from mediakin.errors import MediakinError
 from mediakin.methods.consensus.boundaries import fit_boundaries
-from mediakin.methods.consensus.fitting import cluster_sample, sample_rows, with_levels
+from mediakin.methods.consensus.fitting import cluster_sample, rows_to_fit, with_levels
 from mediakin.methods.consensus.partition import NestedPartition
 from mediakin.methods.consensus.sample import PointSample, emphasised
 from mediakin.methods.steering.examples import ExampleRows
@@ -101,7 +101,7 @@ def sample_with(
     points: Floats, wanted: Sequence[Ints], remoteness: Floats, rng: np.random.Generator
 ) -> tuple[Ints, PointSample]:
     """The rows that any fit would use, and then the `wanted` ones."""
-    rows = sample_rows(points, remoteness, 1, rng)
+    rows = rows_to_fit(points, remoteness, 1, rng)
     rows = np.append(rows, np.setdiff1d(np.concatenate([it.ravel() for it in wanted]), rows))
     return rows, PointSample(*emphasised(np.asarray(points[rows], np.float32)), rng)
 
