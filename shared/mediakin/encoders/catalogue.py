@@ -118,7 +118,7 @@ def text_tower(name: str) -> "TextTower | None":
     """What puts words into the space of an encoder's pictures, if it has that. Loads no model."""
     from mediakin.encoders.custom import is_pinned
 
-    # Earlier results name a bare folder, which had no text tower and need not be there any more.
+    # A stored result may name a folder with no revision. That has no text tower, and may be gone.
     return _declaration(name).text_tower if name in DECLARATIONS or is_pinned(name) else None
 
 

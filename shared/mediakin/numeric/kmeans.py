@@ -43,10 +43,8 @@ def lloyd(points: Floats, centres: Floats) -> Ints:
     """Lloyd's steps from the given centres, of which there are no more than points."""
     labels = _assign(points, centres)
     for _ in range(MOST_STEPS):
-        labels, before = (
-            _assign(points, normalise(cluster_sums(points, labels, len(centres)))),
-            labels,
-        )
+        centres = normalise(cluster_sums(points, labels, len(centres)))
+        labels, before = _assign(points, centres), labels
         if np.array_equal(labels, before):
             break
     return labels

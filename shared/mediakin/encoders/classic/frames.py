@@ -40,9 +40,8 @@ def zero_crossings(frames: Floats) -> Floats:
 def pitch(frames: Floats) -> tuple[Floats, Floats]:
     """The fundamental in hertz, by autocorrelation, and how periodic the frame is, up to 1."""
     products = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * FRAME)) ** 2)[:, :FRAME]
-    correlation = (products / (products[:, :1] + TINY) / (1 - np.arange(FRAME) / FRAME))[
-        :, _PERIODS
-    ]
+    at_every_lag = products / (products[:, :1] + TINY) / (1 - np.arange(FRAME) / FRAME)
+    correlation = at_every_lag[:, _PERIODS]
     middle = correlation[:, 1:-1]
     peaks = np.where((middle > correlation[:, :-2]) & (middle >= correlation[:, 2:]), middle, 0)
     clarity = peaks.max(axis=1)

@@ -11,7 +11,7 @@ from mediakin.encoders.classic.terms import Vocabulary
 from mediakin.encoders.declaration import FittedDeclaration
 from mediakin.errors import BadItemError
 
-# Raise this with any change here, in terms.py or in the naming package that changes the features.
+# Raise this with any change here, in terms.py or in the words package that changes the features.
 FEATURES_VERSION = 1
 TERMS = 2048
 

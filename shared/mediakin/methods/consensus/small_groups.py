@@ -20,9 +20,8 @@ from mediakin.numeric.neighbours import largest, renumbered
 
 SMALLEST = 8  # fewer keep too few of their neighbours to be told from chance
 LARGEST_SHARE = 0.3  # a larger group is a matter of scale
-LEAST_RETENTION = (
-    0.45  # a small topic beside a dominant one loses up to half of its neighbours to it
-)
+# A small topic beside a dominant one loses up to half of its neighbours to it.
+LEAST_RETENTION = 0.45
 # A group that keeps nearly all of its neighbours must lie as far from the rest of its cluster as
 # two strangers do, and a leakier one farther. Any less, and every running news story is a cluster.
 FULL_RETENTION, RETENTION_PER_DISTANCE = 0.97, 3
