@@ -26,6 +26,8 @@ def parsed(path):
         ("a.txt", "```text\nBaby care: nappies, toys\nWatches\n```\n"),
         ("a.csv", '```csv\nname,description\nBaby care,"nappies, toys"\nWatches,\n```\n'),
         ("a.tsv", "Baby care\tnappies, toys\nWatches\n"),
+        ("a.tab", "name\tdescription\nBaby care\tnappies, toys\nWatches\t\n"),
+        ("a.ndjson", '{"name": "Baby care", "description": "nappies, toys"}\n{"name": "Watches"}'),
         ("a.json", '[{"name": "Baby care", "description": "nappies, toys"}, {"name": "Watches"}]'),
     ],
 )
@@ -34,8 +36,9 @@ def test_a_list_or_a_table_gives_the_same_categories(tmp_path, name, content):
     assert parsed(path) == MEANT
 
 
-def test_a_workbook_needs_its_header(tmp_path):
-    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xlsm"])
+def test_a_workbook_needs_its_header(tmp_path, name):
+    book, path = openpyxl.Workbook(), tmp_path / name
     for row in (["name", "description"], ["Baby care", "nappies, toys"], ["Watches"]):
         book.active.append(row)
     book.save(path)

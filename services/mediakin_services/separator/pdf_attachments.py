@@ -3,8 +3,9 @@
 import pypdfium2 as pdfium
 
 from mediakin.pipeline.unread import ATTACHED_DATA
-from mediakin.sources.files import DOCUMENTS, WORKBOOKS, extension, named_medium
+from mediakin.sources.files import DOCUMENTS, extension, named_medium
 from mediakin.sources.mailboxes import MAX_DOCUMENT_BYTES
+from mediakin.tables.extensions import WORKBOOKS
 from mediakin_services.separator.documents.records import DocumentContent, Enclosure
 
 TOO_LARGE = f"was read without its attachments beyond {MAX_DOCUMENT_BYTES >> 20} MB"

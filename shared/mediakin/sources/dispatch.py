@@ -15,7 +15,7 @@ from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.job import UPLOAD, upload_name
 from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import CONTENT_ROLES, Columns
-from mediakin.sources.files import DOCUMENTS, TABLES, WORKBOOKS, extension, is_tar, open_listed
+from mediakin.sources.files import DOCUMENTS, extension, is_tar, open_listed
 from mediakin.sources.folder_manifests import ManifestFolder
 from mediakin.sources.folders import Folder, is_clutter
 from mediakin.sources.listing import Listing
@@ -26,6 +26,7 @@ from mediakin.sources.unpacking import Unpacked
 from mediakin.sources.webdataset import WebDataset, sample_parts, shard_files
 from mediakin.storage.store import S3
 from mediakin.tables import ZIP, Row, read_table
+from mediakin.tables.extensions import TABLES, WORKBOOKS
 from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import is_url, without_login

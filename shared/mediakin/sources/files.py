@@ -8,8 +8,6 @@ from mediakin.medium import MEDIUM_BY_EXTENSION, Medium
 from mediakin.pipeline.task import Task
 from mediakin.web.seeds import FileRef
 
-WORKBOOKS = {"xlsx", "xlsm", "xls", "ods"}
-TABLES = {"csv", "tsv", "tab", "jsonl", "ndjson", "json", "parquet", *WORKBOOKS}
 DOCUMENTS = {"pdf", "docx", "doc", "pptx", "ppt", "odt", "odp", "rtf", "epub", "eml", "msg"}
 PAGES = {"html", "htm", "xhtml"}
 SUBTITLES = {"srt", "vtt", "ass", "ssa"}

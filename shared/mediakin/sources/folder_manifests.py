@@ -9,22 +9,14 @@ from typing import BinaryIO, NamedTuple
 
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.sources.columns import FILE_ROLES
-from mediakin.sources.files import (
-    TABLES,
-    WORKBOOKS,
-    as_reason,
-    extension,
-    is_readme,
-    named_medium,
-    open_listed,
-    stem,
-)
+from mediakin.sources.files import as_reason, extension, is_readme, named_medium, open_listed, stem
 from mediakin.sources.folders import Folder, ObjectFiles, Objects
 from mediakin.sources.layouts import with_file_column
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.manifests import Manifest
 from mediakin.sources.trees import Tree
 from mediakin.tables.cells import Embedded
+from mediakin.tables.extensions import TABLES, WORKBOOKS
 from mediakin.tables.rows import HEAD_ROWS, Row
 from mediakin.web.seeds import FileRef
 

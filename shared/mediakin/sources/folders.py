@@ -11,21 +11,13 @@ from typing import NamedTuple
 from mediakin.errors import BadItemError
 from mediakin.result.paths import ASSIGNMENTS, CLUSTERS, RUN, UNFINISHED
 from mediakin.sources.earlier import Candidate
-from mediakin.sources.files import (
-    PAGES,
-    SUBTITLES,
-    TABLES,
-    WORKBOOKS,
-    extension,
-    is_tar,
-    named_medium,
-    stem,
-)
+from mediakin.sources.files import PAGES, SUBTITLES, extension, is_tar, named_medium, stem
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.mailboxes import holds_messages, list_messages
 from mediakin.sources.saved_pages import SavedPages
 from mediakin.sources.texts import printable
 from mediakin.sources.trees import Tree
+from mediakin.tables.extensions import TABLES, WORKBOOKS
 from mediakin.web.seeds import FileRef, SavedPage
 
 # What systems, editors, cameras and browsers leave beside the files that people mean.

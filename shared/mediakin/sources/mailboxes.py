@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from mediakin.errors import BadItemError
 from mediakin.media.formats import HEAD_BYTES
-from mediakin.sources.files import DOCUMENTS, PAGES, TABLES, extension, named_medium, open_listed
+from mediakin.sources.files import DOCUMENTS, PAGES, extension, named_medium, open_listed
 from mediakin.sources.listing import Attachment, Listing, Record
+from mediakin.tables.extensions import TABLES
 from mediakin.web.packs import Pack
 from mediakin.web.seeds import FileRef
 

@@ -18,7 +18,7 @@ from mediakin.objects import TableRow
 from mediakin.options import Options
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import CONTENT_ROLES, FILE_ROLES, Columns, Role
-from mediakin.sources.files import WORKBOOKS, extension, named_medium, stem
+from mediakin.sources.files import extension, named_medium, stem
 from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.sources.listing import Attachment, Listing, Record, spare_ids
 from mediakin.sources.references import Found, files_in, media_folders
@@ -27,6 +27,7 @@ from mediakin.sources.trees import Tree
 from mediakin.sources.unpacking import Packs
 from mediakin.tables import Row, header_key, read_schema
 from mediakin.tables.cells import Embedded, Numbers
+from mediakin.tables.extensions import WORKBOOKS
 from mediakin.tables.inference import BLANKS
 from mediakin.tables.schema import INDEX, NO_NUMBERS, NUMBERS, Schema
 from mediakin.web.seeds import FileRef, PageSeed

@@ -14,11 +14,12 @@ from mediakin.pipeline.job import AdditionSpec, Job, JobSpec
 from mediakin.pipeline.plan import LIST
 from mediakin.pipeline.task import Task
 from mediakin.sources.dispatch import Sources
-from mediakin.sources.files import WORKBOOKS, extension, is_tar
+from mediakin.sources.files import extension, is_tar
 from mediakin.sources.frames import recorded
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.trees import ANCHOR, DiskTree
 from mediakin.storage.store import scratch_store
+from mediakin.tables.extensions import WORKBOOKS
 from mediakin.tables.schema import ABOVE
 
 _SMALL_FRAME = 1 << 20  # is listed in memory, which saves a prediction a third of its time

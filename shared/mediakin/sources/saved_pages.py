@@ -7,8 +7,9 @@ from pathlib import Path
 from mediakin.errors import BadItemError
 from mediakin.media.formats import HEAD_BYTES
 from mediakin.pipeline.task import Task
-from mediakin.sources.files import TABLES, extension, is_html, named_medium, open_listed
+from mediakin.sources.files import extension, is_html, named_medium, open_listed
 from mediakin.sources.trees import Tree
+from mediakin.tables.extensions import TABLES
 from mediakin.web.seeds import FileRef
 
 

@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.sources.cell_text import plain_text
 from mediakin.sources.columns import Columns
-from mediakin.sources.files import TABLES, as_reason, extension, is_readme, is_tar, named_medium
+from mediakin.sources.files import as_reason, extension, is_readme, is_tar, named_medium
 from mediakin.sources.folders import Folder, ObjectFiles, by_stem, files_under
 from mediakin.sources.listing import Listing, Record
 from mediakin.sources.texts import sampled
 from mediakin.sources.trees import Tree
 from mediakin.tables import read_table
+from mediakin.tables.extensions import TABLES
 from mediakin.web.seeds import FileRef
 
 # The endings under which the format stores a number, which is a label and must not become text.

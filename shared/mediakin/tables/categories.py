@@ -10,27 +10,30 @@ from typing import TypeVar
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.options import MOST_CLASSES, category_line
 from mediakin.tables import header_key, read_table
+from mediakin.tables.extensions import DELIMITED, TABLES
 from mediakin.words.decoding import open_text
 
 T = TypeVar("T")
 
 NAME_HEADERS = ("name", "category", "categories", "label")
 DESCRIPTION = "description"
-_DELIMITED = (".csv", ".tsv")  # without a header, these may be plain lists
-_TABLES = (*_DELIMITED, ".xlsx", ".xls", ".json", ".jsonl", ".parquet")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')  # as a spreadsheet saves a cell with a comma
 _FENCE = "```"  # around a block that was pasted
 _BULLET = re.compile(r"^[-*•]\s+")
 
 
 def read_categories(path: Path) -> list[str]:
-    lines = _table_lines(path) if path.suffix.lower() in _TABLES else iter(())
+    lines = _table_lines(path) if _extension(path) in TABLES else iter(())
     listed = _first(lines) or _first(_listed_lines(path))
     if not 0 < len(listed) <= MOST_CLASSES:
         raise MediakinError(
             f"{path.name} must list from 1 to {MOST_CLASSES} categories, one a line."
         )
     return listed
+
+
+def _extension(path: Path) -> str:
+    return path.suffix[1:].lower()
 
 
 def _first(entries: Iterator[T]) -> list[T]:
@@ -55,7 +58,7 @@ def _table_lines(path: Path) -> Iterator[str]:
 
 
 def _listed_lines(path: Path) -> Iterator[str]:
-    if (suffix := path.suffix.lower()) in _TABLES and suffix not in _DELIMITED:
+    if (extension := _extension(path)) in TABLES - DELIMITED:  # those may be plain lists
         raise _needs_header(path)
     try:
         with path.open("rb") as file, open_text(file) as text:
@@ -64,7 +67,7 @@ def _listed_lines(path: Path) -> Iterator[str]:
                     continue
                 cells = _BULLET.sub("", line).split("\t", 1)
                 is_one_cell = _QUOTED.fullmatch(cells[0])
-                if suffix == ".csv" and not is_one_cell and re.match("[^:]*[,;]", cells[0]):
+                if extension == "csv" and not is_one_cell and re.match("[^:]*[,;]", cells[0]):
                     raise _needs_header(path)
                 name, *description = (_unquoted(cell.strip()) for cell in cells)
                 yield category_line(name.rstrip(":"), *description) if description else name

@@ -38,7 +38,7 @@ export const CHOOSE_COLUMNS =
 
 /** @param {string} path */
 export function isTable(path) {
-  return /\.(csv|tsv|jsonl|ndjson|xlsx|parquet)$/i.test(path);
+  return /\.(csv|tsv|tab|jsonl|ndjson|xlsx|xlsm|parquet)$/i.test(path);
 }
 
 export class TableField {
