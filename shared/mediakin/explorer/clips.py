@@ -26,9 +26,9 @@ def clip_key(item: Item) -> str:
 
 
 def cut_clip(file: BinaryIO, item: Item, start: float) -> bytes:
-    from mediakin.media.previews import sound_clip, video_clip  # loads Pillow
+    from mediakin.media.clips import cut_mp3, cut_mp4  # loads FFmpeg
 
-    return (video_clip if item.medium == "video" else sound_clip)(file, start).data
+    return (cut_mp4 if item.medium == "video" else cut_mp3)(file, start)
 
 
 def cut_original(originals: Originals, item: Item) -> bytes:

@@ -37,7 +37,6 @@ class PageSeed(msgspec.Struct, frozen=True, omit_defaults=True):
 class SavedPage(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
     file: FileRef
-    fields: dict[str, str] = {}
     files: dict[str, FileRef] = {}  # those that it uses and may read, by their path from the page
 
 

@@ -22,7 +22,7 @@ def gather(task: Task) -> tuple[list[ListedPage], Answers]:
     if seeds.warcs:
         _add_archives(task, seeds, answers)
     pages = [
-        ListedPage(saved.id, saved.file, named=True, fields=saved.fields, saved_files=saved.files)
+        ListedPage(saved.id, saved.file, named=True, saved_files=saved.files)
         for saved in seeds.saved
     ]
     pages += _web_pages(task, seeds, answers)
