@@ -8,7 +8,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import label_column_option, workers_option
+from mediakin_services.cli.run_options import FILE, label_column_option, workers_option
 
 if TYPE_CHECKING:
     from mediakin.classification.records import Report
@@ -22,7 +22,7 @@ WIDEST_MATRIX = 20
 @click.option(
     "--labels",
     metavar="LABELS.csv",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="A table of `id` and `label`, which replaces the labels stored in DIR.",
 )
 @label_column_option

@@ -13,11 +13,10 @@ from mediakin.errors import MediakinError
 from mediakin.options import METHODS, MethodName, Options, checked_options, steering
 from mediakin_services.cli.evaluate import shown, title
 from mediakin_services.cli.progress import show_progress
-from mediakin_services.cli.run_options import machine_options, unsteered_options
+from mediakin_services.cli.run_options import FILE, machine_options, unsteered_options
 from mediakin_services.cli.summary import print_warning
 
-STEERING = ("k", "threshold")
-FITTING = (*STEERING, "seed", "weights")
+FITTING = ("k", "threshold", "seed", "weights")
 COLUMNS = ("clusters", "ari", "ami", "hubert_gamma", "macro_f", "micro_f", "xie_beni", "seconds")
 
 
@@ -35,19 +34,14 @@ def _methods(context: click.Context, option: click.Parameter, lists: tuple[str, 
     callback=_methods,
     help="The methods to compare. All if not given.",
 )
-@click.option(
-    "--labels",
-    metavar="LABELS.csv",
-    type=click.Path(exists=True, dir_okay=False),
-    help="Known labels to score against.",
-)
+@click.option("--labels", metavar="LABELS.csv", type=FILE, help="Known labels to score against.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list with every measure.")
 @machine_options
 @unsteered_options
 def command(
     sources: tuple[str, ...],
     methods: list[MethodName],
-    labels: str | None,
+    labels: Path | None,
     as_json: bool,
     options: dict[str, Any],
     **machine: Any,

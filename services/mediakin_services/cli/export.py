@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import mediakin
-from mediakin_services.cli.search import where_option
+from mediakin_services.cli.run_options import where_option
 
 
 @click.command()

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import mediakin
+from mediakin_services.cli.run_options import FILE
 from mediakin_services.cli.search import query_options
 
 
@@ -16,10 +17,10 @@ from mediakin_services.cli.search import query_options
 @click.option(
     "--lists",
     metavar="LISTS.csv",
-    type=click.Path(exists=True, dir_okay=False),
+    type=FILE,
     help="Another search engine's results: query, id, and optionally rank and label.",
 )
-def command(folder: Path, lists: str | None, **feedback: tuple[str, ...]) -> None:
+def command(folder: Path, lists: Path | None, **feedback: tuple[str, ...]) -> None:
     """Teach search which objects answer a query."""
     result = mediakin.load(folder)
     if any(feedback.values()) or not lists:

@@ -12,6 +12,7 @@ from mediakin.cores import worker_count
 from mediakin.options import PREDICTION_OPTIONS
 from mediakin_services.cli import add
 from mediakin_services.cli.progress import show_progress
+from mediakin_services.cli.run_options import without_defaults
 
 
 @click.command()
@@ -20,9 +21,7 @@ from mediakin_services.cli.progress import show_progress
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 def command(folder: Path, sources: tuple[str, ...], as_json: bool, **others: Any) -> None:
     """Place new objects in a result's clusters, and leave the result as it is."""
-    source_of = click.get_current_context().get_parameter_source
-    default = click.core.ParameterSource.DEFAULT
-    given = {name: value for name, value in others.items() if source_of(name) != default}
+    given = without_defaults(others)
     given.setdefault("cache", True)
     given["workers"] = worker_count(others["workers"])  # so that no file can crash this process
     with nullcontext(lambda _: None) if as_json else show_progress() as show:

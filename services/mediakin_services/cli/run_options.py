@@ -176,6 +176,13 @@ encoder_option = click.option(
 device_option = click.option(
     "--device", metavar="NAME", help="Encode with PyTorch on this device, such as cuda or mps."
 )
+where_option = click.option(
+    "--where",
+    metavar="'COLUMN OP VALUE'",
+    multiple=True,
+    help="Only objects that meet this condition, such as 'price < 20'. Repeatable.",
+)
+
 overwrite_option = click.option(
     "--overwrite",
     is_flag=True,
@@ -200,19 +207,20 @@ def machine_options(command: Callable[..., None]) -> Callable[..., None]:
     return workers_option(allow_host(command))
 
 
+def without_defaults(values: dict[str, Any]) -> dict[str, Any]:
+    """Of the running command's options, those that the user has set."""
+    source_of = click.get_current_context().get_parameter_source
+    default = click.core.ParameterSource.DEFAULT
+    return {name: value for name, value in values.items() if source_of(name) is not default}
+
+
 def unsteered_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options to a command, which receives those that were set as the dict `options`."""
 
     @functools.wraps(command)
     def with_options(**arguments: object) -> None:
         names = [option.name for option in fields(Options) if option.name in arguments]
-        values = {name: arguments.pop(name) for name in names}
-        source_of = click.get_current_context().get_parameter_source
-        options = {
-            name: value
-            for name, value in values.items()
-            if source_of(name) is not click.core.ParameterSource.DEFAULT
-        }
+        options = without_defaults({name: arguments.pop(name) for name in names})
         command(options=options, **arguments)
 
     for option in reversed(_OPTIONS):

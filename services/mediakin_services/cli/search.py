@@ -10,16 +10,10 @@ import msgspec
 import mediakin
 from mediakin.medium import ALL_MEDIA, EMBEDDINGS, Medium
 from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Granularity, Hit
+from mediakin_services.cli.run_options import where_option
 
 SHOWN_CHARACTERS = 70
 NOTHING_GOOD = "Nothing matches well. These are only the nearest."
-
-where_option = click.option(
-    "--where",
-    metavar="'COLUMN OP VALUE'",
-    multiple=True,
-    help="Only objects that meet this condition, such as 'price < 20'. Repeatable.",
-)
 
 
 def query_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -73,8 +67,7 @@ def command(
 ) -> None:
     """Find objects by any mix of texts, files and objects."""
     hits = mediakin.load(folder).search(**query, only=only, n=n, level=level, where=where)
-    all_weak = all(hit.weak for hit in hits)
-    if all_weak:
+    if all(hit.weak for hit in hits):
         among = " among the objects that meet the conditions" if where else ""
         click.echo(NOTHING_GOOD if hits else f"Nothing was found{among}.", err=True)
     if as_json:
