@@ -47,7 +47,7 @@ async def read_body(request: Request, megabytes: int, too_large: str) -> bytearr
 
 async def chunks(request: Request) -> AsyncIterator[bytes]:
     """Uvicorn would wait for ever for a sender that has stalled or vanished."""
-    # After that, the sweeper takes the files that have come so far for litter.
+    # After that, the registry deletes the files that have come so far.
     deadline = time.monotonic() + LONGEST_UPLOAD.total_seconds()
     stream = request.stream()
     while time.monotonic() < deadline:
@@ -66,7 +66,7 @@ def _timed_out(cause: str) -> HTTPException:
     return HTTPException(408, f"{cause}. Nothing was kept: send it again.", {"Connection": "close"})
 
 
-def decoded(body: bytearray, kind: type[Message]) -> Message:
+def decoded(body: bytes | bytearray, kind: type[Message]) -> Message:
     try:
         return msgspec.json.decode(body, type=kind)
     except msgspec.ValidationError as error:

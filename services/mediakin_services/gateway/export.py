@@ -11,6 +11,8 @@ from fastapi.responses import StreamingResponse
 from zipstream import ZipStream
 
 from mediakin.collection.originals import Originals
+from mediakin.export import write_table
+from mediakin.export.folders import cluster_files
 from mediakin.numeric.blocks import Mask
 from mediakin.result.files import ResultFiles
 from mediakin_services.gateway.context import Context, Gateway, JobId
@@ -29,19 +31,13 @@ MEDIA_TYPES = {
 
 @router.get("/export/{kind}", **returns("*/*"))
 def export(
-    gateway: Gateway,
-    job_id: JobId,
-    kind: Kind,
-    where: Where,
-    excel: ForExcel = False,
+    gateway: Gateway, job_id: JobId, kind: Kind, where: Where, excel: ForExcel = False
 ) -> Response:
     """The assignments as a table, or a zip with a folder per cluster."""
     return exported(gateway, job_id, kind, gateway.result(job_id).table.passing(where), excel=excel)
 
 
 def exported(gateway: Context, job_id: str, kind: Kind, passing: Mask, *, excel: bool) -> Response:
-    from mediakin.export import write_table
-
     table = gateway.result(job_id).table
     headers = {"Content-Disposition": f'attachment; filename="clusters-{job_id}.{kind}"'}
     if kind == "zip":
@@ -55,8 +51,6 @@ def exported(gateway: Context, job_id: str, kind: Kind, passing: Mask, *, excel:
 
 
 def _folders(result: ResultFiles, originals: Originals, passing: Mask) -> Iterator[bytes]:
-    from mediakin.export.folders import cluster_files
-
     stream = ZipStream()
     for file in cluster_files(result, originals, passing):
         stream.add(iter(partial(file.content.read, 1 << 20), b""), file.name)

@@ -81,7 +81,7 @@ def archive(gateway: Gateway, job_id: JobId) -> Response:
 def _served(gateway: Context, job_id: str) -> Store:
     if holds_replaced(result := gateway.result(job_id)):
         with revising(result.store) as revised:
-            History(revised).write(revised)  # which brings it to today's format
+            History(revised).write(revised)  # which brings it to the current format
     return result.store
 
 

@@ -77,19 +77,15 @@ def checked_spec(given: dict[str, Any], gateway: Context) -> JobSpec:
 
 
 def _work(given: dict[str, Any], gateway: Context) -> JobSpec:
-    try:
-        sources = msgspec.convert(given.pop("sources", []), list[str])
-    except msgspec.ValidationError as error:
-        raise MediakinError("sources must be a list of strings.") from error
+    sources = _pop_strings(given, "sources")
     add_to, refit = given.pop("add_to", None), given.pop("refit", False)
     if not isinstance(add_to, str | None) or not isinstance(refit, bool) or (refit and not add_to):
         raise MediakinError("add_to must be a job's id, and refit, which needs it, true or false.")
-    sync, unsent = given.pop("sync", False), given.pop("unsent", [])
+    sync = given.pop("sync", False)
     if not isinstance(sync, bool) or (sync and not add_to):
         raise MediakinError("sync needs add_to, and must be true or false.")
-    if not (isinstance(unsent, list) and all(isinstance(name, str) for name in unsent)):
-        raise MediakinError("unsent must be a list of strings.")
-    encoders = _allowed_encoders(given.pop("encoders", []), gateway.settings)
+    unsent = _pop_strings(given, "unsent")
+    encoders = _allowed_encoders(_pop_strings(given, "encoders"), gateway.settings)
     if encoders and add_to:
         raise MediakinError("An addition keeps the encoders of its result. Leave encoders out.")
     labels = _labels(given.pop("labels", {}))
@@ -102,6 +98,13 @@ def _work(given: dict[str, Any], gateway: Context) -> JobSpec:
     options, addition = plan_addition(gateway.result(add_to).store, given, refit, bool(labels))
     addition = msgspec.structs.replace(addition, base_job=add_to, sync=sync, unsent=tuple(unsent))
     return JobSpec(located, options, access, addition, labels=labels)
+
+
+def _pop_strings(given: dict[str, Any], name: str) -> list[str]:
+    try:
+        return msgspec.convert(given.pop(name, []), list[str])
+    except msgspec.ValidationError as error:
+        raise MediakinError(f"{name} must be a list of strings.") from error
 
 
 def _labels(given: object) -> dict[str, str]:
@@ -165,10 +168,8 @@ def _allowed_location(location: str, access: Access) -> str:
     return location
 
 
-def _allowed_encoders(given: object, settings: ServiceSettings) -> tuple[str, ...]:
+def _allowed_encoders(given: list[str], settings: ServiceSettings) -> tuple[str, ...]:
     """A name is only compared with the operator's list, and never looked up."""
-    if not (isinstance(given, list) and all(isinstance(name, str) for name in given)):
-        raise MediakinError("encoders must be a list of strings.")
     offered = [name.strip() for name in settings.encoders.split(",") if name.strip()]
     if refused := [name for name in given if name not in offered]:
         raise HTTPException(

@@ -127,8 +127,8 @@ class _Prediction:
 
     def read(self, content: bytes) -> JobSpec:
         """The spec has only the sources and the access."""
-        given = decoded(bytearray(content), dict[str, Any])
-        self._asked = decoded(bytearray(content), PredictionRequest)
+        given = decoded(content, dict[str, Any])
+        self._asked = decoded(content, PredictionRequest)
         self._given = {name: it for name, it in given.items() if name not in ("objects", "sources")}
         access = allowed_access(self._gateway.settings)
         return JobSpec(tuple(locate(it, access) for it in self._asked.sources), access=access)

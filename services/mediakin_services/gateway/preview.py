@@ -59,10 +59,8 @@ def preview(gateway: Gateway, body: Body) -> Response:
     if name == source:
         file = FileRef(asked.source, path=source)
     elif asked.files_of and is_upload_name(name):
-        file, store = (
-            FileRef(name, key=upload_key(name)),
-            files_holder(gateway, asked.files_of).uploads,
-        )
+        file = FileRef(name, key=upload_key(name))
+        store = files_holder(gateway, asked.files_of).uploads
     else:
         raise MediakinError(f"For {source!r}, name a file, and give its upload as files_of.")
     try:

@@ -26,12 +26,9 @@ Body = Annotated[
 @router.post("/remove", openapi_extra=takes(Removal), **returns(HistoryItem))
 def remove(gateway: Gateway, job_id: JobId, body: Body) -> Response:
     """Erase objects from the result, with what was uploaded or fetched for them."""
-    ids, store, registry = (
-        decoded(body, Removal).ids,
-        gateway.result(job_id).store,
-        gateway.registry,
-    )
-    # Among the jobs, where it finds their uploads, and is swept up if the gateway is killed.
+    ids = decoded(body, Removal).ids
+    store, registry = gateway.result(job_id).store, gateway.registry
+    # Among the jobs, where it finds their uploads, and is deleted later if the gateway is killed.
     scratch = registry.reserve()
     try:
         workspace, access = registry.job(scratch).store, allowed_access(gateway.settings)

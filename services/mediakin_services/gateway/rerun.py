@@ -1,22 +1,19 @@
 """Running a job again, with other options and with the files that it has."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from mediakin.pipeline.job import JobSpec
 from mediakin.protocol import JobStatus
 from mediakin_services.gateway.bodies import decoded
 from mediakin_services.gateway.context import Context, Gateway, JobId
-from mediakin_services.gateway.job_request import (
-    checked_spec,
-    request_schema,
-)
+from mediakin_services.gateway.job_request import checked_spec, request_schema
 from mediakin_services.gateway.schema import returns
-from mediakin_services.gateway.submit import start_job
+from mediakin_services.gateway.submit import IdempotencyKey, start_job
 from mediakin_services.gateway.upload import json_or_form
 from mediakin_services.jobs.registry import WrongStateError
 
@@ -25,16 +22,13 @@ router = APIRouter(prefix="/api/jobs/{job_id}", tags=["jobs"])
 
 @router.post("/rerun", openapi_extra=json_or_form(request_schema()), **returns(JobStatus, 202))
 async def rerun(
-    request: Request,
-    gateway: Gateway,
-    job_id: JobId,
-    idempotency_key: Annotated[str, Header(max_length=1000)] = "",
+    request: Request, gateway: Gateway, job_id: JobId, idempotency_key: IdempotencyKey = ""
 ) -> Response:
     """Start a new job with this job's files and options. The fields given override those."""
     earlier = await run_in_threadpool(_request, gateway, job_id)
 
     def read(content: bytes) -> JobSpec:
-        return checked_spec(earlier | decoded(bytearray(content), dict[str, Any]), gateway)
+        return checked_spec(earlier | decoded(content, dict[str, Any]), gateway)
 
     return await start_job(request, gateway, idempotency_key, read)
 

@@ -1,6 +1,5 @@
 """A finished job's clusters and objects, in pages."""
 
-from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -42,13 +41,10 @@ def objects(
         passing &= result.labels == cluster
     page = paging.of(np.flatnonzero(passing).tolist())
     found = result.collection.objects(int(result.slots[row]) for row in page.items)
-    summaries = list(
-        map(
-            partial(_summary, result.stored_columns),
-            (result.assignments[row] for row in page.items),
-            found,
-        )
-    )
+    summaries = [
+        _summary(result.stored_columns, result.assignments[row], member)
+        for row, member in zip(page.items, found, strict=True)
+    ]
     return reply(Page(page.total, page.offset, summaries))
 
 

@@ -23,7 +23,7 @@ from mediakin_services.jobs.states import UnknownJobError
 
 router = APIRouter(prefix="/api/uploads", tags=["jobs"])
 
-# An upload lies where a job would, and the registry sweeps it up as it does a broken one.
+# An upload lies where a job would, and the registry deletes it after a day, as a broken one.
 _COMPLETE = "uploaded"
 _FORM = {"multipart/form-data": {"schema": {"type": "object", "properties": {"files": FILES}}}}
 

@@ -31,13 +31,12 @@ from mediakin_services.jobs.idempotency import KeyUse
 router = APIRouter(tags=["jobs"])
 
 _BODY = json_or_form(request_schema(), required=["sources"])
+IdempotencyKey = Annotated[str, Header(max_length=1000)]
 
 
 @router.post("/api/jobs", openapi_extra=_BODY, **returns(JobStatus, 202))
 async def submit(
-    request: Request,
-    gateway: Gateway,
-    idempotency_key: Annotated[str, Header(max_length=1000)] = "",
+    request: Request, gateway: Gateway, idempotency_key: IdempotencyKey = ""
 ) -> Response:
     """Start a job from JSON, or from a form with files."""
     return await start_job(request, gateway, idempotency_key, partial(read_spec, gateway=gateway))

@@ -96,12 +96,12 @@ class Upload:
         async for chunk in chunks(request):
             batch += chunk
             if len(batch) >= MEGABYTE:
-                await run_in_threadpool(self.feed, bytes(batch))
+                await run_in_threadpool(self._feed, bytes(batch))
                 batch.clear()
-        await run_in_threadpool(self.feed, bytes(batch))
-        return await run_in_threadpool(self.finish)
+        await run_in_threadpool(self._feed, bytes(batch))
+        return await run_in_threadpool(self._finish)
 
-    def feed(self, chunk: bytes) -> None:
+    def _feed(self, chunk: bytes) -> None:
         self._size += len(chunk)
         try:
             self._parser.write(chunk)
@@ -114,7 +114,7 @@ class Upload:
         while self._unwritten:
             self._unwritten.popitem()[1].close()
 
-    def finish(self) -> JobSpec:
+    def _finish(self) -> JobSpec:
         if not self._ended:
             raise _malformed("it ends too soon")
         if self._uploads.folder and len(self._uploads.keys()) < len(self.digests):
