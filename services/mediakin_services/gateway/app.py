@@ -8,6 +8,7 @@ import mediakin
 from mediakin_services.gateway import (
     browser,
     classify,
+    columns,
     edits,
     explanation,
     explorer,
@@ -24,6 +25,7 @@ from mediakin_services.gateway import (
     rerun,
     results,
     reuse,
+    rows,
     search,
     submit,
     webapp,
@@ -86,7 +88,7 @@ def create_app(context: Context) -> FastAPI:
         files,
         export,
     )
-    for module in (*api, operations, browser, explorer, finding, webapp):
+    for module in (*api, operations, browser, explorer, finding, rows, columns, webapp):
         app.include_router(module.router)
     browser.mount_static(app)
     explain_failures(app)

@@ -110,6 +110,15 @@ def ids(explored: Explored) -> Response:
     return reply({cluster: [explored.ids[row] for row in rows[cluster]] for cluster in rows})
 
 
+@router.get("/predictions")
+def standing_predictions(explored: Explored) -> Response:
+    """By label, rows with their confidences, the most doubtful first."""
+    by_label: dict[str | None, list[tuple[int, float | None]]] = {}
+    for name, it in explored.classes.doubtful_first():
+        by_label.setdefault(it.label, []).append((explored.rows_by_id[name], it.confidence))
+    return reply(by_label)
+
+
 @router.get("/skipped")
 def skipped(gateway: Gateway, job_id: JobId, paging: Paging) -> Response:
     page, sources = paging.of(gateway.skipped(job_id)), gateway.registry.status(job_id).sources

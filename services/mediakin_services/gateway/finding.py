@@ -1,4 +1,4 @@
-"""The web app's whole answers to a search, and its predictions. These are no part of the API."""
+"""The web app's whole answer to a search. This route is no part of the API."""
 
 from functools import partial
 
@@ -38,13 +38,3 @@ def find_all(gateway: Gateway, job_id: JobId, body: Body) -> Response:
                 "hits": found.hits,
             }
         )
-
-
-@router.get("/predictions")
-def standing_predictions(gateway: Gateway, job_id: JobId) -> Response:
-    """By label, rows with their confidences, the most doubtful first."""
-    explored = gateway.exploration(job_id)
-    by_label: dict[str | None, list[tuple[int, float | None]]] = {}
-    for name, it in explored.classes.doubtful_first():
-        by_label.setdefault(it.label, []).append((explored.rows_by_id[name], it.confidence))
-    return reply(by_label)

@@ -9,14 +9,11 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from mediakin.explorer.assets import STATIC, inlined_modules, joined_styles
-from mediakin_services.gateway import columns, rows
 from mediakin_services.gateway.context import Gateway
 from mediakin_services.gateway.schema import reply
 from mediakin_services.gateway.viewing import ViewingRegistry
 
 router = APIRouter(include_in_schema=False)
-router.include_router(rows.router)
-router.include_router(columns.router)
 
 _FOLDER = Path(__file__).with_name("static") / "app"
 _POLICY = (
