@@ -119,7 +119,7 @@ def test_vectors_are_matched_with_and_without_trees(monkeypatch, leaf):
 
 def test_a_crowd_costs_a_few_comparisons_an_item():
     vectors = np.random.default_rng(0).normal(1, 0.01, (3000, 16))
-    pairs = candidates.nearest_earlier(vectors, 0.9)
+    pairs = candidates.nearest_earlier(vectors, 0.9, np.ones(len(vectors), bool))
     assert np.bincount(pairs.later).max() == candidates.CANDIDATES
     assert set(pairs.later) == set(range(1, 3000))
 

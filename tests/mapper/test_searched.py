@@ -85,6 +85,6 @@ def test_pending_vectors_get_the_candidates_of_a_whole_search(monkeypatch, leaf,
     monkeypatch.setattr(candidates, "LEAF", leaf)
     rng = np.random.default_rng(0)
     vectors, pending = rng.normal(size=(1000, 8)), rng.random(1000) < share
-    whole = candidates.nearest_earlier(vectors, 0.5)
+    whole = candidates.nearest_earlier(vectors, 0.5, np.ones_like(pending))
     found = candidates.nearest_earlier(vectors, 0.5, pending)
     np.testing.assert_array_equal(found, whole.where(pending[whole.later]))

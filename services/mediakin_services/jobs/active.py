@@ -19,17 +19,17 @@ log = logging.getLogger(__name__)
 
 # Taking up a thousand jobs from a bucket takes minutes, in which a leader must keep its lease.
 _AT_A_TIME = 10
+LOOK_SECONDS = 2  # between listings, when nothing is known to have changed
 
 
 class ActiveJobs:
     """A backend's thread calls `keep_up` after any news, and when it says. Any thread may read."""
 
-    def __init__(self, registry: Registry, look_seconds: float = 2) -> None:
+    def __init__(self, registry: Registry) -> None:
         self.scheduler = Scheduler()
         self.attempts: dict[Job, Attempt] = {}
         self._jobs: dict[str, Job] = {}  # by id
         self._registry = registry
-        self._look_seconds = look_seconds  # between listings, when nothing is known to have changed
         self._listed_at = -math.inf
         self._is_outdated = False
         self._due: list[Attempt] = []  # to take up, or to record the start or end of
@@ -87,7 +87,7 @@ class ActiveJobs:
                 self._troubled.add(attempt)
 
     def _next_listing(self) -> float:
-        pause = 0 if self._is_outdated else self._look_seconds
+        pause = 0 if self._is_outdated else LOOK_SECONDS
         return self._listed_at + max(pause, len(self.attempts) * LISTING_SECONDS_A_JOB)
 
     def _drop(self, job_id: str) -> None:

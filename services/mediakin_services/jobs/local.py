@@ -12,7 +12,7 @@ from mediakin.pipeline.executor import LocalExecutor
 from mediakin.pipeline.plan import SERVICES, StageProgress
 from mediakin.pipeline.scheduler import TaskEnd
 from mediakin.pipeline.task import Task
-from mediakin_services.jobs.active import ActiveJobs
+from mediakin_services.jobs.active import LOOK_SECONDS, ActiveJobs
 from mediakin_services.jobs.backend import ServiceLoad
 from mediakin_services.jobs.metrics import Metrics
 from mediakin_services.jobs.registry import Registry
@@ -20,13 +20,11 @@ from mediakin_services.jobs.storage import STORE_ERRORS
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 2
-
 
 class LocalBackend:
     def __init__(self, registry: Registry, workers: int) -> None:
         self._folder = registry.store.folder
-        self._jobs = ActiveJobs(registry, _LOOK_SECONDS)
+        self._jobs = ActiveJobs(registry)
         self._executor = LocalExecutor(self._jobs.scheduler, workers, self._on_end)
         self._metrics = Metrics()
         self._trouble: Exception | None = None
@@ -88,7 +86,7 @@ class LocalBackend:
                 if not self._trouble:
                     is_bug = not isinstance(error, STORE_ERRORS)
                     log.error("Jobs cannot move: %s", error, exc_info=is_bug)
-                self._trouble, pause = error, _LOOK_SECONDS
+                self._trouble, pause = error, LOOK_SECONDS
             self._news.wait(max(pause, 0))
 
     def _on_end(self, task: Task, end: TaskEnd) -> None:

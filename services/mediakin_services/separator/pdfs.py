@@ -47,7 +47,7 @@ class Figure(NamedTuple):
 
 
 def pdf_items(
-    content: BinaryIO, source: str, work: Store, read_scans: bool = False
+    content: BinaryIO, source: str, work: Store, read_scans: bool
 ) -> tuple[list[Item], DocumentContent]:
     """Those of its pages, and what it holds besides them."""
     content.seek(0)

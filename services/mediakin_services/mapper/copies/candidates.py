@@ -41,21 +41,20 @@ def best_pairs(found: list[Pairs], most: int = CANDIDATES) -> Pairs:
     return Pairs(later[order], earlier[order], scores[order])
 
 
-def nearest_earlier(vectors: Floats, least: float, pending: Mask | None = None) -> Pairs:
-    """For the pending vectors, or all, the nearest earlier ones with a cosine of `least` or more.
+def nearest_earlier(vectors: Floats, least: float, pending: Mask) -> Pairs:
+    """For the pending vectors, the nearest earlier ones with a cosine of `least` or more.
 
     For very many, the search stays within the leaves of random projection trees.
     """
     vectors, rng = exact_directions(vectors), np.random.default_rng(0)
     rows = np.arange(len(vectors))
-    asking = np.ones(len(rows), bool) if pending is None else pending
     with serial_blas():
-        if np.count_nonzero(asking) <= TREES * LEAF:
-            return best_pairs(list(_compare(vectors, rows, asking, least)))
+        if np.count_nonzero(pending) <= TREES * LEAF:
+            return best_pairs(list(_compare(vectors, rows, pending, least)))
         best = best_pairs([])
         for _ in range(TREES):
             leaves = _leaves(vectors, rows, rng)
-            found = (p for it in leaves for p in _compare(vectors[it], it, asking[it], least))
+            found = (p for it in leaves for p in _compare(vectors[it], it, pending[it], least))
             best = best_pairs([best, *found])
     return best
 
@@ -71,9 +70,9 @@ def _leaves(vectors: Floats, rows: Ints, rng: np.random.Generator) -> Iterator[I
         yield from _leaves(vectors, half, rng)
 
 
-def _compare(vectors: Floats, rows: Ints, asking: Mask, least: float) -> Iterator[Pairs]:
-    """Each vector that is `asking` with all before it. `rows` are their numbers."""
-    places, step = np.flatnonzero(asking), max(_FEWEST_ROWS, _COSINES_AT_ONCE // max(len(rows), 1))
+def _compare(vectors: Floats, rows: Ints, pending: Mask, least: float) -> Iterator[Pairs]:
+    """Each vector that is pending with all before it. `rows` are their numbers."""
+    places, step = np.flatnonzero(pending), max(_FEWEST_ROWS, _COSINES_AT_ONCE // max(len(rows), 1))
     for start in range(0, len(places), step):
         later = places[start : start + step]
         first, end = later[0], later[-1] + 1
