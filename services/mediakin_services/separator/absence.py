@@ -34,7 +34,8 @@ class Absence:
         self._origins = Origins(task.job.spec.sources, base.info)
         skipped = task.job.skipped()
         self._failures = [row for row in skipped if not _LEFT_ITS_SITE.match(row.reason)]
-        self._missing = {row.id for row in skipped}.difference(row.id for row in self._failures)
+        self._failed_ids = {row.id for row in self._failures}
+        self._missing = {row.id for row in skipped} - self._failed_ids
         # A row that could not be parsed may be any of its table's. One that could is known by id.
         self._unread = {
             _ROW.sub("", row.source)
@@ -57,12 +58,13 @@ class Absence:
         self, earlier: Iterable[Earlier], seen: Set[str], new_contents: Container[bytes]
     ) -> list[Earlier]:
         """Those that may only seem to be are kept, and reported."""
-        failed_ids = {row.id for row in self._failures}
         gone = []
         for source, members in self._origins.by_source(earlier, seen).items():
             absent = [it for it in members if it.id not in seen]
             # These have their own rows among the skipped.
-            absent = [it for it in absent if not (it.id in failed_ids or it.source in self._unread)]
+            absent = [
+                it for it in absent if not (it.id in self._failed_ids or it.source in self._unread)
+            ]
             doubts = dict(self._doubts(source, members, absent, seen, new_contents))
             for (place, cause), count in Counter(doubts.values()).items():
                 self._doubted.add(source)
@@ -77,12 +79,11 @@ class Absence:
 
     def stale(self, rowless: Iterable[Earlier]) -> list[Earlier]:
         """Of stored objects that the result does not show, those that were not found again."""
-        failed = {row.id for row in self._failures}
         return [
             it
             for it in rowless
             if (source := self._origins.source_of(it.source, it.slot))
-            if source not in self._doubted and it.id not in failed
+            if source not in self._doubted and it.id not in self._failed_ids
             if self._unread.isdisjoint(containers(it.source))
         ]
 
@@ -108,7 +109,7 @@ class Absence:
             yield from ((it.id, (source, "has none of its earlier objects")) for it in absent)
         elif is_url(source) and len(absent) > found:  # as when a notice stands in for the site
             yield from ((it.id, (source, "lacks most of its earlier pages")) for it in absent)
-        strangers = self._origins.namesakes(members, seen)
+        namesakes = self._origins.namesakes(members, seen)
         is_cut_short = self._is_cut_short({it.id for it in members})
         emptied = defaultdict[str, list[str]](list)
         for it in absent:
@@ -117,7 +118,7 @@ class Absence:
             elif is_url(it.source):
                 if source in self._unread or (is_cut_short and it.id not in self._missing):
                     yield it.id, (source, "could not be crawled in full")
-            elif it.id in strangers:
+            elif it.id in namesakes:
                 yield it.id, (source, "shares its name with an earlier source of other objects")
             elif it.content not in new_contents and (folder := self._empty_folder(it, source)):
                 emptied[folder].append(it.id)

@@ -1,6 +1,6 @@
 """A shard's records as objects: their files read, and split by medium."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mediakin.errors import BadItemError
@@ -38,7 +38,7 @@ def read_objects(task: Task, records: list[Record]) -> Iterator[MediaObject]:
             yield MediaObject(
                 record.id,
                 record.source,
-                _once(items),
+                distinct_items(items),
                 title,
                 record.fields,
                 table_row=record.table_row,
@@ -64,7 +64,8 @@ def _point_at_downloads(task: Task, records: list[Record]) -> None:
                 task.skip(record.id, part.file.source, str(error))
 
 
-def _once(items: list[Item]) -> tuple[Item, ...]:
+def distinct_items(items: Iterable[Item]) -> tuple[Item, ...]:
+    """The first of each content in each medium."""
     distinct: dict[tuple[str, str], Item] = {}
     for item in items:
         distinct.setdefault((item.medium, item.digest), item)

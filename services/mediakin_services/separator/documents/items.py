@@ -2,11 +2,8 @@
 
 import hashlib
 import io
-import warnings
-from contextlib import suppress
 
 from msgspec.structs import replace
-from PIL import Image
 
 from mediakin.media.fonts import uses_fonts
 from mediakin.media.formats import IMAGE_SIGNATURES, identify
@@ -15,10 +12,10 @@ from mediakin.pipeline.scanned_pages import page_place
 from mediakin.sources.texts import text_item, with_pages, with_whole
 from mediakin.storage.store import Store
 from mediakin_services.separator.documents.records import DocumentContent, Picture
+from mediakin_services.separator.pictures import sides_of
 from mediakin_services.separator.sampling import MOST_PICTURES, spread
 
 SMALLEST_SIDE = 100  # pixels; less is a bullet, a rule or a signature's logo
-_ICON_FORMATS = ("PNG", "GIF", "JPEG", "WEBP", "BMP")
 
 
 def document_items(document: DocumentContent, source: str, work: Store) -> list[Item]:
@@ -52,12 +49,5 @@ def keep_embedded(work: Store, content: bytes) -> tuple[str, str]:
 
 
 def _is_icon(picture: Picture) -> bool:
-    """From the header alone. Whatever is wrong with the file is reported when it is decoded."""
-    with (
-        suppress(OSError, ValueError, Image.DecompressionBombError),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        return (
-            min(Image.open(io.BytesIO(picture.content), formats=_ICON_FORMATS).size) < SMALLEST_SIDE
-        )
-    return False
+    sides = sides_of(io.BytesIO(picture.content))
+    return sides is not None and min(sides) < SMALLEST_SIDE

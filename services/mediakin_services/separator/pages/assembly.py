@@ -15,7 +15,7 @@ from mediakin.web.seeds import FileRef
 from mediakin.web.urls import WEB_SCHEMES
 from mediakin_services.separator.blocks import Block
 from mediakin_services.separator.contents import ContentReader, FileContents
-from mediakin_services.separator.objects import NOTHING_USABLE
+from mediakin_services.separator.objects import NOTHING_USABLE, distinct_items
 from mediakin_services.separator.pages.boilerplate import Repeats, site_of
 from mediakin_services.separator.pages.records import ListedPage, Reading
 from mediakin_services.separator.pages.sections import OUTLINE_EMPHASIS, outline, sections
@@ -79,10 +79,8 @@ class Assembler:
 
     def _page_items(self, reading: Reading) -> list[Item]:
         page = reading.page
-        media: dict[tuple[str, str], Item] = {}
-        for block in sorted(reading.blocks, key=lambda block: block.is_stock):
-            for item in self._media_items(page, block):
-                media.setdefault((item.medium, item.digest), item)
+        blocks = sorted(reading.blocks, key=lambda block: block.is_stock)
+        media = distinct_items(item for block in blocks for item in self._media_items(page, block))
         texts = [
             with_whole(text_item(it.text, page.file.source, it.place), it.text, self._task.job.work)
             for it in sections(reading.title, reading.blocks)
@@ -90,7 +88,7 @@ class Assembler:
         if reading.outline:
             item = text_item(reading.outline, page.file.source)
             texts.append(replace(item, emphasis=OUTLINE_EMPHASIS))
-        return [*texts, *media.values()]
+        return [*texts, *media]
 
     def _media_items(self, page: ListedPage, block: Block) -> list[Item]:
         if block.content is None:

@@ -1,11 +1,8 @@
 """Finding the content of a page's media: fetched, archived, saved beside it or inline."""
 
 import io
-import warnings
-from typing import BinaryIO
 
 from msgspec.structs import replace
-from PIL import Image
 from w3lib.url import parse_data_uri
 
 from mediakin.errors import BadItemError
@@ -18,8 +15,7 @@ from mediakin.web.saved import relative_paths
 from mediakin.web.seeds import FileRef
 from mediakin_services.separator.blocks import Block, Content
 from mediakin_services.separator.pages.records import ListedPage, Reading
-
-ICON_FORMATS = ("PNG", "GIF", "JPEG", "WEBP", "BMP")
+from mediakin_services.separator.pictures import sides_of
 
 
 class MediaFinder:
@@ -70,13 +66,13 @@ class MediaFinder:
         except ValueError as error:
             raise BadItemError("is a damaged data: URL") from error
         body = self._pack.add(file)
-        return Content(body.as_file(source), body.digest, _sides(file))
+        return Content(body.as_file(source), body.digest, sides_of(file))
 
     def _stored(self, file: FileRef, digest: str) -> Content:
         if file not in self._known:
             with file.open(self._work) as opened:
                 digest = digest or noted_digest(opened, self._work)
-                self._known[file] = Content(file, digest, _sides(opened))
+                self._known[file] = Content(file, digest, sides_of(opened))
         return self._known[file]
 
 
@@ -84,12 +80,3 @@ def _shown(page: ListedPage, url: str) -> str:
     if url.startswith("data:"):
         return f"{page.file.source} (inline)"
     return next(iter(relative_paths(url)), url)
-
-
-def _sides(file: BinaryIO) -> tuple[int, int] | None:
-    """From the header alone. Whatever is wrong with the file is reported when it is decoded."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return Image.open(file, formats=ICON_FORMATS).size
-    except (OSError, ValueError, Image.DecompressionBombError):
-        return None
