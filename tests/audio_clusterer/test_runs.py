@@ -110,7 +110,7 @@ def test_a_recording_that_crashes_transcription_is_reported_and_keeps_its_sound(
     (tmp_path / "in").mkdir()
     for topic in TOPICS[:2]:
         (tmp_path / f"in/{topic}.wav").write_bytes(sound_bytes(spoken(topic)))
-    env = crash_on_opening("birds.wav", tmp_path / "fault", within="read_stretch")
+    env = crash_on_opening("birds.wav", tmp_path / "fault", within="read_excerpt")
     out = tmp_path / "out"
     done = mediakin_command("run", tmp_path / "in", "--out", out, "--no-cache", env=env)
     assert done.returncode == 0, done.stderr

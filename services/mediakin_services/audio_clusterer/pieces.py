@@ -23,7 +23,7 @@ _SETTLING = 1  # seconds before the detector can be trusted
 
 
 class Excerpt(msgspec.Struct, frozen=True):
-    """Of a recording. Each cut moves to a pause when the stretch is read."""
+    """Of a recording. Each cut moves to a pause when the excerpt is read."""
 
     slot: int
     position: int
@@ -78,13 +78,13 @@ def has_subtitles(member: MediaObject, recording: Item) -> bool:
     )
 
 
-def read_stretch(work: Store, stretch: Excerpt) -> tuple[float, Samples]:
+def read_excerpt(work: Store, excerpt: Excerpt) -> tuple[float, Samples]:
     """Its first second and its sound. Neighbours find the same pause, so no word is cut or lost."""
-    with open_as_listed(stretch.item, work) as content, open_recording(content) as recording:
-        start = _pause_near(recording, stretch.start) if stretch.start else 0
+    with open_as_listed(excerpt.item, work) as content, open_recording(content) as recording:
+        start = _pause_near(recording, excerpt.start) if excerpt.start else 0
         # A file's stated length can be too short.
-        beyond = stretch.end + PIECE_SECONDS
-        end = beyond if stretch.is_last else _pause_near(recording, stretch.end)
+        beyond = excerpt.end + PIECE_SECONDS
+        end = beyond if excerpt.is_last else _pause_near(recording, excerpt.end)
         return start, read_samples(recording, start, end - start)
 
 

@@ -15,7 +15,7 @@ from mediakin.pipeline.task import Task
 from mediakin.pipeline.units import BatchEncoded
 from mediakin.pipeline.voting import cluster
 from mediakin.storage.store import Store
-from mediakin_services.audio_clusterer.pieces import Excerpt, lay_out, not_transcribed, read_stretch
+from mediakin_services.audio_clusterer.pieces import Excerpt, lay_out, not_transcribed, read_excerpt
 from mediakin_services.audio_clusterer.transcribing import transcribe
 from mediakin_services.audio_clusterer.whisper import BASE, SMALL, Checkpoint, Segment
 
@@ -43,32 +43,32 @@ def encode(task: Task) -> BatchEncoded:
 def derive_text(task: Task) -> None:
     options = task.job.spec.options
     checkpoint = SMALL if options.preset == "best" else BASE
-    stretches = read_piece(task, list[Excerpt])
+    excerpts = read_piece(task, list[Excerpt])
     work = partial(_cached_transcript, task.job, checkpoint)
     derived = []
-    for stretch, found in zip(stretches, task.each(work, stretches), strict=True):
+    for excerpt, found in zip(excerpts, task.each(work, excerpts), strict=True):
         if isinstance(found, BadItemError):
-            task.skip(stretch.object_id, stretch.item.source, not_transcribed(found))
+            task.skip(excerpt.object_id, excerpt.item.source, not_transcribed(found))
         else:
-            derived.append(_derived(stretch, found))
+            derived.append(_derived(excerpt, found))
     write_derived(task, derived)
 
 
-def _transcript(work: Store, checkpoint: Checkpoint, stretch: Excerpt) -> list[Segment]:
-    start, samples = read_stretch(work, stretch)
+def _transcript(work: Store, checkpoint: Checkpoint, excerpt: Excerpt) -> list[Segment]:
+    start, samples = read_excerpt(work, excerpt)
     return [segment.later_by(start) for segment in transcribe(samples, checkpoint)]
 
 
-def _cached_transcript(job: Job, checkpoint: Checkpoint, stretch: Excerpt) -> list[Segment]:
-    how = fingerprint(checkpoint.fingerprint, TRANSCRIPTS_VERSION, stretch.start, stretch.end)
-    derive = partial(_transcript, job.work, checkpoint, stretch)
-    return cached(job, f"{how}:{stretch.item.digest}", list[Segment], derive)
+def _cached_transcript(job: Job, checkpoint: Checkpoint, excerpt: Excerpt) -> list[Segment]:
+    how = fingerprint(checkpoint.fingerprint, TRANSCRIPTS_VERSION, excerpt.start, excerpt.end)
+    derive = partial(_transcript, job.work, checkpoint, excerpt)
+    return cached(job, f"{how}:{excerpt.item.digest}", list[Segment], derive)
 
 
-def _derived(stretch: Excerpt, segments: list[Segment]) -> Derived:
+def _derived(excerpt: Excerpt, segments: list[Segment]) -> Derived:
     times, offset = [], 0
     for segment in segments:
         times.append((offset, segment.start, segment.end))
         offset += len(segment.text) + 1
     text = " ".join(segment.text for segment in segments)
-    return Derived(stretch.slot, stretch.position, text, tuple(times))
+    return Derived(excerpt.slot, excerpt.position, text, tuple(times))
