@@ -6,64 +6,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mediakin.classification.checks import check_classes, check_labels, listed
-from mediakin.classification.columns import column_labels
-from mediakin.classification.stored import Classification, relabel
+from mediakin.classification.checks import check_classes, listed
 from mediakin.errors import MediakinError
 from mediakin.methods.steering.examples import ExampleRows
 from mediakin.methods.steering.partition import FREE, PinnedBoundaries, SteeredPartition
 from mediakin.numeric.blocks import Floats
-from mediakin.pipeline.comparison import read_comparison
 from mediakin.pipeline.job import Job
 from mediakin.pipeline.steering import NEEDS_CATEGORIES, check_names_readable
 from mediakin.result.edits import Merging, Moving
 from mediakin.result.files import ResultFiles
-from mediakin.result.history import History, Relabelling, stored_labels
+from mediakin.result.history import History, stored_labels
 from mediakin.result.lesson import read_lesson
 from mediakin.result.model import Model
 from mediakin.result.paths import LESSON
 from mediakin.result.placement import read_points
 from mediakin.result.records import Hierarchy
 from mediakin.storage.arrayfile import write_model
+from mediakin_services.combiner.labels import object_ids
 
 if TYPE_CHECKING:
     from mediakin.methods.steering.categories import Guidance
-
-
-def store_given_labels(job: Job, history: History) -> dict[str, str | None]:
-    """Those of the label column and of the request join the result's. Returns the changes."""
-    given = _changed_cells(job) | job.spec.labels
-    if job.spec.labels:
-        check_classes(job.spec.labels, _ids(ResultFiles(job.result)))
-    # From the base, so that this unit does the same if it runs twice.
-    earlier, addition = stored_labels(job.base), job.spec.addition
-    changes = {name: label for name, label in given.items() if earlier.get(name) != label}
-    if changes:
-        entry = Relabelling(changes, not addition, addition.number if addition else 0)
-        relabel(job.result, history, earlier, entry)
-    return changes
-
-
-def _changed_cells(job: Job) -> dict[str, str | None]:
-    """A cell that is as it was says nothing new, and the user may have changed its label since."""
-    result, name, addition = (
-        ResultFiles(job.result),
-        job.spec.options.label_column,
-        job.spec.addition,
-    )
-    if not name or (addition and addition.remove):
-        return {}
-    if not addition or (base := ResultFiles(job.base)).info.options.label_column != name:
-        cells = column_labels(result.collection, result.slots, name)
-        return {object_id: label for object_id, label in cells.items() if label}
-    before, after = (
-        column_labels(own.collection, np.setdiff1d(own.slots, other.slots), name, required=False)
-        for own, other in ((base, result), (result, base))
-    )
-    after |= dict.fromkeys(read_comparison(job).gone)
-    return {
-        object_id: label for object_id, label in after.items() if before.get(object_id) != label
-    }
 
 
 def pin_added(job: Job, changes: Container[str]) -> list[str]:
@@ -110,7 +72,7 @@ def fit_categories(
 ) -> tuple[SteeredPartition | None, list[str]]:
     """With notes. There is no partition if nothing steers it."""
     options, labels = job.spec.options, stored_labels(job.result)
-    ids = _ids(ResultFiles(job.result)) if labels else []
+    ids = object_ids(ResultFiles(job.result)) if labels else []
     examples = {row: labels[name] for row, name in enumerate(ids) if name in labels}
     if not (examples or options.categories):
         if options.only_categories:
@@ -169,20 +131,3 @@ def empty_category_notes(hierarchy: Hierarchy, history: History) -> Iterator[str
             f"Nothing matches {listed(empty)}. To fill a category, describe it in the objects' "
             "own words and language (English for pictures), or give examples (--labels), and refit."
         )
-
-
-def can_train_again(job: Job) -> bool:
-    """Whether the job has added to a classified result, whose labels can still be learnt from."""
-    stored = Classification(job.result)
-    if not (job.spec.sources and stored.trained):
-        return False
-    try:
-        check_labels(stored.labels, ResultFiles(job.result).ids, stored.settings)
-    except MediakinError:
-        return False
-    return True
-
-
-def _ids(result: ResultFiles) -> list[str]:
-    """The tables are not written yet."""
-    return [member.id for member in result.collection.objects(result.slots.tolist())]

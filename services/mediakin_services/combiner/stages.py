@@ -35,16 +35,11 @@ from mediakin.result.undo_files import MOST_UNDOABLE, keep_undo_files, write_und
 from mediakin.result.writing import write_level
 from mediakin.storage.arrayfile import read_array, write_array
 from mediakin_services.combiner.addition import carry_over, continued_info
-from mediakin_services.combiner.categories import (
-    can_train_again,
-    empty_category_notes,
-    fit_categories,
-    pin_added,
-    store_given_labels,
-)
+from mediakin_services.combiner.categories import empty_category_notes, fit_categories, pin_added
 from mediakin_services.combiner.clips import store_clips
 from mediakin_services.combiner.edits import anchor_anew, anchor_names
 from mediakin_services.combiner.hierarchy import describe_levels, structure_notes
+from mediakin_services.combiner.labels import can_train_again, store_given_labels
 from mediakin_services.combiner.run_info import run_info
 from mediakin_services.combiner.stale_names import has_stale_parts, without_replaced
 from mediakin_services.combiner.teaching import teach
