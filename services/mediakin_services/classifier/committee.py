@@ -21,9 +21,9 @@ PULL = 0.5
 ABSTAINS = -1
 MOST_JUDGED = 5000
 MOST_JUDGED_SCORES = 1_000_000
-# Under a rule, ties go to the side with the more accurate members...
+# Under a rule, ties go to the side with the more accurate members.
 TIE_BREAK = 0.01
-# ...and each medium's best member decides where all of the chosen ones abstain.
+# Under a rule, each medium's best member decides where all of the chosen ones abstain.
 STANDBY = 1e-4
 
 

@@ -73,8 +73,7 @@ def _learner(member: str) -> learners.Learner:
     kind = member.partition("-")[2]
     if kind in _OWN:
         return _OWN[kind]
-    from mediakin_services.classifier.standard import (
-        STANDARD,  # scikit-learn takes a second to load
-    )
+    # Imported here, since scikit-learn takes a second to load.
+    from mediakin_services.classifier.standard import STANDARD
 
     return STANDARD[kind]

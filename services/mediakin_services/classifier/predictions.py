@@ -21,11 +21,8 @@ CANDIDATES = 2000
 
 def count_votes(workspace: Workspace) -> tuple[Report, list[Prediction]]:
     inputs = workspace.store.read_json(INPUTS, Inputs)
-    committee, examples, shared = (
-        workspace.committee(),
-        workspace.examples,
-        workspace.view("shared"),
-    )
+    committee, examples = workspace.committee(), workspace.examples
+    shared = workspace.view("shared")
     rows = workspace.unlabelled(shared)
     shares = committee.shares(workspace.predicted)
     predictions = _predictions(workspace, committee, shares, [inputs.ids[row] for row in rows])

@@ -15,8 +15,8 @@ SUBSTANTIAL = 0.25
 class Lineage:
     """Between the columns of an earlier clustering and of a later one."""
 
-    heirs: dict[int, int]  # the later column that an earlier one lives on as
-    appeared: list[int]  # later columns made mostly of added objects, or of scraps
+    heirs: dict[int, int]  # the later column that an earlier one continues as
+    appeared: list[int]  # later columns made mostly of added objects, or of small shares of several
     split: dict[int, list[int]]  # an earlier column's later parts
     merged: dict[int, list[int]]  # a later column's earlier parts
     dissolved: list[int]  # earlier columns that went to no later one in particular

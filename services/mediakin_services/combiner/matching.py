@@ -28,7 +28,7 @@ TEXT_DEVIATIONS, PICTURE_DEVIATIONS = 2.2, 1.9
 TEXT_SUBJECTS = 96  # those for pictures are stored, but these are encoded each time
 OBJECTS_MEASURED = 200
 LEAST_DEVIATION = 0.005  # a vocabulary of terms may have none of the subjects
-LEAST_WEIGHT = 1e-3  # a medium that was left out still speaks where no other can
+LEAST_WEIGHT = 1e-3  # a medium that was left out still counts where no other can
 
 
 def name_matches(

@@ -20,6 +20,7 @@ from mediakin.web.fetched import (
     follow,
     trap_reason,
 )
+from mediakin.words.counting import counted
 from mediakin_services.crawler.cookies import Jar
 from mediakin_services.crawler.patterns import is_variation, pattern_of, repeating_pattern
 from mediakin_services.crawler.records import BatchReport, Handled, Request, Rules
@@ -161,8 +162,8 @@ class Frontier(msgspec.Struct):
             return []
         others = f" and {len(folders) - 1:,} more" if len(folders) > 1 else ""
         return [
-            f"The crawl stayed under {folders[0]}{others}, and did not follow {count:,} "
-            f"link{'' if count == 1 else 's'} to other folders. For the whole site, start at its "
+            f"The crawl stayed under {folders[0]}{others}, and did not follow "
+            f"{counted(count, 'link')} to other folders. For the whole site, start at its "
             "home page or use --include /."
         ]
 

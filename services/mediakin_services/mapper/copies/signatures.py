@@ -66,7 +66,7 @@ def signature_similarity(ours: Signature, theirs: Signature) -> float:
 def _levels(samples: Floats) -> bytes:
     windows = sliding_window_view(np.pad(samples, WINDOW), WINDOW)[::HOP]
     power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW).astype(np.float32))) ** 2
-    # Nearer to loudness than power is, and unlike a logarithm deaf to a codec's noise in pauses.
+    # Nearer to loudness than power is, and unlike a logarithm it ignores noise in pauses.
     levels = np.add.reduceat(power, BAND_EDGES, axis=1)[:, :-1] ** 0.25
     return bytes((levels * 255 / (levels.max() + TINY)).round().astype(np.uint8))
 
