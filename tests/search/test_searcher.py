@@ -187,6 +187,24 @@ def test_the_command_prints_lines_or_json(copy):
     assert lines[0].endswith("hiss.wav at 0.0-1.0 s")
 
 
+def test_the_command_names_a_picture_sound_or_video_by_its_objects_title(inputs, copy):
+    media = {"image": "bare.png", "audio": "tone.wav", "video": "film.mp4"}
+    row = {"id": "new", "title": "Our year", "text": "All that happened."}
+    mediakin.add(
+        copy.store.folder, write_manifest(inputs / "titled.jsonl", [row | media]), workers=1
+    )
+
+    def shown(medium, like):
+        ran = mediakin_command("search", copy.store.folder, "--like", like, "--only", medium)
+        return dict(line.split("  ")[1:3] for line in map(str.strip, ran.stdout.splitlines()))
+
+    pictures = shown("image", "bare")
+    assert pictures.pop("new") == "image: Our year"
+    assert {line.endswith(f"{name}.png") for name, line in pictures.items()} == {True}
+    assert shown("audio", "tone")["new"] == "audio: Our year at 0.0-1.0 s"
+    assert shown("video", "film")["new"].startswith("video: Our year at ")
+
+
 def test_a_query_loads_only_what_it_needs(result):
     code = "import mediakin, sys; mediakin.load(sys.argv[1]).search('bread'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, result.store.folder], text=True)

@@ -94,12 +94,11 @@ def _matched(hit: Hit) -> str:
         return f"{hit.medium}: {passage[:SHOWN_CHARACTERS]}"
     if hit.medium == "text":
         return f"text{where}: {passage[:SHOWN_CHARACTERS]}"
-    said = (
-        f": {passage[:SHOWN_CHARACTERS]}"
-        if hit.matched or (hit.medium == "audio" and passage)
-        else ""
-    )
-    return f"{hit.medium}: {hit.source}{where}{said}"
+    # For a sound without speech, the passage is the object's text, which may start with the title.
+    repeats_title = hit.title and passage.startswith(hit.title)
+    is_shown = hit.matched or (hit.medium == "audio" and passage and not repeats_title)
+    said = f": {passage[:SHOWN_CHARACTERS]}" if is_shown else ""
+    return f"{hit.medium}: {hit.title[:SHOWN_CHARACTERS] or hit.source}{where}{said}"
 
 
 def plain(text: str) -> str:
