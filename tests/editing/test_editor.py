@@ -137,6 +137,21 @@ def test_an_undo_takes_back_its_own_entry_says_so_and_can_be_redone(base, result
     assert [cluster.name for cluster in result.redo().clusters[:2]] == ["Ours", "Theirs"]
 
 
+def test_the_command_prints_its_entry_and_only_the_clusters_that_changed(base, result):
+    def edit(*arguments):
+        ran = mediakin_command("edit", result.store.folder, *arguments)
+        entry, *lines = ran.stdout.splitlines()
+        return entry, [line.split(maxsplit=2) for line in lines]
+
+    entry, clusters = edit("rename", 1, "Mine")
+    assert entry == f"Done: Rename {base.clusters[1].name!r} to 'Mine' (entry 1)"
+    assert clusters == [["1", "15", "Mine"]]
+
+    _, clusters = edit("move", base.clusters[1].exemplars[0], "--to-new", "Odd")
+    new_id = str(base.info.next_cluster_id)
+    assert clusters == [["1", "14", "Mine"], [new_id, "1", "Odd"]]
+
+
 def test_an_undo_after_labelling_takes_back_the_label_and_no_edit(result):
     result.rename(0, "Mine").classification.update_labels({"001": "old", "002": "kept"})
     result.classification.update_labels({"001": "new", "002": None})

@@ -1,5 +1,6 @@
 """What a command prints about a finished result."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from mediakin.words.counting import counted
 if TYPE_CHECKING:
     from mediakin.result.files import ResultFiles
     from mediakin.result.losses import Loss
-    from mediakin.result.records import Addition
+    from mediakin.result.records import Addition, Cluster
 
 LISTED_CLUSTERS = 20
 LISTED_IDS = 10
@@ -24,7 +25,7 @@ def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True)
     info, loss = result.info, result.loss
     print_warning(loss)
     click.echo(f"{counted(info.objects, 'object')} in {counted(info.clusters, 'cluster')}")
-    print_clusters(result)
+    print_clusters(result.clusters)
     for medium, summary in info.media.items():
         click.echo(f"{medium} counted {summary.weight:.0%}: {summary.note}")
     if addition and info.additions:
@@ -38,13 +39,13 @@ def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True)
     click.echo(f"Report: {folder / REPORT}")
 
 
-def print_clusters(result: "ResultFiles") -> None:
-    for cluster in result.clusters[:LISTED_CLUSTERS]:
+def print_clusters(clusters: Sequence["Cluster"]) -> None:
+    for cluster in clusters[:LISTED_CLUSTERS]:
         click.echo(
             f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}{' (weak)' * cluster.is_weak}"
         )
-    if len(result.clusters) > LISTED_CLUSTERS:
-        click.echo(f"     and {len(result.clusters) - LISTED_CLUSTERS} more")
+    if len(clusters) > LISTED_CLUSTERS:
+        click.echo(f"     and {len(clusters) - LISTED_CLUSTERS} more")
 
 
 def print_warning(loss: "Loss | None", *, err: bool = False) -> None:
