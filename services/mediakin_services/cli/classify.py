@@ -9,6 +9,7 @@ import click
 import mediakin
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import FILE, label_column_option, workers_option
+from mediakin_services.cli.terminal import print_line
 
 if TYPE_CHECKING:
     from mediakin.classification.records import Report
@@ -56,7 +57,7 @@ def command(
             shutil.copyfileobj(stored, copy)
     report = found.report
     for note in report.notes:
-        click.echo(note, err=True)
+        print_line(note, err=True)
     if as_json:
         click.echo(msgspec.json.encode(report))
         return
@@ -72,18 +73,21 @@ def _print_report(report: "Report") -> None:
     if report.accuracy is not None:
         click.echo(f"Cross-validated accuracy: {report.accuracy:.3f}\n")
         confusion = _matrix if len(report.classes) <= WIDEST_MATRIX else _mix_ups
-        click.echo("\n".join(confusion(report)))
+        for line in confusion(report):
+            print_line(line)
     if report.suspects:
         click.echo("\nLabels that look wrong:")
     for suspect in report.suspects[:SHOWN]:
-        click.echo(
+        print_line(
             f"  {suspect.id}: {suspect.label}, but looks like {suspect.suggested} "
             f"({suspect.confidence:.2f})"
         )
     if len(report.suspects) > SHOWN:
         click.echo("  --json lists more.")
     if report.label_next:
-        click.echo("\n  ".join(["\nMost worth labelling next:", *report.label_next[:SHOWN]]))
+        click.echo("\nMost worth labelling next:")
+    for object_id in report.label_next[:SHOWN]:
+        print_line(f"  {object_id}")
 
 
 def _matrix(report: "Report") -> list[str]:

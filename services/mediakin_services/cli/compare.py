@@ -15,6 +15,7 @@ from mediakin_services.cli.evaluate import shown, title
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import FILE, machine_options, unsteered_options
 from mediakin_services.cli.summary import print_warning
+from mediakin_services.cli.terminal import print_line
 
 FITTING = ("k", "threshold", "seed", "weights")
 COLUMNS = ("clusters", "ari", "ami", "hubert_gamma", "macro_f", "micro_f", "xie_beni", "seconds")
@@ -84,7 +85,8 @@ def _encoded(
             result = mediakin.run(sources, scratch, on_progress=show, **machine, **reading)
         if loss := result.loss:
             print_warning(loss, err=True)
-            click.echo(f"{loss.summary}\nThe first is {result.skipped[0].source}.", err=True)
+            print_line(loss.summary, err=True)
+            print_line(f"The first is {result.skipped[0].source}.", err=True)
         return result
     result = mediakin.load(sources[0])
     for name, value in reading.items():

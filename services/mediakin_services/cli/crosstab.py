@@ -9,7 +9,7 @@ import msgspec
 import mediakin
 from mediakin.explanation.records import DEFAULT_MISFILED, CrossRow
 from mediakin.words.counting import counted
-from mediakin_services.cli.search import plain
+from mediakin_services.cli.terminal import print_line
 
 SHOWN_VALUES = 5
 
@@ -28,11 +28,11 @@ def command(folder: Path, column: str, n: int, as_json: bool) -> None:
         click.echo(json.dumps(msgspec.to_builtins(table)))
         return
     for row in table.clusters:
-        click.echo(plain(f"{row.id:>4}  {row.name}: {_counts(row)}"))
+        print_line(f"{row.id:>4}  {row.name}: {_counts(row)}")
     click.echo(f"\nPerhaps misfiled: {counted(table.misfiled_total, 'object')}")
     for it in table.misfiled:
         neighbours = f"{it.support:.0%} of its neighbours have {it.suggested}"
-        click.echo(plain(f"  {it.id}  has {it.value}, and {neighbours}"))
+        print_line(f"  {it.id}  has {it.value}, and {neighbours}")
 
 
 def _counts(row: CrossRow) -> str:

@@ -7,6 +7,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.summary import print_clusters
+from mediakin_services.cli.terminal import print_line
 
 
 @click.group()
@@ -76,7 +77,7 @@ def redo(folder: Path, entry: int | None) -> None:
 def history(folder: Path) -> None:
     """List every edit, change of labels and addition."""
     for item in mediakin.load(folder).history:
-        click.echo(f"{item.id:>4}  {item.description}{' (undone)' * item.undone}")
+        print_line(f"{item.id:>4}  {item.description}{' (undone)' * item.undone}")
 
 
 def _change(folder: Path, change: Callable[["mediakin.Result"], "mediakin.Result"]) -> None:
@@ -85,7 +86,7 @@ def _change(folder: Path, change: Callable[["mediakin.Result"], "mediakin.Result
     before = {(it.id, it.name, it.size) for it in result.clusters}
     changed = change(result)
     if entry := changed.entry:
-        click.echo(
+        print_line(
             f"{'Undone' if entry.undone else 'Done'}: {entry.description} (entry {entry.id})"
         )
     print_clusters([it for it in changed.clusters if (it.id, it.name, it.size) not in before])

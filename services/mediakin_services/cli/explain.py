@@ -9,7 +9,7 @@ import msgspec
 
 import mediakin
 from mediakin.explanation.records import Timeline
-from mediakin_services.cli.search import plain
+from mediakin_services.cli.terminal import print_line
 
 BARS = "·▁▂▃▄▅▆▇█"
 
@@ -30,7 +30,7 @@ def command(folder: Path, columns: tuple[str, ...], as_json: bool) -> None:
         click.echo("This result has no columns: no manifest or file gave any.")
         return
     for cluster in explanation.clusters:
-        click.echo(f"{cluster.id:>4} {cluster.size:>7,}  {plain(cluster.name)}")
+        print_line(f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}")
         lines = [str(it) for it in (*cluster.traits, *cluster.trends)]
         if cluster.size and not lines:
             lines = ["nothing sets it apart beyond chance"]
@@ -38,7 +38,7 @@ def command(folder: Path, columns: tuple[str, ...], as_json: bool) -> None:
             _chart(it, cluster.id) for it in explanation.timelines if any(it.sizes[cluster.id])
         ]
         for line in lines:
-            click.echo(f"{'':14}{plain(line)}")
+            print_line(f"{'':14}{line}")
 
 
 def _chart(timeline: Timeline, cluster: int) -> str:

@@ -6,6 +6,7 @@ import click
 
 import mediakin
 from mediakin_services.cli.summary import print_summary
+from mediakin_services.cli.terminal import print_line
 
 NAMES_SHOWN = 4
 
@@ -23,4 +24,4 @@ def command(folder: Path, level: int | None) -> None:
         mark = "*" if number == result.info.level else " "
         names = " | ".join(cluster.name for cluster in clusters[:NAMES_SHOWN])
         more = " | ..." if len(clusters) > NAMES_SHOWN else ""
-        click.echo(f"{mark} {number}: {len(clusters):>4} clusters  {names}{more}")
+        print_line(f"{mark} {number}: {len(clusters):>4} clusters  {names}{more}")

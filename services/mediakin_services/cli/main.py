@@ -11,6 +11,7 @@ from obstore.exceptions import BaseError as StoreError
 
 import mediakin
 from mediakin.errors import MediakinError
+from mediakin_services.cli.terminal import print_line
 
 COMMANDS = (
     *("demo", "run", "view", "add", "predict", "remove", "level", "edit", "export"),
@@ -55,5 +56,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"mediakin: {' '.join(message.split())}", err=True)
+    print_line(f"mediakin: {' '.join(message.split())}", err=True)
     sys.exit(status)

@@ -13,6 +13,7 @@ from mediakin.options import PREDICTION_OPTIONS
 from mediakin_services.cli import add
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import without_defaults
+from mediakin_services.cli.terminal import print_line
 
 
 @click.command()
@@ -31,9 +32,9 @@ def command(folder: Path, sources: tuple[str, ...], as_json: bool, **others: Any
     for it in predicted:
         if it.cluster is not None and not as_json:
             remark = "  (fits nowhere)" * it.fits_nowhere
-            click.echo(f"{it.cluster:>4}  {it.confidence:.2f}  {it.id}  {it.name}{remark}")
+            print_line(f"{it.cluster:>4}  {it.confidence:.2f}  {it.id}  {it.name}{remark}")
         for problem in it.skipped:
-            click.echo(f"Skipped {problem}", err=True)
+            print_line(f"Skipped {problem}", err=True)
 
 
 command.params += [

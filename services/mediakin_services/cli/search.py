@@ -11,6 +11,7 @@ import mediakin
 from mediakin.medium import ALL_MEDIA, EMBEDDINGS, Medium
 from mediakin.search.query import DEFAULT_HITS, DEFAULT_LEVEL, LEVELS, Granularity, Hit
 from mediakin_services.cli.run_options import where_option
+from mediakin_services.cli.terminal import print_line
 
 SHOWN_CHARACTERS = 70
 NOTHING_GOOD = "Nothing matches well. These are only the nearest."
@@ -79,7 +80,7 @@ def command(
 
 def print_hit(hit: Hit) -> None:
     weak = "  (weak)" if hit.weak else ""
-    click.echo(f"{hit.score:6.3f}  {plain(hit.id)}  {plain(_matched(hit))}{weak}")
+    print_line(f"{hit.score:6.3f}  {hit.id}  {_matched(hit)}{weak}")
 
 
 def _matched(hit: Hit) -> str:
@@ -99,8 +100,3 @@ def _matched(hit: Hit) -> str:
     is_shown = hit.matched or (hit.medium == "audio" and passage and not repeats_title)
     said = f": {passage[:SHOWN_CHARACTERS]}" if is_shown else ""
     return f"{hit.medium}: {hit.title[:SHOWN_CHARACTERS] or hit.source}{where}{said}"
-
-
-def plain(text: str) -> str:
-    """One line, with nothing that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)

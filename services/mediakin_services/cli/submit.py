@@ -12,6 +12,7 @@ from mediakin.result.paths import SKIPPED
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import encoder_option, overwrite_option, run_options
 from mediakin_services.cli.summary import print_addition, print_summary, print_warning
+from mediakin_services.cli.terminal import print_line
 
 if TYPE_CHECKING:
     from mediakin.client import Client
@@ -82,7 +83,8 @@ def command(
                 print_addition(client.info(job_id).additions[-1])
             if loss := client.status(job_id).loss:
                 print_warning(loss)
-                click.echo(f"{loss.summary}\nThe list is in the result's {SKIPPED}.")
+                print_line(loss.summary)
+                click.echo(f"The list is in the result's {SKIPPED}.")
             click.echo(f"Done. To download the result, use --job {job_id} --out DIR.", err=True)
     except KeyboardInterrupt:
         raise MediakinError(

@@ -8,6 +8,7 @@ import click
 
 from mediakin.result.paths import REPORT, SKIPPED
 from mediakin.words.counting import counted
+from mediakin_services.cli.terminal import plain, print_line
 
 if TYPE_CHECKING:
     from mediakin.result.files import ResultFiles
@@ -31,17 +32,17 @@ def print_summary(result: "ResultFiles", folder: Path, *, addition: bool = True)
     if addition and info.additions:
         print_addition(info.additions[-1])
     for note in info.notes:
-        click.echo(note)
+        print_line(note)
     if loss:
         click.echo(f"{counted(loss.skipped, 'input')} skipped: see {folder / SKIPPED}")
         for cause, count in causes(result.skipped).most_common(REASONS):
-            click.echo(f"{count:>12,}  {cause}")
+            print_line(f"{count:>12,}  {cause}")
     click.echo(f"Report: {folder / REPORT}")
 
 
 def print_clusters(clusters: Sequence["Cluster"]) -> None:
     for cluster in clusters[:LISTED_CLUSTERS]:
-        click.echo(
+        print_line(
             f"{cluster.id:>4} {cluster.size:>7,}  {cluster.name}{' (weak)' * cluster.is_weak}"
         )
     if len(clusters) > LISTED_CLUSTERS:
@@ -50,7 +51,7 @@ def print_clusters(clusters: Sequence["Cluster"]) -> None:
 
 def print_warning(loss: "Loss | None", *, err: bool = False) -> None:
     if loss and loss.warning:
-        click.secho(f"Warning: {loss.warning}", fg="yellow", bold=True, err=err)
+        click.secho(f"Warning: {plain(loss.warning)}", fg="yellow", bold=True, err=err)
 
 
 def print_addition(addition: "Addition") -> None:
@@ -64,7 +65,7 @@ def print_addition(addition: "Addition") -> None:
         ):
             if count:
                 more = f" and {count - LISTED_IDS:,} more" * (count > LISTED_IDS)
-                click.echo(f"  {kind}: {', '.join(ids[:LISTED_IDS])}{more}")
+                print_line(f"  {kind}: {', '.join(ids[:LISTED_IDS])}{more}")
     elif addition.removed:
         click.echo(f"The last removal: {counted(addition.removed, 'object')}")
     elif addition.refitted and not addition.sources:
@@ -78,7 +79,7 @@ def print_addition(addition: "Addition") -> None:
             " + ".join(f"{cluster_id} ({name})" for cluster_id, name in side.items())
             for side in (change.before, change.after)
         )
-        click.echo(f"  {change.kind}: {' -> '.join(filter(None, sides))}")
+        print_line(f"  {change.kind}: {' -> '.join(filter(None, sides))}")
     if addition.drawn:
         objects = counted(sum(it.count for it in addition.drawn), "object")
         click.echo(
@@ -88,4 +89,4 @@ def print_addition(addition: "Addition") -> None:
     for drawn in addition.drawn[:LISTED_CLUSTERS]:
         ids = drawn.ids[:LISTED_IDS]
         more = f" and {drawn.count - len(ids):,} more" * (drawn.count > len(ids))
-        click.echo(f"  {drawn.source} -> {drawn.target}: {', '.join(ids)}{more}")
+        print_line(f"  {drawn.source} -> {drawn.target}: {', '.join(ids)}{more}")
