@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 
 from mediakin.options import Options
-from mediakin.web.urls import host_and_port, origin
+from mediakin.web.urls import bare_host, host_and_port, origin
 from mediakin_services.crawler.records import Request
 
 OUTSIDE = "lies outside the start URL's folder (--include)"
@@ -24,14 +24,14 @@ class CrawlScope(msgspec.Struct):
     folders: dict[str, set[str]] = {}
 
     def add_site(self, url: str) -> None:
-        self.sites.add(_site(url))
-        self.folders.pop(_site(url), None)
+        self.sites.add(bare_host(url))
+        self.folders.pop(bare_host(url), None)
 
     def add_start(self, url: str) -> None:
         """`/docs/` and `/docs/index.html` name a folder. With `/docs`, the answer must tell."""
-        if _site(url) not in self.sites:
-            self.sites.add(_site(url))
-            self.folders[_site(url)] = set()
+        if bare_host(url) not in self.sites:
+            self.sites.add(bare_host(url))
+            self.folders[bare_host(url)] = set()
         if (path := _INDEX_PAGE.sub("", _path(url))).endswith("/"):
             self._add_folder(url, path)
 
@@ -43,7 +43,9 @@ class CrawlScope(msgspec.Struct):
     def reach_start(self, url: str, links: Iterable[str]) -> None:
         """`/docs` is a folder if it links to pages under it, and otherwise a page of `/`."""
         if not self._in_folder(url):
-            is_folder = any(_site(link) == _site(url) and _lies_under(link, url) for link in links)
+            is_folder = any(
+                bare_host(link) == bare_host(url) and _lies_under(link, url) for link in links
+            )
             self._add_folder(url, f"{_path(url) if is_folder else _path(url).rpartition('/')[0]}/")
 
     def refusal(self, request: Request) -> str:
@@ -73,13 +75,13 @@ class CrawlScope(msgspec.Struct):
     def _in_folder(self, url: str) -> bool:
         if any(site not in self.folders for site in self._sites_of(url)):
             return True
-        return f"{_path(url)}/".startswith(tuple(self.folders.get(_site(url), ())))
+        return f"{_path(url)}/".startswith(tuple(self.folders.get(bare_host(url), ())))
 
     def _add_folder(self, url: str, path: str) -> None:
         if path == "/":
             self.add_site(url)
-        elif _site(url) in self.folders:
-            self.folders[_site(url)].add(path)
+        elif bare_host(url) in self.folders:
+            self.folders[bare_host(url)].add(path)
 
 
 def matches(url: str, patterns: Iterable[str]) -> bool:
@@ -87,10 +89,6 @@ def matches(url: str, patterns: Iterable[str]) -> bool:
     url = unquote(url)
     literal = {ord("?"): "[?]", ord("["): "[[]"}
     return any(fnmatchcase(url, f"*{unquote(text).translate(literal)}*") for text in patterns)
-
-
-def _site(url: str) -> str:
-    return host_and_port(url).removeprefix("www.")
 
 
 def _path(url: str) -> str:

@@ -16,7 +16,7 @@ from mediakin.result.records import RunInfo
 from mediakin.sources.files import extension, named_medium
 from mediakin.sources.frames import recorded
 from mediakin.sources.texts import printable
-from mediakin.web.urls import host_and_port, is_url, normalise
+from mediakin.web.urls import bare_host, is_url, normalise
 
 _PART_OF_A_FILE = re.compile(r", [^/\\,]*\d[^/\\,.]*\Z")  # such as ", row 12"
 _LAST_NAME = re.compile(r"[/\\][^/\\]*\Z")
@@ -116,7 +116,7 @@ class Origins:
         sites = list(filter(is_url, sources))
         nearest = (
             [url for url in sites if folder.startswith(_folder(url))]
-            or [url for url in sites if _host(url) == _host(folder)]
+            or [url for url in sites if bare_host(url) == bare_host(folder)]
             or sites
         )
         lists = [it for it in sources if not is_url(it) and extension(it) and not named_medium(it)]
@@ -139,7 +139,3 @@ def _plain(source: str) -> str:
 
 def _folder(url: str) -> str:
     return url.partition("?")[0].rpartition("/")[0] + "/"
-
-
-def _host(url: str) -> str:
-    return host_and_port(url).removeprefix("www.")

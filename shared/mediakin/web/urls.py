@@ -55,6 +55,11 @@ def host_and_port(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def bare_host(url: str) -> str:
+    """Its host and port. A site is the same with and without `www.`."""
+    return host_and_port(url).removeprefix("www.")
+
+
 def host_name(url: str) -> str:
     host = host_and_port(url)
     return host if host.endswith("]") else host.rsplit(":", 1)[0]

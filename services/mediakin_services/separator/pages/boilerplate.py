@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from mediakin.web.urls import WEB_SCHEMES, host_and_port
+from mediakin.web.urls import WEB_SCHEMES, bare_host
 from mediakin_services.separator.blocks import Block
 from mediakin_services.separator.pages.records import Reading
 
@@ -130,7 +130,7 @@ def site_of(reading: Reading) -> str:
     """Saved pages that do not say where they come from count as one site."""
     is_saved = reading.page.saved_files is not None
     url = reading.canonical if is_saved else reading.page.file.source
-    return host_and_port(url).removeprefix("www.") if url.startswith(WEB_SCHEMES) else ""
+    return bare_host(url) if url.startswith(WEB_SCHEMES) else ""
 
 
 def _repeated(counts: Counter[str]) -> dict[str, int]:
