@@ -13,7 +13,7 @@ from mediakin.classification.records import (
     TrainingRequest,
 )
 from mediakin.classification.stored import PREDICTIONS, read_predictions
-from mediakin.client.connection import Connection
+from mediakin.client.connection import JSON, Connection
 from mediakin.errors import MediakinError
 from mediakin.options import TrainingMethod
 from mediakin.protocol import MEGABYTE, JobStatus
@@ -58,9 +58,7 @@ class RemoteClassification:
         return read_predictions(self._gateway.send("GET", route).content)
 
     def _send(self, verb: str, route: str, message: object, kind: type[T]) -> T:
-        body, headers = msgspec.json.encode(message), {"Content-Type": "application/json"}
+        body = msgspec.json.encode(message)
         if len(body) > MAX_LABELS_MEGABYTES * MEGABYTE:
             raise MediakinError(TOO_MANY_LABELS)
-        return self._gateway.decode(
-            self._gateway.send(verb, self._path + route, body, headers), kind
-        )
+        return self._gateway.call(verb, self._path + route, kind, body, JSON)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sized
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urldefrag
 
@@ -12,10 +13,12 @@ import requests
 from mediakin.errors import MediakinError
 from mediakin.protocol import Problem
 from mediakin.settings import from_environment
+from mediakin.storage.drafts import whole_file
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
+JSON = {"Content-Type": "application/json"}
 _TIMEOUTS = (30, 300)  # to connect or send; for an answer
 # A gateway is silent while it passes a file on to its store, which may be at 1 Mbit/s.
 _STORED_BYTES_A_SECOND = 125_000
@@ -57,15 +60,37 @@ class Connection:
         self._session = requests.Session()
 
     def get(self, path: str, kind: type[T]) -> T:
-        return self.decode(self.send("GET", path), kind)
+        return self.call("GET", path, kind)
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        kind: type[T],
+        body: object = None,
+        headers: dict[str, str] | None = None,
+    ) -> T:
+        """`send`, for an answer in JSON."""
+        content = self.send(method, path, body, headers).content
+        try:
+            return msgspec.json.decode(content, type=kind)
+        except msgspec.DecodeError as error:
+            raise MediakinError(f"{self.url} does not answer like a mediakin gateway.") from error
 
     def send(
         self, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
     ) -> requests.Response:
-        return self.persist(lambda: self.request(method, path, data=body, headers=headers))
+        return self._persist(lambda: self._request(method, path, data=body, headers=headers))
 
-    def request(self, method: str, path: str, **keywords: Any) -> requests.Response:
-        """One try. Call it within `persist`."""
+    def download(self, path: str, out: Path) -> None:
+        def fetch() -> None:
+            with self._request("GET", path, stream=True) as response, whole_file(out) as file:
+                file.writelines(response.iter_content(1 << 20))
+
+        self._persist(fetch)
+
+    def _request(self, method: str, path: str, **keywords: Any) -> requests.Response:
+        """One try. Call it within `_persist`."""
         body = keywords.get("data")
         storing = len(body) / _STORED_BYTES_A_SECOND if isinstance(body, Sized) else 0
         timeouts = _TIMEOUTS[0] + storing, _TIMEOUTS[1] + storing
@@ -81,13 +106,7 @@ class Connection:
             raise GatewayError(detail, response.status_code)
         return response
 
-    def decode(self, response: requests.Response, kind: type[T]) -> T:
-        try:
-            return msgspec.json.decode(response.content, type=kind)
-        except msgspec.DecodeError as error:
-            raise MediakinError(f"{self.url} does not answer like a mediakin gateway.") from error
-
-    def persist(self, action: Callable[[], T]) -> T:
+    def _persist(self, action: Callable[[], T]) -> T:
         """Repeat `action` while the gateway is away. One that never answered fails at once."""
         deadline = None
         while True:

@@ -1,6 +1,5 @@
 """A multipart form that is read from disk as it is sent, and can be sent again."""
 
-import re
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -21,7 +20,8 @@ class Form:
         self._on_progress = on_progress
         self._start = self._head('name="job"') + job
         self._files = [
-            (b"\r\n" + self._head(_disposition(name)), path) for name, path in files.items()
+            (b"\r\n" + self._head(f'name="{ENCODED_FILES}"; filename="{quote(name)}"'), path)
+            for name, path in files.items()
         ]
         self._sizes = [path.stat().st_size for path in files.values()]
         self._end = f"\r\n--{self._boundary}--\r\n".encode()
@@ -61,10 +61,3 @@ def _content(path: Path, size: int) -> Iterator[bytes]:
                 raise MediakinError(f"{path} changed during the upload. Try again.")
     except OSError as error:
         raise MediakinError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _disposition(name: str) -> str:
-    """A gateway of an earlier release knows only `files`, which does for most names."""
-    if re.search(r'["\\%\x00-\x1f]', name):
-        return f'name="{ENCODED_FILES}"; filename="{quote(name)}"'
-    return f'name="files"; filename="{name}"'

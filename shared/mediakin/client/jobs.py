@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from mediakin.client.classify import RemoteClassification
-from mediakin.client.connection import Connection, GatewayError
+from mediakin.client.connection import JSON, Connection, GatewayError
 from mediakin.client.form import Form
 from mediakin.client.search import RemoteSearch
 from mediakin.client.sources import gather, unsent
@@ -30,7 +30,6 @@ from mediakin.result.paths import RUN
 from mediakin.result.records import HistoryItem, PredictedCluster, RunInfo
 from mediakin.search.query import Strings
 from mediakin.sources.frames import Given, Vectors, as_sources
-from mediakin.storage.drafts import whole_file
 from mediakin.tables.labels import GivenLabels, as_labels
 
 if TYPE_CHECKING:
@@ -41,7 +40,6 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.2
 _KEPT_JOBS = 16
-_JSON = {"Content-Type": "application/json"}
 
 
 class Client:
@@ -79,14 +77,13 @@ class Client:
         with the sources added, as by `mediakin.add`.
         """
         self._limits.cache_clear()
-        fields: dict[str, object] = {"add_to": add_to, "refit": refit}
+        fields: dict[str, object] = {"name": name, "add_to": add_to, "refit": refit, "sync": sync}
         fields |= {} if labels is None else {"labels": as_labels(labels)}
-        fields |= {"sync": True} if sync else {}
-        fields |= {"name": name} if name else {}
         fields |= {"encoders": several(encoders)} if encoders else {}
         request = self._request(sources, embeddings, options, add_to, fields, on_upload)
         with request as (body, headers):
-            return self._post("/api/jobs", body, headers | _once(idempotency_key))
+            headers = headers | _once(idempotency_key)
+            return self._gateway.call("POST", "/api/jobs", JobStatus, body, headers)
 
     def rerun(
         self,
@@ -105,7 +102,8 @@ class Client:
         fields |= {} if encoders is None else {"encoders": several(encoders)}
         # Only the gateway can check them, beside those that stay.
         body = msgspec.json.encode(fields | plain_options(options))
-        return self._post(f"{_path(job_id)}/rerun", body, _JSON | _once(idempotency_key))
+        headers = JSON | _once(idempotency_key)
+        return self._gateway.call("POST", f"{_path(job_id)}/rerun", JobStatus, body, headers)
 
     def predict(
         self,
@@ -118,14 +116,13 @@ class Client:
         """As `Result.predict`, by a finished job. The sources are as in `submit`."""
         request = self._request(sources, embeddings, options, job_id, {}, lambda sent, total: None)
         with request as (body, headers):
-            response = self._gateway.send("POST", f"{_path(job_id)}/predict", body, headers)
-        return self._gateway.decode(response, list[PredictedCluster])
+            route = f"{_path(job_id)}/predict"
+            return self._gateway.call("POST", route, list[PredictedCluster], body, headers)
 
     def remove(self, job_id: str, ids: Iterable[str]) -> HistoryItem:
         """As `Result.remove`. Other jobs keep their copies, also the one that it was added to."""
         body = msgspec.json.encode(Removal(several(ids)))
-        response = self._gateway.send("POST", f"{_path(job_id)}/remove", body, _JSON)
-        return self._gateway.decode(response, HistoryItem)
+        return self._gateway.call("POST", f"{_path(job_id)}/remove", HistoryItem, body, JSON)
 
     def preview(self, refit_id: str) -> "Preview":
         """What a finished refit with no sources would move in the job that it refits."""
@@ -135,8 +132,7 @@ class Client:
 
     def apply(self, refit_id: str) -> HistoryItem:
         """Make such a refit an entry of that job's history. The refit's own job is deleted."""
-        response = self._gateway.send("POST", f"{_path(refit_id)}/apply")
-        return self._gateway.decode(response, HistoryItem)
+        return self._gateway.call("POST", f"{_path(refit_id)}/apply", HistoryItem)
 
     def info(self, job_id: str) -> RunInfo:
         """A finished job's run.json. The last of its `additions` tells what a sync found."""
@@ -175,10 +171,10 @@ class Client:
             time.sleep(_POLL_SECONDS)
 
     def cancel(self, job_id: str) -> JobStatus:
-        return self._post(f"{_path(job_id)}/cancel")
+        return self._gateway.call("POST", f"{_path(job_id)}/cancel", JobStatus)
 
     def retry(self, job_id: str) -> JobStatus:
-        return self._post(f"{_path(job_id)}/retry")
+        return self._gateway.call("POST", f"{_path(job_id)}/retry", JobStatus)
 
     def delete(self, job_id: str) -> None:
         self._gateway.send("DELETE", _path(job_id))
@@ -198,8 +194,7 @@ class Client:
 
     def download_item(self, job_id: str, name: str, out: Location) -> None:
         """Write the original of an item, which `whole_object` names, to a new file."""
-        route, path = f"{_path(job_id)}/items/{quote(name, safe='')}", _new_file(out)
-        self._gateway.persist(lambda: self._fetch(route, path))
+        self._gateway.download(f"{_path(job_id)}/items/{quote(name, safe='')}", _new_file(out))
 
     def explain(self, job_id: str, columns: Strings = ()) -> Explanation:
         """As `Result.explain`."""
@@ -215,8 +210,7 @@ class Client:
         path = _new_file(out)
         if (kind := path.suffix.lower()[1:]) not in ("csv", "jsonl", "parquet", "zip"):
             raise MediakinError("Name a file that ends in .csv, .jsonl, .parquet or .zip.")
-        route = f"{_path(job_id)}/export/{kind}{_query(where=several(where))}"
-        self._gateway.persist(lambda: self._fetch(route, path))
+        self._gateway.download(f"{_path(job_id)}/export/{kind}{_query(where=several(where))}", path)
 
     def searcher(self, job_id: str) -> RemoteSearch:
         """A finished job's `search`, `give_feedback` and `import_lists`, as a `Result` has them."""
@@ -239,8 +233,7 @@ class Client:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir(parents=True)
             try:
-                route = f"{_path(job_id)}/result.zip"
-                self._gateway.persist(lambda: self._fetch(route, scratch / "result.zip"))
+                self._gateway.download(f"{_path(job_id)}/result.zip", scratch / "result.zip")
                 self._unpack(scratch / "result.zip", scratch / "result")
                 if not overwrite:
                     refuse_poorer(folder.path, scratch / "result")
@@ -272,7 +265,7 @@ class Client:
         with as_sources(sources, embeddings, to_upload=True) as named:
             remote_sources, files = gather(named, replace(checked, **columns), tuple(columns))
             given = {name: getattr(checked, name) for name in options}
-            if "sync" in fields:
+            if fields.get("sync"):
                 given["unsent"] = list(unsent(named, remote_sources))
             job = msgspec.json.encode({"sources": remote_sources, **fields, **given})
             body = Form(job, files, on_upload) if files else job
@@ -280,16 +273,7 @@ class Client:
                 self._limits.cache_clear()  # the operator may have raised them since
             if excess := self._limits().upload_excess(len(body), len(files)):
                 raise MediakinError(excess)
-            yield body, {"Content-Type": body.content_type} if isinstance(body, Form) else {**_JSON}
-
-    def _post(
-        self, path: str, body: object = None, headers: dict[str, str] | None = None
-    ) -> JobStatus:
-        return self._gateway.decode(self._gateway.send("POST", path, body, headers), JobStatus)
-
-    def _fetch(self, route: str, out: Path) -> None:
-        with self._gateway.request("GET", route, stream=True) as response, whole_file(out) as file:
-            file.writelines(response.iter_content(1 << 20))
+            yield body, {"Content-Type": body.content_type} if isinstance(body, Form) else JSON
 
     def _unpack(self, archive: Path, folder: Path) -> None:
         try:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import requests
 
-from mediakin.client.connection import Connection
+from mediakin.client.connection import JSON, Connection
 from mediakin.errors import MediakinError
 from mediakin.protocol import MEGABYTE
 from mediakin.search import messages
@@ -34,25 +33,27 @@ class _RemoteEngine:
         sent = tuple(messages.SentFile(it.path.read_bytes(), it.path.name) for it in query.files)
         wanted = msgspec.structs.asdict(scope)
         asked = messages.SearchRequest(text=query.texts, files=sent, like=query.like, **wanted)
-        response = self._post("", msgspec.json.encode(asked))
-        return self.gateway.decode(response, messages.SearchReply).hits
+        body = _checked(msgspec.json.encode(asked))
+        return self.gateway.call("POST", self.path, messages.SearchReply, body, JSON).hits
 
     def give_feedback(
         self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
     ) -> None:
         feedback = messages.Feedback(key, tuple(opened), tuple(saved), words=words)
-        self._post("/feedback", msgspec.json.encode(feedback))
+        body = _checked(msgspec.json.encode(feedback))
+        self.gateway.send("POST", f"{self.path}/feedback", body, JSON)
 
     def saved_hits(self) -> list[messages.SavedHit]:
         return self.gateway.get(f"{self.path}/saved", list[messages.SavedHit])
 
     def import_lists(self, path: Path) -> messages.ImportedLists:
-        response = self._post("/lists", path.read_bytes(), "text/csv")
-        return self.gateway.decode(response, messages.ImportedLists)
+        body, csv = _checked(path.read_bytes()), {"Content-Type": "text/csv"}
+        return self.gateway.call("POST", f"{self.path}/lists", messages.ImportedLists, body, csv)
 
-    def _post(self, route: str, body: bytes, kind: str = "application/json") -> requests.Response:
-        _check_size(len(body))
-        return self.gateway.send("POST", self.path + route, body, {"Content-Type": kind})
+
+def _checked(body: bytes) -> bytes:
+    _check_size(len(body))
+    return body
 
 
 def _check_size(size: int) -> None:
