@@ -63,7 +63,7 @@ class Classes:
 
     @cached_property
     def rows(self) -> list[Cells]:
-        """The user's last word; else the classifier's; else the cluster's, if it is a category."""
+        """The last label or move; else the prediction; else the cluster, if it is a category."""
         clusters, placed = self._placed
         of_cluster = list(map(self._class_of, clusters))
         categories = {own for own, it in zip(of_cluster, clusters, strict=True) if it.is_category}
@@ -111,9 +111,7 @@ class Classes:
         """The clusters; and each object's, its confidence, and whether an edit put it there."""
         collection, fitted = self._result.collection, [*self._fitted.values()]
         placement = place(collection, self._level)
-        replay = start_replay(collection, placement, fitted)
-        for _, edit in self._edits:
-            replay.apply(edit)
+        replay = start_replay(collection, placement, fitted, self._edits)
         confidences = replace(placement, memberships=replay.memberships).confidence
         return replay.clusters, [
             (column, round(confidence, DECIMALS), replay.clusters[column].id != fitted[before].id)

@@ -83,9 +83,8 @@ class OtherLevels:
     def _replayed(self, level: int) -> Level:
         collection = self._result.collection
         placement = place(collection, level)
-        replay = start_replay(collection, placement, self._result.hierarchy[level])
-        for _, edit in edits_at(collection, History(self._result.store), level):
-            replay.apply(edit)
+        edits = edits_at(collection, History(self._result.store), level)
+        replay = start_replay(collection, placement, self._result.hierarchy[level], edits)
         return Level(replay.clusters, replay.labels, placement.typicality.take)
 
 

@@ -19,9 +19,7 @@ def name_parts_afresh(namer: Namer, hierarchy: Hierarchy, history: History) -> N
         edits = edits_at(collection, history, level)
         if not (splits := [(at, edit) for at, edit in edits if isinstance(edit, Division)]):
             continue
-        replay = start_replay(collection, placement := place(collection, level), clusters)
-        for _, edit in edits:
-            replay.apply(edit)
+        replay = start_replay(collection, placement := place(collection, level), clusters, edits)
         namings = namer.names(with_fields(placement, memberships=replay.memberships), level)
         fresh = {it.id: naming for it, naming in zip(replay.clusters, namings, strict=True)}
         for at, split in splits:

@@ -102,7 +102,7 @@ class Replay:
             rows := self.rows(edit.anchors)
         ):
             heir = self.clusters[at := int(np.bincount(self.labels[rows]).argmax())]
-            if not heir.is_named:  # a category's name is the user's later word
+            if not heir.is_named:  # the user gave a category's name more recently
                 column = at
                 self.typed.update([heir.name] * heir.is_category)
         if column is not None:
@@ -129,7 +129,7 @@ class Replay:
             return
         shares = self.memberships[:, columns]
         total = shares.sum(axis=1)
-        outside = ~np.isin(self.memberships.argmax(axis=1), columns)
+        outside = ~np.isin(self.labels, columns)
         captured = outside & (total >= self.memberships.max(axis=1))
         self.memberships[:, columns] = 0
         self.memberships[:, columns[0]] = np.where(captured, shares.max(axis=1), total)
@@ -141,7 +141,7 @@ class Replay:
         self.clusters[columns[0]] = replace(first, terms=kept, strength=None)
 
     def _divide(self, parts: tuple[SplitPart, ...]) -> None:
-        labels = self.memberships.argmax(axis=1)
+        labels = self.labels
         by_home: dict[int, list[SplitPart]] = {}
         for part in parts:
             if len(anchors := self.rows(part.anchors)):
@@ -246,7 +246,7 @@ class Replay:
                 names = [*self._typed_names(heir), *names]
                 self.clusters[emptied] = replace(self.clusters[emptied], name="")
                 self._name(heir, [name for name in names if name not in replaced] or names)
-        # A category that was empty already waits for its objects.
+        # A category that was empty already stays, for later objects.
         stays = np.array([cluster.is_category for cluster in self.clusters])
         stays[before] = False
         stays |= sizes > 0
@@ -256,5 +256,5 @@ class Replay:
         ]
         kept = self.memberships[:, stays]
         totals = kept.sum(axis=1, keepdims=True)
-        # Rows that are whole keep their very bits.
+        # Rows that still sum to 1 are not divided, which could change their last bits.
         self.memberships = np.where(np.abs(totals - 1) > 1e-6, kept / totals, kept)

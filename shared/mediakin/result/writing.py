@@ -1,5 +1,6 @@
 """The files that show a result at one level: derived from the model, and rewritten together."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -29,9 +30,8 @@ def write_level(result: Store, hierarchy: Hierarchy, info: RunInfo, history: His
     """Show the level `info.level` from the model, with the edits that are in force there."""
     collection = Collection(result)
     placement = place(collection, info.level)
-    replay = start_replay(collection, placement, hierarchy[info.level])
-    for _, edit in edits_at(collection, history, info.level):
-        replay.apply(edit)
+    edits = edits_at(collection, history, info.level)
+    replay = start_replay(collection, placement, hierarchy[info.level], edits)
     write_replayed(result, placement, replay, info)
 
 
@@ -62,10 +62,19 @@ def nearest_level(offset: int, partition: Partition) -> int:
     return min(max(partition.level + offset, 0), len(partition.level_sizes) - 1)
 
 
-def start_replay(collection: Collection, placement: Placement, clusters: list[Cluster]) -> Replay:
+def start_replay(
+    collection: Collection,
+    placement: Placement,
+    clusters: list[Cluster],
+    edits: Iterable[tuple[int, Edit]] = (),
+) -> Replay:
+    """With `edits`, as `edits_at` gives them, applied."""
     ids = (member.id for member in collection.objects(placement.slots.tolist()))
     points = partial(read_points, collection)
-    return Replay(clusters, placement.memberships, points, ids, read_lesson(collection))
+    replay = Replay(clusters, placement.memberships, points, ids, read_lesson(collection))
+    for _, edit in edits:
+        replay.apply(edit)
+    return replay
 
 
 def write_replayed(target: Store, placement: Placement, replay: Replay, info: RunInfo) -> None:
