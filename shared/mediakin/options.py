@@ -15,7 +15,7 @@ from mediakin.errors import MediakinError
 from mediakin.medium import Medium
 
 Preset = Literal["default", "fast", "best", "classic"]
-# A threshold steers these in place of k, and their fit cannot place objects that come later.
+# These take a threshold in place of k, and their fit cannot place objects that come later.
 StarMethod = Literal["stars", "cliques", "best-star", "full-stars"]
 Vote = Literal["vote", "vote-optimal", "vote-inverse", "vote-printed", "vote-average", "vote-joint"]
 MethodName = Literal["consensus", Vote, "two-stage", StarMethod]
@@ -30,8 +30,8 @@ DESCRIPTION_CHARACTERS = 2000
 Location = str | os.PathLike[str]
 
 
-# A result's values of these hold for its additions. The others describe the new sources.
 STEERING_OPTIONS = ("categories", "only_categories", "no_categories")
+# A result's values of these hold for its additions. The others describe the new sources.
 MODEL_OPTIONS = ("method", "k", "threshold", "seed", "weights", "preset", *STEERING_OPTIONS)
 # These hold too, for the manifests that have such columns.
 COLUMN_OPTIONS = (
@@ -194,7 +194,7 @@ def plain_label(text: str) -> str:
 
 
 def from_format_1(options: Options) -> Options:
-    """Those that now ask for what these did then: the default was `fast`, and no text derived."""
+    """In format 1, `default` names the preset `fast`, and no preset derives text."""
     if options.preset == "best":
         return replace(options, transcribe=False, read_scans=False)
     return replace(options, preset="fast") if options.preset == "default" else options

@@ -1,10 +1,9 @@
 """The object that users hold: a result's files, and all that can be done with them.
 
-Each method imports its own machinery, so that opening a result stays quick.
+Each method imports what it needs, so that opening a result stays quick.
 """
 
 import shutil
-import tempfile
 from collections.abc import Iterable
 from functools import cached_property, partial
 from os import PathLike
@@ -37,7 +36,7 @@ from mediakin.search.query import Strings
 from mediakin.search.searchable import Searchable
 from mediakin.sources.frames import Given, Vectors, as_sources
 from mediakin.storage.drafts import whole_folder
-from mediakin.storage.store import Store, scratch_store
+from mediakin.storage.store import scratch_store
 
 if TYPE_CHECKING:
     from mediakin.api.predicting import PredictionOptions, Predictor
@@ -193,15 +192,14 @@ class Result(ResultFiles, Searchable):
         from mediakin.classification.columns import labels_from
 
         processes = worker_count(workers)
-        labels = labels_from(ResultFiles(self.store), labels, label_column)
-        wanted, settings = accept_training(
-            self.classification, ResultFiles(self.store).ids, labels, method, size
-        )
+        current = ResultFiles(self.store)
+        labels = labels_from(current, labels, label_column)
+        wanted, settings = accept_training(self.classification, current.ids, labels, method, size)
         spec = JobSpec(
             (), self.info.options, training=TrainingSpec(settings, str(self.store.folder))
         )
-        with tempfile.TemporaryDirectory(prefix="mediakin-") as scratch:
-            job = Job.create(Store(scratch), spec)
+        with scratch_store() as workspace:
+            job = Job.create(workspace, spec)
             job.uploads.write_json(LABELS, wanted)
             execute(job, processes, on_progress)
         return self.classification

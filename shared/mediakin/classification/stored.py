@@ -26,6 +26,7 @@ from mediakin.tables.labels import as_labels
 from mediakin.words.counting import counted
 
 PREDICTIONS = "predictions.csv"
+_REPORT = "report.json"
 _HEADER = b"id,label,confidence"
 
 
@@ -72,11 +73,11 @@ class Classification:
 
     @property
     def trained(self) -> bool:
-        return self.store.exists("report.json")
+        return self.store.exists(_REPORT)
 
     @property
     def report(self) -> Report:
-        report = msgspec.json.decode(self._outcome("report.json"), type=Report)
+        report = msgspec.json.decode(self._outcome(_REPORT), type=Report)
         return msgspec.structs.replace(report, current=report.basis == self.basis(self.labels))
 
     @property
@@ -104,7 +105,7 @@ class Classification:
         with revising(self._result) as revised:
             with (revised / CLASSIFIER).writing(PREDICTIONS) as file:
                 write_csv(file, header, rows)
-            (revised / CLASSIFIER).write_json("report.json", report)
+            (revised / CLASSIFIER).write_json(_REPORT, report)
 
     def forget(self, ids: Set[str]) -> None:
         """Take these objects out of every file. The caller holds the result's lock."""
@@ -120,7 +121,7 @@ class Classification:
         suspects = [it for it in report.suspects if it.id not in ids]
         label_next = [name for name in report.label_next if name not in ids]
         self.store.write_json(
-            "report.json", msgspec.structs.replace(report, suspects=suspects, label_next=label_next)
+            _REPORT, msgspec.structs.replace(report, suspects=suspects, label_next=label_next)
         )
 
     def _outcome(self, name: str) -> bytes:

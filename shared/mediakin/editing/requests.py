@@ -9,10 +9,9 @@ from mediakin.errors import MediakinError
 from mediakin.methods.consensus import CONSENSUS
 from mediakin.numeric.blocks import Ints, exact_directions
 from mediakin.numeric.matrices import is_sparse
-from mediakin.options import Options
+from mediakin.options import NAME_CHARACTERS, Options
 from mediakin.result.describing import Namer
 from mediakin.result.edits import (
-    NAME_CHARACTERS,
     Division,
     Edit,
     Merge,

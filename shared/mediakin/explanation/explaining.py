@@ -8,7 +8,7 @@ from mediakin.explanation.timelines import Periods
 from mediakin.explanation.traits import traits_of
 from mediakin.result.files import ResultFiles
 from mediakin.result.records import Cluster
-from mediakin.tables.column import Column, column_named
+from mediakin.tables.column import Column
 
 
 def explain(result: ResultFiles, chosen: Sequence[Column] = ()) -> Explanation:
@@ -24,7 +24,7 @@ def explain_clusters(
     columns: Mapping[str, Column],
     names: Sequence[str] = (),
 ) -> Explanation:
-    chosen = dict.fromkeys(column_named(columns, name) for name in names or columns)
+    chosen = [columns[name] for name in names or columns]
     # Shared among all columns, so that asking for one at a time finds no more than asking for all.
     searches = len(columns) + sum(column.kind == "date" for column in columns.values())
     level = FALSE_ALARMS / max(searches, 1)

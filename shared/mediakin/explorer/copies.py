@@ -1,4 +1,4 @@
-"""The order in which copies are reviewed, so that no crowd hides the others."""
+"""The order in which copies are reviewed, so that no large group hides the others."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -40,7 +40,7 @@ def partial_copies(copies: Mapping[Medium, MediumCopies], duplicate_of: Ints) ->
 
 
 def _by_group(groups: Ints, late: Mask) -> Groups:
-    """The first few of each group, the largest groups first; then what is left of the crowds."""
+    """The first few of each group, the largest groups first; then the rest of the large ones."""
     sizes = np.bincount(groups)[groups]
     order = np.lexsort((groups, -sizes, late))
     order = order[sizes[order] > 1]

@@ -22,7 +22,7 @@ from mediakin.storage.arrayfile import read_model, write_model
 
 SIDE = 2**16 - 1
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_SHRINKING = (0.9, 0.97)  # opens channels between the clusters of the next two levels
+_SHRINKING = (0.9, 0.97)  # leaves gaps between the clusters of the next two levels
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Layout:
     positions: np.ndarray  # (objects, 2), from 0 to SIDE
     centres: tuple[np.ndarray, ...]  # per level, (clusters, 2)
     spacing: float  # about how far an object is from the next
-    # Per level, each object's place among its clusters. An earlier release stored none.
+    # Per level, each object's place among its clusters. A stored layout may lack them.
     labels: tuple[np.ndarray, ...] = ()
 
 
@@ -95,7 +95,7 @@ def _centres(positions: Floats, labels: Ints) -> Floats:
 
 
 def _spots(count: int, rng: np.random.Generator) -> Floats:
-    """A sunflower's seeds, with an uneven coast and thinning out towards it."""
+    """Points on Vogel's spiral, with an uneven edge and thinning out towards it."""
     ranks = np.arange(count) + 0.5
     angles = ranks * _GOLDEN_ANGLE
     radii = np.sqrt(ranks) * (1 + 0.2 * (ranks / count) ** 4)
@@ -127,7 +127,7 @@ def _assign_spots(
 
 
 def _main_directions(centred: Floats, axes: Floats) -> Floats:
-    """(dimensions, 2): a few steps of the power method, which keep the compass's bearing."""
+    """(dimensions, 2): a few steps of the power method, from `axes` so that signs are kept."""
     first, second = axes.T.astype(np.float32)
     for _ in range(2):
         first, second = centred @ first @ centred, centred @ second @ centred

@@ -38,22 +38,22 @@ def object_payloads(
     pictures = min(PICTURES_PER_OBJECT, max(1, PICTURES // max(1, len(rising))))
     stored = objects_with_thumbnails(result.collection, result.slots[rising].tolist(), pictures)
     located, payloads = Locations(result.info.all_sources), {}
-    for row, (media_object, thumbnails) in zip(rising, stored, strict=True):
+    for row, (member, thumbnails) in zip(rising, stored, strict=True):
         votes, disagreement = explored.votes_of(row), float(explored.disagreement[row])
         items = {
             position: item
-            for position, item in enumerate(media_object.items)
+            for position, item in enumerate(member.items)
             if item.medium in votes and not item.incidental and item.emphasis == 1
         }
         shares = dense(result.memberships[row : row + 1])[0]
         largest = np.argsort(-shares, kind="stable")[: min(MEMBERSHIPS, np.count_nonzero(shares))]
         payloads[row] = ObjectPayload(
             row=row,
-            id=media_object.id,
-            source=located(media_object.source),
-            title=shortened(media_object.title),
-            text=shortened(media_object.text.strip(), TEXT_CHARACTERS),
-            text_goes_on=len(media_object.text.strip()) > TEXT_CHARACTERS,
+            id=member.id,
+            source=located(member.source),
+            title=shortened(member.title),
+            text=shortened(member.text.strip(), TEXT_CHARACTERS),
+            text_goes_on=len(member.text.strip()) > TEXT_CHARACTERS,
             cluster=int(explored.labels[row]),
             typicality=float(explored.typicality[row]),
             memberships=[(result.clusters[at].id, round(float(shares[at]), 4)) for at in largest],
@@ -77,7 +77,7 @@ def object_payloads(
             item_counts=Counter(item.medium for item in items.values()),
             fields=[
                 (shortened(name, 40), shortened(value, 120))
-                for name, value in result.stored_columns.cells_of(media_object).items()
+                for name, value in result.stored_columns.cells_of(member).items()
                 if shows(name)
             ][:FIELDS],
         )

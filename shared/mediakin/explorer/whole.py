@@ -72,7 +72,7 @@ def whole_object(explored: Exploration, row: int, originals: Originals) -> Whole
     located = Locations(result.info.all_sources)
     items = [
         WholeItem(
-            name=f"{row}-{position}-{item.digest}",
+            name=_item_name(row, position, item),
             position=position,
             medium=item.medium,
             source=located(item.source),
@@ -110,7 +110,7 @@ def named_item(explored: Exploration, name: str) -> tuple[MediaObject, Item] | N
     if not (row.isdecimal() and len(row) < 20 and int(row) < len(explored.ids)):
         return None
     [member] = result.collection.objects([int(result.slots[int(row)])])
-    named = {f"{row}-{at}-{item.digest}": item for at, item in _own_items(member).items()}
+    named = {_item_name(int(row), at, item): item for at, item in _own_items(member).items()}
     named |= _documents(int(row), member)
     return (member, named[name]) if name in named else None
 
@@ -127,6 +127,10 @@ def _own_items(member: MediaObject) -> Mapping[int, Item]:
         for position, item in enumerate(member.items)
         if item.medium not in EMBEDDINGS and not item.incidental and item.emphasis == 1
     }
+
+
+def _item_name(row: int, position: int, item: Item) -> str:
+    return f"{row}-{position}-{item.digest}"
 
 
 def _documents(row: int, member: MediaObject) -> dict[str, Item]:

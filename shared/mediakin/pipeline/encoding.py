@@ -27,7 +27,7 @@ Encoding = Encoded | BadItemError
 def encode_batch(
     task: Task, adjust: Callable[[Item, Encoding], Encoding | None] = lambda _, found: found
 ) -> BatchEncoded:
-    """`adjust` has the last word on each item, after the cache. None leaves it out unreported."""
+    """`adjust` may change each item's outcome, also a cached one. None skips it unreported."""
     collection = task.job.collection
     medium = as_medium(task.unit.service)
     encoder = collection.survey.encoders[medium]
@@ -44,14 +44,14 @@ def encode_batch(
         cache.put({keys[digest]: value for digest, value in encoded.items()})
     by_digest = fresh | cached
     usable: dict[tuple[int, int], Encoded] = {}
-    for slot, position, media_object, item in batch:
+    for slot, position, member, item in batch:
         found = adjust(item, gone.get(item) or by_digest[item.digest])
         if isinstance(found, Encoded):
             usable[slot, position] = found
             if item.uses_fonts and (reason := _undrawn_text(item, task.job.work)):
-                task.skip(media_object.id, item.source, reason)
+                task.skip(member.id, item.source, reason)
         elif found:
-            task.skip(media_object.id, item.source, str(found))
+            task.skip(member.id, item.source, str(found))
     emphases = {(slot, position): item.emphasis for slot, position, _, item in batch}
     write_batch(collection, medium, task.unit.key, usable, emphases)
     return BatchEncoded(len(usable), len(encoded), len(cached))

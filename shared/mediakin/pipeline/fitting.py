@@ -77,14 +77,10 @@ def _lowest_digests(collection: Collection, medium: Medium) -> list[Item]:
         if medium in counts:
             items = (item for each in collection.shard(shard) for item in each.items)
             lowest |= {
-                _identity(item): item for item in items if item.medium == medium and item.digest
+                (it.digest, it.caption): it for it in items if it.medium == medium and it.digest
             }
             lowest = {key: lowest[key] for key in heapq.nsmallest(SAMPLED_ITEMS, lowest)}
     return list(lowest.values())
-
-
-def _identity(item: Item) -> tuple[str, str]:
-    return item.digest, item.caption
 
 
 def _read_item(reader: Callable[[BinaryIO], Reading], work: Store, item: Item) -> Reading:

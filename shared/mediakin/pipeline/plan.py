@@ -79,7 +79,7 @@ def _clustering_steps(receipts: Receipts) -> Steps:
         return
     yield from ingest_steps(receipts)
     surveyed = receipts[SURVEY].outcome_as(Surveyed)
-    # The dearest medium goes first, so that the workers end together on small units.
+    # The slowest medium goes first, so that the workers end together on small units.
     yield [Unit(medium, "fit_encoder") for medium in reversed(MEDIA) if medium in surveyed.to_fit]
     items = {shard: it.items for shard, it in separated_shards(receipts).items()}
     others = _encode_units(items, ("video", "audio", "image"))
@@ -175,7 +175,7 @@ def hosts_asked_by(unit: Unit, receipts: Receipts) -> tuple[str, ...]:
         return ()
     number, share = unit.key.split("-")
     hosts = receipts[Unit("crawler", "schedule", number)].outcome_as(Divided).hosts
-    return hosts[int(share)] if hosts else ()  # an earlier release did not note them
+    return hosts[int(share)] if hosts else ()  # a stored receipt may lack them
 
 
 def page_shards(receipts: Receipts) -> int:

@@ -23,7 +23,7 @@ class Settled:
 
 
 def settled_objects(job: Job) -> Settled:
-    """None of an earlier format, whose release may have placed them a little differently."""
+    """None in format 1, whose stored places may differ a little from the model's."""
     base = ResultFiles(job.base)
     if job.spec.fits or base.info.format_version != FORMAT_VERSION:
         return Settled(np.empty(0, np.int64), np.empty(0, np.int64))

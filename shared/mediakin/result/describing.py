@@ -168,9 +168,9 @@ def _spread(rows: Ints, most: int) -> list[int]:
     return list(rows[picks].tolist())
 
 
-def _opening(media_object: MediaObject) -> str:
-    text = media_object.text[:TEXT_CHARACTERS]
-    return text if text.startswith(media_object.title) else f"{media_object.title}\n{text}"
+def _opening(member: MediaObject) -> str:
+    text = member.text[:TEXT_CHARACTERS]
+    return text if text.startswith(member.title) else f"{member.title}\n{text}"
 
 
 def _allowance(members: list[Ints]) -> int:
@@ -201,15 +201,13 @@ def _candidates(rows: Ints, placement: Placement) -> list[int]:
     return list(dict.fromkeys([*rows[with_each].tolist(), *rows[::step][:CANDIDATES].tolist()]))
 
 
-def _shown(media_object: MediaObject) -> Item:
+def _shown(member: MediaObject) -> Item:
     """The item by which a reader would recognise the object."""
-    return min(
-        media_object.items, key=lambda item: (item.medium in EMBEDDINGS, item.medium == "text")
-    )
+    return min(member.items, key=lambda item: (item.medium in EMBEDDINGS, item.medium == "text"))
 
 
-def _look(media_object: MediaObject) -> tuple[str, str]:
-    return _shown(media_object).digest, media_object.id
+def _look(member: MediaObject) -> tuple[str, str]:
+    return _shown(member).digest, member.id
 
 
 def _first_of_each_look(looks: Iterable[tuple[str, str]]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 import msgspec
 
-from mediakin.options import NAME_CHARACTERS as NAME_CHARACTERS
+from mediakin.options import NAME_CHARACTERS
 
 Name = Annotated[str, msgspec.Meta(max_length=NAME_CHARACTERS)]
 

@@ -136,9 +136,7 @@ class ResultFiles:
 
     def features(self, medium: Medium) -> NDArray[np.float32]:
         """(objects, width): what the medium's encoder saw, with NaN rows where it is absent."""
-        from mediakin.result.model import (
-            medium_features,  # loads the encoders' and clustering modules
-        )
+        from mediakin.result.model import medium_features  # loads the encoders and methods
 
         if medium not in self.info.media:
             raise MediakinError(f"This result has no {medium}, only {', '.join(self.info.media)}.")

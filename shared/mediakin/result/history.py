@@ -62,9 +62,9 @@ class History:
         target.write_json(HISTORY, self.entries)
         if self._is_migrated:
             target.delete(EDITS)
-            # An earlier mediakin would not see the history, so it must refuse the result.
             if holds_replaced(result := ResultFiles(target)):
                 erase_from(result)
+            # A reader of format 1 would not see the history, so it must refuse the result.
             if (info := result.info).format_version < FORMAT_VERSION:
                 write_readable(target, RUN, replace(info, format_version=FORMAT_VERSION))
 

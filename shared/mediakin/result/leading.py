@@ -46,21 +46,18 @@ def find_derived_words(
     collection: Collection, slots: Slots, features: Mapping[Medium, Features]
 ) -> DerivedWords:
     found, pages = np.zeros((len(slots), 2), bool), find_pages(collection, slots, features)
-    if not {"text", "audio"} <= features.keys():
-        return DerivedWords(found[:, 0], found[:, 1], pages)
-    both = presence(features["text"]) & presence(features["audio"])
-    for row, member in zip(
-        np.flatnonzero(both), collection.objects(slots[both].tolist()), strict=True
-    ):
-        texts = [item for item in member.items if item.medium == "text"]
-        found[row] = _says_enough(member), all(item.is_transcript for item in texts)
+    if {"text", "audio"} <= features.keys():
+        rows = np.flatnonzero(presence(features["text"]) & presence(features["audio"]))
+        for row, member in zip(rows, collection.objects(slots[rows].tolist()), strict=True):
+            texts = [item for item in member.items if item.medium == "text"]
+            found[row] = _says_enough(member), all(item.is_transcript for item in texts)
     return DerivedWords(found[:, 0], found[:, 1], pages)
 
 
 def choose_rule(
     derived: DerivedWords, features: Mapping[Medium, Features], asked: Mapping[Medium, float]
 ) -> LeadRule:
-    """The user's weights have the last word."""
+    """The user's weights override it."""
     if not (derived.says_enough | derived.only_spoken | derived.pages).any():
         return LeadRule()
     has = {medium: presence(values) for medium, values in features.items()}

@@ -12,6 +12,7 @@ from mediakin.objects import Skipped
 from mediakin.result.records import RunInfo
 from mediakin.web.fetched import IN_TRAP
 from mediakin.web.urls import is_url, normalise
+from mediakin.words.counting import counted
 
 # Most collections have a few broken files or links, but seldom one in ten.
 LARGE_SHARE = 0.1
@@ -59,9 +60,9 @@ def causes(skipped: Iterable[Skipped]) -> Counter[str]:
 def _loss(skipped: Sequence[Skipped], warnings: Iterator[str]) -> Loss | None:
     if not skipped:
         return None
-    cause, count = _main_cause(skipped)
+    cause, count = main_cause(skipped)
     total = len(skipped)
-    summary = f"{total:,} input{'' if total == 1 else 's'} skipped"
+    summary = f"{counted(total, 'input')} skipped"
     if count < total:
         summary += f", {count:,} of them for this reason"
     return Loss(total, cause, f"{summary}: {cause}", next(warnings, None))
@@ -72,7 +73,7 @@ def _warnings(info: RunInfo, skipped: Sequence[Skipped]) -> Iterator[str]:
     if info.additions and (last := info.additions[-1]).sources:
         taken = last.added + last.replaced + (last.sync.unchanged if last.sync else 0)
         # An addition's own rows come last.
-        why = f": {_main_cause(skipped[-last.skipped :])[0]}" if last.skipped else ""
+        why = f": {main_cause(skipped[-last.skipped :])[0]}" if last.skipped else ""
         if last.sync and (held := [row for row in skipped if KEPT_IN_DOUBT in row.reason]):
             yield f"{held[-1].source} {held[-1].reason}"
         if not taken:
@@ -115,7 +116,7 @@ def _source_warnings(sources: Sequence[str], skipped: Sequence[Skipped]) -> Iter
             yield f"{len(lost):,} sources could not be read, such as {name}: {reason}"
 
 
-def _main_cause(skipped: Sequence[Skipped]) -> tuple[str, int]:
+def main_cause(skipped: Sequence[Skipped]) -> tuple[str, int]:
     return causes(skipped).most_common(1)[0]
 
 

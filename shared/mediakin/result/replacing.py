@@ -7,10 +7,11 @@ from pathlib import Path
 from mediakin.errors import MediakinError
 from mediakin.objects import Skipped
 from mediakin.result.files import ResultFiles
-from mediakin.result.losses import LARGE_SHARE, PLURALS, causes, lost_sources
+from mediakin.result.losses import LARGE_SHARE, PLURALS, lost_sources, main_cause
 from mediakin.result.records import RunInfo
 from mediakin.storage.store import Store
 from mediakin.web.fetched import IN_TRAP
+from mediakin.words.counting import counted
 
 # What an option left out has not failed, and nor has a link into a trap.
 _CHOSEN = re.compile(rf"^{IN_TRAP}|\(--(max-pages|depth|include|exclude|same-host-only)\)$")
@@ -38,8 +39,8 @@ def refuse_poorer(folder: Path, finished: Path) -> None:
         shortfall = shortfall or "objects"
     elif shortfall and _explain_shortfall(failed, held, earlier.info, later):
         problem = (
-            f"{len(failed):,} more input{'' if len(failed) == 1 else 's'} failed, "
-            f"most often because: {causes(failed).most_common(1)[0][0]}"
+            f"{counted(len(failed), 'more input')} failed, "
+            f"most often because: {main_cause(failed)[0]}"
         )
     else:
         return

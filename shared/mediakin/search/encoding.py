@@ -30,7 +30,7 @@ class QueryEncoding:
 
 @dataclass(frozen=True)
 class EncodedQuery:
-    """One medium of an example. `features` is None if `Reading.encoders` lacks that medium."""
+    """One medium of an example. `features` is None if `QueryEncoding` lacks its encoder."""
 
     medium: Medium
     features: Floats | None

@@ -129,7 +129,6 @@ def forget_objects(result: Store, ids: Set[str]) -> None:
 
 @contextmanager
 def _changing(result: Store, name: str) -> Iterator[Records]:
-
     key = f"{FEEDBACK}/{name}"
     with revising(result) as draft:
         records = result.read_json(key, Records) if result.exists(key) else Records()

@@ -50,7 +50,7 @@ Passing = Callable[[Sequence[str]], Mask]
 
 
 class WholeAnswer(NamedTuple):
-    """A whole answer: what matches well, and then the nearest of the rest."""
+    """What matches well, and then the nearest of the rest."""
 
     matches: list[Match]
     good: int | None  # how many of them match well. None if the query cannot be judged
@@ -145,7 +145,7 @@ class Searcher:
 
     def saved_hits(self) -> list[SavedHit]:
         """Those whose objects the result has, the newest first."""
-        saved = self._parse_feedback(tuple(read_files(self._result))).saved
+        saved = self._feedback().saved
         return [it for it in reversed(saved) if it.id in self._index.slots_by_id]
 
     def unsave(self, key: str, ids: Sequence[str]) -> None:
@@ -163,6 +163,9 @@ class Searcher:
         lists = ranked_lists(entries, self._collection, self._preset)
         record_lists(self._result, lists)
         return ImportedLists(len(lists), len(entries), len(entries) - known)
+
+    def _feedback(self) -> FeedbackLog:
+        return self._parse_feedback(tuple(read_files(self._result)))
 
     def _wanted(self, where: Sequence[str], among: Mask | None) -> Mask | None:
         """By slot, whether an object meets the conditions. None if there are none."""
@@ -245,7 +248,7 @@ class Searcher:
 
     def _remembered(self, query: Query, liked: list[int]) -> tuple[list[Example], dict[int, float]]:
         """Earlier answers as further examples, and the bonuses of the network's direct edges."""
-        feedback = self._parse_feedback(tuple(read_files(self._result)))
+        feedback = self._feedback()
         answers = feedback.answers(query.key)
         bonuses = {object_id: ANSWER_BONUS * weight for object_id, weight in answers.items()}
         for member in self._collection.objects(sorted(liked)):

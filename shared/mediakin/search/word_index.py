@@ -65,7 +65,7 @@ def _match(phrases: Iterable[Sequence[str]]) -> str:
 
 
 class Words:
-    """The index, open for one query. A result from before there was one has no rows."""
+    """The index, open for one query. A result of format 1 has no rows."""
 
     def __init__(
         self, segments: Sequence[sqlite3.Connection], only: Medium | None, wanted: Mask | None
@@ -92,8 +92,7 @@ class Words:
 
     def wanted_rows_with(self, phrase: Sequence[str], most: int) -> Rows:
         """As `rows_with`, among the objects that the query is confined to."""
-        if self._wanted is None:
-            return self.rows_with(phrase, most=most)
+        assert self._wanted is not None
         match = _match([phrase])
         if np.count_nonzero(self._wanted) <= SOUGHT_SINGLY:
             select = (
