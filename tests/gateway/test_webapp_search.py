@@ -8,6 +8,8 @@ from tests.support.browser import browser as browser
 from tests.support.collections import topic_rows
 from tests.support.documents import text_pdf
 from tests.support.ingest import write_files
+from tests.support.media import sound_bytes
+from tests.support.speech import KEYWORDS, spoken
 
 PLANTED = "Nobody had seen the <b>heron</b> since March."
 
@@ -31,3 +33,22 @@ def test_a_hit_shows_its_passage_and_page_or_that_it_is_weak(open_app, gateway, 
         press(page, "Search")
         expect(page.locator(".verdict")).to_contain_text("Nothing matches well")
         expect(first).to_contain_text("Weak match")
+
+
+def test_a_hit_in_speech_does_not_repeat_the_opening_that_is_its_heading(
+    open_app, gateway, tmp_path
+):
+    files = {f"{topic}.wav": sound_bytes(spoken(topic)) for topic in ("birds", "trains")}
+    files["long.txt"] = "Once upon a time " + "the tide came in over the harbour wall and " * 20
+    job = gateway.client.wait(gateway.client.submit(write_files(tmp_path / "in", files), k=2).id)
+    with open_app(job.id) as page:
+        visit(page, "Search")
+        for words, marks in ((KEYWORDS["birds"], 1), ("sea flooding", 0)):
+            page.get_by_role("searchbox").fill(words)
+            press(page, "Search")
+            first = page.locator(".tile").first
+            expect(first).to_contain_text(words if marks else "Once upon")
+            expect(first.locator("mark")).to_have_count(marks)
+            for tile in page.locator(".tile").all():
+                opening = " ".join(tile.locator(".heading").inner_text().split()[:4])
+                assert tile.inner_text().count(opening) == 1

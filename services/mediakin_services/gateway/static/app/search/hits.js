@@ -20,18 +20,23 @@ export function verdict({ rows, good }) {
 }
 
 /**
- * The passage or name that matched, with the query's words marked.
+ * The passage or name that matched, with the query's words marked. Of what the heading shows
+ * already, which for a transcript is its opening, only those words are repeated.
  * @param {Hit} hit
  * @param {string} heading
  */
 function matchedWords({ medium, excerpt, matched, matched_in: field }, heading) {
   if (field) return userText("p.passage", `${field}: ${matched}`);
   if (!matched && medium !== "text" && medium !== "audio") return null;
-  const rest = excerpt.startsWith(heading) ? excerpt.slice(heading.length).trim() : excerpt;
-  const shown = rest.includes(matched) ? rest : excerpt;
-  const at = matched ? shown.indexOf(matched) : -1;
-  if (at < 0) return shown && userText("p.passage", shown);
-  const [before, after] = [shown.slice(0, at), shown.slice(at + matched.length)];
+  const repeated = excerpt.startsWith(heading) || heading.startsWith(excerpt) ? heading.length : 0;
+  const rest = excerpt.slice(repeated).trim();
+  if (!matched || !excerpt.includes(matched)) return rest && userText("p.passage", rest);
+  const at = rest.indexOf(matched);
+  const end = excerpt.indexOf(matched) + matched.length;
+  const [before, after] =
+    at < 0
+      ? [end > matched.length && "… ", end < repeated ? ` … ${rest}` : excerpt.slice(end)]
+      : [rest.slice(0, at), rest.slice(at + matched.length)];
   return el("p.passage", { dir: "auto" }, before, el("mark", {}, matched), after);
 }
 
