@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import mediakin
 from mediakin.errors import MediakinError
 from mediakin.options import Category, Options, checked_options
+from mediakin.result.folder import OutputFolder
 from mediakin_services.cli.main import cli
 from tests.support.collections import read_rows, topic_rows, write_manifest
 from tests.support.in_use import files, holding, in_process  # noqa: F401
@@ -188,8 +189,12 @@ def test_corrections_teach_at_a_refit_and_each_step_can_be_undone(tmp_path):
     assert taught.predict([{"id": "like"}], embeddings=centres[2:])[0].cluster == second
 
     assert np.array_equal(taught.undo().labels, edited)
-    taught = taught.redo().undo(2)
+    assert [it.undone for it in taught.history] == [False, True, True]
+    OutputFolder(Path(taught.undo())).refuse_to_discard()
+    assert set(taught.redo().redo().labels[followed]) == {second}
+    taught = taught.undo(2)
     assert np.array_equal(taught.labels, edited)
+    assert np.array_equal(taught.undo(3).redo(3).labels, edited)
     assert set(taught.redo().labels[followed]) == {second}
     assert set(taught.undo(1).labels[160:]) == {first}
     left = taught.redo(1).remove(["<166>"])

@@ -217,6 +217,18 @@ def test_undoing_a_refit_takes_back_the_names_that_it_gave_a_split(result, tmp_p
     assert "zucchini" not in str(result.undo().clusters).lower()
 
 
+@pytest.mark.parametrize("asked", [{"k": 2}, {"k": None, "categories": ["Cooking"]}])
+def test_undoing_a_refit_that_chose_the_level_shows_the_edited_level_again(result, asked):
+    finest = len(result.hierarchy) - 1
+    assert finest != result.info.level
+    edited = result.take_level(finest).rename(result.hierarchy[finest][0].id, "Mine").clusters
+    refitted = mediakin.add(result, refit=True, workers=1, **asked).clusters
+
+    assert result.undo().clusters == edited
+    assert result.redo().clusters == refitted
+    assert result.undo().undo().entry.kind == "rename"
+
+
 def test_a_damaged_file_is_named_in_one_line(result):
     (result.store.folder / "hierarchy.json").write_text("[[")
     ran = mediakin_command("level", result.store.folder)

@@ -155,7 +155,12 @@ class TwoWriters(RuleBasedStateMachine):
         item = self.open().history[pick(entries, which) - 1]
         if item.reversible:
             assert getattr(self.open(), verb)(item.id).entry.id == item.id
-            self.undone ^= {item.id}
+            following = {item.id}
+            if item.kind == "addition" and item.id > 1:
+                teaching = self.open().history[item.id - 2]
+                if teaching.kind == "teaching" and (teaching.id in self.undone) == item.undone:
+                    following.add(teaching.id)
+            self.undone ^= following
         else:
             assert item.kind in ("addition", "removal", "teaching")
             with pytest.raises(mediakin.MediakinError, match="cannot be"):

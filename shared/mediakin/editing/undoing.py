@@ -52,12 +52,14 @@ def reverse(asked: Undo | Redo, stored: Store, result: ResultFiles, history: His
         _relabel(result.store, history, entry.edit)
     elif isinstance(entry.edit, Adding):
         for place, other in enumerate(history.entries):
-            # Labels that were undone on their own stay so.
-            if other.undone != before.undone or not isinstance(other.edit, Relabelling):
+            # Its labels and its teaching go with it, unless they were undone on their own.
+            if other.undone != before.undone:
                 continue
-            if other.edit.addition == entry.edit.number:
+            if isinstance(other.edit, Relabelling) and other.edit.addition == entry.edit.number:
                 history.entries[place] = replace(other, undone=entry.undone)
                 _relabel(result.store, history, other.edit)
+            elif isinstance(other.edit, Teaching) and place == at - 1:
+                history.entries[place] = replace(other, undone=entry.undone)
         _exchange_addition(stored, result, history, entry.edit.number)
     elif levels[at] == result.info.level:
         write_level(result.store, result.hierarchy, result.info, history)
@@ -132,10 +134,14 @@ def _relabel(result: Store, history: History, reversed_: Relabelling) -> None:
 
 def _exchange_addition(stored: Store, before: ResultFiles, history: History, number: int) -> None:
     shown = before.info.level - Model(before.collection).partition().level
+    asked = _asked_for(before)
     exchange(before.store, stored, number)
     after = ResultFiles(before.store)
     after.collection.store.delete(COLUMNS)  # a sync may have given the same slots other rows
-    level = nearest_level(shown, Model(after.collection).partition())
+    # A refit with another k or other categories changes the level, so that is taken back too.
+    level = after.info.level
+    if _asked_for(after) == asked:
+        level = nearest_level(shown, Model(after.collection).partition())
     next_id = max(before.info.next_cluster_id, after.info.next_cluster_id)
     if holds_replaced(after):
         erase_from(after)
@@ -150,3 +156,8 @@ def _exchange_addition(stored: Store, before: ResultFiles, history: History, num
         history,
     )
     write_report(after.store)
+
+
+def _asked_for(result: ResultFiles) -> tuple[int | None, set[str]]:
+    categories = {it.name for level in result.hierarchy for it in level if it.is_category}
+    return result.info.options.k, categories
