@@ -37,7 +37,7 @@ class _RemoteEngine:
         return self.gateway.call("POST", self.path, messages.SearchReply, body, JSON).hits
 
     def give_feedback(
-        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
+        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str
     ) -> None:
         feedback = messages.Feedback(key, tuple(opened), tuple(saved), words=words)
         body = _checked(msgspec.json.encode(feedback))

@@ -136,7 +136,7 @@ class Searcher:
             yield ranked, lambda best: self._hits(best, exact, words, scope.only)
 
     def give_feedback(
-        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str = ""
+        self, key: str, opened: Sequence[str], saved: Sequence[str], words: str
     ) -> None:
         """Note which objects were opened or saved for the query with this `Query.key`."""
         if not self._slots([*opened, *saved]):
