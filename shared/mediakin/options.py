@@ -151,7 +151,7 @@ class Options:
                 raise MediakinError(f"The weight of {medium} must be 0 or more, not {weight}.")
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             raise MediakinError(f"The threshold must be from 0 to 1, not {self.threshold}.")
-        taken, refused = steering(self.method)
+        taken, refused = count_options(self.method)
         if getattr(self, refused) is not None:
             raise MediakinError(
                 f"The method {self.method} takes no {refused}, only a {taken}. "
@@ -205,7 +205,7 @@ class TrainingOptions(msgspec.Struct, frozen=True):
     size: int = 7  # how many members r0, r1 or r2 chooses
 
 
-def steering(method: MethodName) -> tuple[str, str]:
+def count_options(method: MethodName) -> tuple[str, str]:
     """The option that decides how many clusters the method makes, and the one that it refuses."""
     return ("threshold", "k") if method in STAR_METHODS else ("k", "threshold")
 

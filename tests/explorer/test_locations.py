@@ -1,6 +1,6 @@
 import pytest
 
-from mediakin.words.labels import Locations
+from mediakin.words.locations import Locations
 
 SOURCES = ["/home/me/photos", "/home/me/secret/shop/rows.csv", "/data", r"C:\Users\me\clips"]
 

@@ -10,7 +10,7 @@ import click
 
 import mediakin
 from mediakin.errors import MediakinError
-from mediakin.options import METHODS, MethodName, Options, checked_options, steering
+from mediakin.options import METHODS, MethodName, Options, checked_options, count_options
 from mediakin_services.cli.evaluate import shown, title
 from mediakin_services.cli.progress import show_progress
 from mediakin_services.cli.run_options import FILE, machine_options, unsteered_options
@@ -65,11 +65,12 @@ def command(
 
 
 def _contenders(methods: list[MethodName], given: Mapping[str, Any]) -> list[Options]:
-    taken = {steering(method)[0] for method in methods}
+    taken = {count_options(method)[0] for method in methods}
     # What no method takes is passed on, to be refused.
     return [
         checked_options(
-            {**given, "method": method} | dict.fromkeys(taken.intersection(steering(method)[1:]))
+            {**given, "method": method}
+            | dict.fromkeys(taken.intersection(count_options(method)[1:]))
         )
         for method in dict.fromkeys(methods)
     ]

@@ -32,9 +32,7 @@ def teach(job: Job, clusters: list[Cluster], level: int, history: History) -> tu
     from mediakin.methods.steering.corrections import learn_corrections  # loads SciPy
 
     placement = place(collection, level)
-    replay = start_replay(collection, placement, clusters)
-    for _, edit in edits:
-        replay.apply(edit)
+    replay = start_replay(collection, placement, clusters, edits)
     # A single object in a cluster of its own was set apart, and is no example of anything.
     drawing = tuple(it.id for it in replay.clusters if it.id in replay.corrected and it.size > 1)
     if not drawing or len(replay.clusters) < 2:

@@ -10,7 +10,7 @@ from fastapi import HTTPException
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.options import NAME_CHARACTERS, Options, checked_options, plain_label
 from mediakin.pipeline.addition import plan_addition
-from mediakin.pipeline.job import UPLOAD, Access, JobSpec
+from mediakin.pipeline.job import Access, JobSpec
 from mediakin.protocol import MEGABYTE
 from mediakin.storage.buckets import checked_location, refuse_outside
 from mediakin.storage.store import S3
@@ -24,6 +24,7 @@ from mediakin.web.urls import (
     scheme_advice,
     without_login,
 )
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.context import Context, checked_job_id
 from mediakin_services.gateway.schema import schema_of
 from mediakin_services.jobs.settings import ServiceSettings

@@ -13,7 +13,7 @@ from mediakin.api.predicting import Predictor, Version, result_version
 from mediakin.errors import MediakinError
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.isolation.pool import TimeLimitError
-from mediakin.pipeline.job import UPLOAD, Job, JobSpec
+from mediakin.pipeline.job import Job, JobSpec
 from mediakin.pipeline.plan import LIST, SURVEY, plan, separated_shards
 from mediakin.pipeline.task import run_unit
 from mediakin.pipeline.units import Listed, Receipt, Unit
@@ -22,6 +22,7 @@ from mediakin.result.records import PredictedCluster
 from mediakin.sources.files import extension, named_medium
 from mediakin.sources.listing import listed_records
 from mediakin.storage.store import Store, scratch_store
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.bodies import decoded, read_body
 from mediakin_services.gateway.context import Context, Gateway, JobId
 from mediakin_services.gateway.job_request import (

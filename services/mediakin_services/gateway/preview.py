@@ -11,13 +11,14 @@ from mediakin.errors import BadItemError, MediakinError
 from mediakin.isolation.child import ProcessDiedError
 from mediakin.options import checked_options
 from mediakin.pipeline.addition import inherited_columns
-from mediakin.pipeline.job import UPLOAD, Access, upload_key
+from mediakin.pipeline.job import Access, upload_key
 from mediakin.protocol import is_upload_name
 from mediakin.sources.preview import TablePreview, preview_table
 from mediakin.storage.items import WorkStore
 from mediakin.storage.store import Store
 from mediakin.web.seeds import FileRef
 from mediakin.web.urls import is_url
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.bodies import body_up_to, decoded, takes
 from mediakin_services.gateway.context import Gateway, checked_job_id
 from mediakin_services.gateway.job_request import (

@@ -7,8 +7,9 @@ from functools import partial
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from mediakin.pipeline.job import UPLOAD, Job, JobSpec, upload_name
+from mediakin.pipeline.job import Job, JobSpec, upload_name
 from mediakin.protocol import Uploaded
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.context import Context, Gateway, checked_job_id
 from mediakin_services.gateway.schema import reply, returns
 from mediakin_services.gateway.upload import (

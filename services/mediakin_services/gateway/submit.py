@@ -12,9 +12,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from mediakin.errors import MediakinError
 from mediakin.pipeline.addition import copy_base, plan_sync
-from mediakin.pipeline.job import UPLOAD, JobSpec
+from mediakin.pipeline.job import JobSpec
 from mediakin.protocol import JobStatus
 from mediakin.result.revising import revising
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.bodies import read_body
 from mediakin_services.gateway.context import Context, Gateway
 from mediakin_services.gateway.job_request import (

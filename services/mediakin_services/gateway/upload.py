@@ -18,9 +18,10 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from mediakin.errors import MediakinError
-from mediakin.pipeline.job import UPLOAD, JobSpec, upload_key
+from mediakin.pipeline.job import JobSpec, upload_key
 from mediakin.protocol import ENCODED_FILES, MEGABYTE, is_upload_name
 from mediakin.storage.store import Store
+from mediakin.words.locations import UPLOAD
 from mediakin_services.gateway.bodies import chunks
 from mediakin_services.gateway.context import Context
 from mediakin_services.gateway.job_request import MAX_REQUEST_MEGABYTES, TOO_LARGE, read_spec

@@ -9,7 +9,6 @@ from functools import cached_property
 
 from mediakin.errors import BadItemError
 from mediakin.objects import Skipped
-from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.result.files import ResultFiles
 from mediakin.result.losses import KEPT_IN_DOUBT, lost_sources
@@ -17,6 +16,7 @@ from mediakin.storage.confined import list_folder
 from mediakin.web.fetched import KEY, Answers, Failure
 from mediakin.web.urls import is_url
 from mediakin.words.counting import counted
+from mediakin.words.locations import UPLOAD
 from mediakin_services.separator.origins import Earlier, Origins, containers
 
 # An empty folder may be a disk that is not mounted, but nobody mounts one for fewer objects.

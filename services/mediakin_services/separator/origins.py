@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
-from mediakin.pipeline.job import UPLOAD, last_name
 from mediakin.result.records import RunInfo
 from mediakin.sources.files import extension, named_medium
 from mediakin.sources.frames import recorded
 from mediakin.sources.texts import printable
 from mediakin.web.urls import bare_host, is_url, normalise
+from mediakin.words.locations import UPLOAD, last_name
 
 _PART_OF_A_FILE = re.compile(r", [^/\\,]*\d[^/\\,.]*\Z")  # such as ", row 12"
 _LAST_NAME = re.compile(r"[/\\][^/\\]*\Z")

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from mediakin.errors import MediakinError
 from mediakin.options import Options
-from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.local import local_spec
 from mediakin.protocol import is_upload_name
 from mediakin.sources.needed import files_needed
 from mediakin.sources.texts import printable
 from mediakin.storage.store import S3
 from mediakin.web.urls import is_url, without_login
+from mediakin.words.locations import UPLOAD
 
 log = logging.getLogger(__name__)
 

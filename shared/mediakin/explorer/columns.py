@@ -13,7 +13,7 @@ from mediakin.explorer.payloads import ColumnHeading, ColumnPayload
 from mediakin.numeric.blocks import Mask
 from mediakin.tables.column import Column, coded, make_column
 from mediakin.tables.conditions import zone_of
-from mediakin.words.labels import shortened
+from mediakin.words.shortening import shortened
 
 BINS = 24  # about as many bars as can be hit in a narrow panel
 CELL_CHARACTERS = 200

@@ -13,7 +13,7 @@ from mediakin.explorer.layout import SIDE, read_layout
 from mediakin.explorer.objects import data_url
 from mediakin.result.files import ResultFiles
 from mediakin.result.records import Cluster
-from mediakin.words.labels import shortened
+from mediakin.words.shortening import shortened
 
 # A notebook saves its outputs, so these keep one near 300 kB.
 DOTS = 3000

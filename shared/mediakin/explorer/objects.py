@@ -15,7 +15,8 @@ from mediakin.explorer.payloads import CopyPayload, ItemPayload, ObjectPayload
 from mediakin.numeric.matrices import dense
 from mediakin.objects import Item, Skipped
 from mediakin.result.model import ABSENT
-from mediakin.words.labels import Locations, shortened
+from mediakin.words.locations import Locations
+from mediakin.words.shortening import shortened
 
 TEXT_CHARACTERS = 600
 FIELDS = 12

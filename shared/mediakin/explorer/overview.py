@@ -10,7 +10,7 @@ from mediakin.numeric.blocks import Ints
 from mediakin.result.losses import Loss
 from mediakin.result.model import ABSENT
 from mediakin.result.records import Addition
-from mediakin.words.labels import Locations, collection_title
+from mediakin.words.locations import Locations, collection_title
 
 CARD_OBJECTS = 12
 _CLOSEST_CLUSTERS = 3

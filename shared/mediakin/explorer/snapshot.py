@@ -17,7 +17,7 @@ from mediakin.objects import Item
 from mediakin.result.columns import given_name
 from mediakin.result.files import ResultFiles
 from mediakin.tables.column import Column
-from mediakin.words.labels import shortened
+from mediakin.words.shortening import shortened
 
 SKIPPED_INPUTS = 500
 MAP_OBJECTS = 20_000

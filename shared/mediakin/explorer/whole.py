@@ -13,7 +13,7 @@ from mediakin.explorer.exploration import Exploration
 from mediakin.explorer.objects import data_url
 from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import Item, MediaObject
-from mediakin.words.labels import Locations
+from mediakin.words.locations import Locations
 
 _THUMBNAILS = 100  # of each medium. They only stand in for originals, at some 10 kB each
 

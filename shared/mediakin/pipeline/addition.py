@@ -25,14 +25,15 @@ from mediakin.options import (
     STEERING_OPTIONS,
     Options,
     checked_options,
-    steering,
+    count_options,
 )
-from mediakin.pipeline.job import AdditionSpec, Job, JobSpec, last_name
+from mediakin.pipeline.job import AdditionSpec, Job, JobSpec
 from mediakin.result.history import History
 from mediakin.result.paths import DATA, HIERARCHY, RUN, USER
 from mediakin.result.records import RunInfo
 from mediakin.storage.store import Store
 from mediakin.web.urls import is_url
+from mediakin.words.locations import last_name
 
 BASE_FILES = (RUN, HIERARCHY)
 INHERITED_FOLDERS = (DATA, USER)
@@ -47,7 +48,7 @@ def plan_addition(
     columns = inherited_columns(info, given)
     reading = {name: getattr(info.options, name) for name in READING_OPTIONS + SHOWING_OPTIONS}
     # What was last said of categories holds.
-    implied: dict[str, object] = {steering(method)[1]: None}
+    implied: dict[str, object] = {count_options(method)[1]: None}
     if given.get("no_categories"):
         implied |= {"categories": (), "only_categories": False}
     elif refit and (has_labels or any(map(given.get, (*STEERING_OPTIONS, "label_column")))):

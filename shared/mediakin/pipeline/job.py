@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import PureWindowsPath
 
 import msgspec
 
@@ -15,8 +14,6 @@ from mediakin.pipeline.units import Receipt, StoredReceipt, Unit
 from mediakin.storage.items import WorkStore
 from mediakin.storage.store import Store
 
-# What a source starts with if it lies among the files that were uploaded with the job.
-UPLOAD = "upload:"
 # Among a training's uploads: the labels as they were at its start.
 LABELS = "labels.json"
 # A store's keys have no control characters, and only its drafts end in `#1`. Such a character
@@ -101,11 +98,6 @@ def upload_key(name: str) -> str:
 
 def upload_name(key: str) -> str:
     return _SPELT.sub(lambda it: chr(int(it[1], 16)), key)
-
-
-def last_name(source: str) -> str:
-    """Of a file or folder, whether it was uploaded or not."""
-    return PureWindowsPath(source.removeprefix(UPLOAD)).name  # splits at both kinds of slash
 
 
 class _Version(msgspec.Struct):

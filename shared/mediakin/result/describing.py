@@ -18,7 +18,7 @@ from mediakin.objects import Item, MediaObject
 from mediakin.result.model import medium_features
 from mediakin.result.placement import Placement
 from mediakin.result.records import Cluster, RunInfo
-from mediakin.words.labels import Locations
+from mediakin.words.locations import Locations
 
 TEXTS_PER_CLUSTER = 150
 # Beyond so many of the largest clusters, each is named after a few words of its best text.

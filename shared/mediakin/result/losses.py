@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 
 from mediakin.media.fonts import DRAWN
 from mediakin.medium import EMBEDDINGS, MEDIUM_BY_EXTENSION
@@ -13,6 +12,7 @@ from mediakin.result.records import RunInfo
 from mediakin.web.fetched import IN_TRAP
 from mediakin.web.urls import is_url, normalise
 from mediakin.words.counting import counted
+from mediakin.words.locations import last_name
 
 # Most collections have a few broken files or links, but seldom one in ten.
 LARGE_SHARE = 0.1
@@ -109,7 +109,7 @@ def lost_sources(sources: Sequence[str], skipped: Sequence[Skipped]) -> dict[str
 def _source_warnings(sources: Sequence[str], skipped: Sequence[Skipped]) -> Iterator[str]:
     if lost := lost_sources(sources, skipped):
         source, reason = next(iter(lost.items()))
-        name = source if is_url(source) else PureWindowsPath(source.removeprefix("upload:")).name
+        name = source if is_url(source) else last_name(source)
         if len(lost) == 1:
             yield f"The source {name} could not be read: {reason}"
         else:

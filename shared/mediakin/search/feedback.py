@@ -15,7 +15,7 @@ from mediakin.result.paths import FEEDBACK
 from mediakin.result.revising import revising
 from mediakin.search.messages import SavedHit
 from mediakin.storage.store import Store
-from mediakin.words.labels import shortened
+from mediakin.words.shortening import shortened
 
 OPENED = 0.25
 SAVED = 1.0

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +12,7 @@ from mediakin.collection import Collection
 from mediakin.collection.whole_texts import WholeText
 from mediakin.medium import EMBEDDINGS, Medium
 from mediakin.objects import Item, MediaObject
+from mediakin.words.locations import last_name
 
 # A phrase as long as the overlap lies whole in some passage. A longer one matches by its parts.
 PASSAGE_CHARACTERS, OVERLAP = 1000, 250
@@ -104,7 +104,7 @@ def _file_name(source: str) -> str:
         return ""
     if source.startswith(("http://", "https://")):
         return unquote(urlsplit(source).path.rpartition("/")[2])
-    return PureWindowsPath(source.removeprefix("upload:")).name  # splits at both kinds of slash
+    return last_name(source)
 
 
 def _marks(marks: Sequence[Mark], start: int, end: int) -> tuple[Mark, ...]:

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 
 from mediakin.errors import BadItemError, MediakinError
 from mediakin.media.formats import HEAD_BYTES
-from mediakin.pipeline.job import UPLOAD, upload_name
+from mediakin.pipeline.job import upload_name
 from mediakin.sources.bucket_tree import BucketTree
 from mediakin.sources.columns import CONTENT_ROLES, Columns
 from mediakin.sources.files import DOCUMENTS, extension, is_tar, open_listed
@@ -31,6 +31,7 @@ from mediakin.tables.rows import lines
 from mediakin.web.seeds import FileRef, PageSeed
 from mediakin.web.urls import is_url, without_login
 from mediakin.words.decoding import open_text
+from mediakin.words.locations import UPLOAD
 
 MANIFEST = "objects.jsonl"
 

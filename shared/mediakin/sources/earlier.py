@@ -15,11 +15,11 @@ from typing import NamedTuple
 import msgspec
 
 from mediakin.objects import Item, MediaObject
-from mediakin.pipeline.job import UPLOAD, last_name
 from mediakin.pipeline.task import Task
 from mediakin.result.files import ResultFiles
 from mediakin.sources.files import DOCUMENTS, extension, stem
 from mediakin.web.seeds import FileRef
+from mediakin.words.locations import UPLOAD, last_name
 
 # Of the names that two folders share, so many are read. More than half must hold the same.
 COMPARED = 15

@@ -11,7 +11,6 @@ import msgspec
 from mediakin.collection import SHARD_OBJECTS
 from mediakin.medium import Medium
 from mediakin.objects import Item, TableRow
-from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.sources.earlier import EarlierObjects
 from mediakin.sources.embeddings import Embeddings
@@ -19,6 +18,7 @@ from mediakin.sources.files import extension, named_medium
 from mediakin.sources.trees import Tree
 from mediakin.storage.store import Store
 from mediakin.web.seeds import FileRef, Seeds
+from mediakin.words.locations import UPLOAD
 
 # A shard holds fewer of the files that are slow to read, so that they spread over the workers.
 SLOW_FILE_WEIGHT = 16

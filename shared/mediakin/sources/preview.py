@@ -10,7 +10,7 @@ from mediakin.sources.layouts import read_objects, without_absent
 from mediakin.tables import header_key, read_schema
 from mediakin.tables.rows import HEAD_ROWS, headers_of
 from mediakin.tables.schema import INDEX
-from mediakin.words.labels import shortened
+from mediakin.words.shortening import shortened
 
 SHOWN_ROWS = 5
 SHOWN_COLUMNS = 500  # a table with a column for each dimension of a vector has thousands

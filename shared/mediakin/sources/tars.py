@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any, BinaryIO, cast
 
 from mediakin.errors import BadItemError
-from mediakin.pipeline.job import UPLOAD
 from mediakin.pipeline.task import Task
 from mediakin.sources.trees import StoredTree
 from mediakin.sources.unpacking import Unpacked, Unpacker, decoded_names
 from mediakin.storage.confined import NOT_ORDINARY
 from mediakin.web.seeds import FileRef
+from mediakin.words.locations import UPLOAD
 
 # tarfile reads a long name or a list of attributes in one piece, whatever size it declares.
 MAX_READ_BYTES = 4 << 20

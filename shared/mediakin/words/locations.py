@@ -1,19 +1,23 @@
-"""Users' strings, made fit to show: of bounded length, and without the path to a collection."""
+"""The names of sources, and how to show them without the path to a collection."""
 
 import re
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from urllib.parse import urlsplit
 
-LABEL_CHARACTERS = 300
+from mediakin.words.shortening import shortened
+
+# What a source starts with if it lies among the files that were uploaded with the job.
+UPLOAD = "upload:"
 _URL_CHARACTERS = 2000  # worth more room than a label, since it leads nowhere once it is cut
 _WEB = ("http://", "https://")
 _ABSOLUTE = re.compile(r"(upload:)?([A-Za-z]:)?[/\\]")
 _PATH_IN_REASON = re.compile(r"(?<=[ '])(?:upload:|(?:[A-Za-z]:)?[/\\]).*", re.DOTALL)
 
 
-def shortened(text: str, length: int = LABEL_CHARACTERS) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+def last_name(source: str) -> str:
+    """Of a file or folder, whether it was uploaded or not."""
+    return PureWindowsPath(source.removeprefix(UPLOAD)).name  # splits at both kinds of slash
 
 
 def collection_title(sources: Sequence[str]) -> str:
@@ -22,10 +26,10 @@ def collection_title(sources: Sequence[str]) -> str:
     if first.startswith(_WEB):
         host = urlsplit(first).hostname or ""
         name = "Local site" if host in {"localhost", "127.0.0.1", "::1"} else host
-    elif first == "upload:":
+    elif first == UPLOAD:
         name = "Uploaded files"
     else:
-        path = PureWindowsPath(first.removeprefix("upload:"))  # splits at both kinds of slash
+        path = PureWindowsPath(first.removeprefix(UPLOAD))  # splits at both kinds of slash
         name = path.parent.name if path.name == "objects.jsonl" else path.name
     name = shortened(name, 80) or "Collection"
     return name if len(sources) == 1 else f"{name} and {len(sources) - 1} more"
