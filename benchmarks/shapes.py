@@ -92,10 +92,11 @@ def junk(corpora: Path) -> Rows:
 
 
 def motion(corpora: Path) -> Rows:
-    for photo in sorted((corpora / "corel1k" / "media").iterdir())[10:13]:
+    for scene, photo in enumerate(sorted((corpora / "corel1k" / "media").iterdir())[10:13], 1):
         clips = labelled.actions(photo)
         joined = replace(clips, channels=[replace(clips.channels[0], motion_from=0)])
-        yield "48 clips of one scene", f"ARI {clips.ari():.2f}, and {joined.ari():.2f} as one view"
+        scores = f"ARI {clips.ari():.2f}, and {joined.ari():.2f} as one view"
+        yield f"48 clips of actions in scene {scene}", scores
 
 
 if __name__ == "__main__":
