@@ -70,7 +70,7 @@ def costs(part: str, corpora: Path, count: int) -> dict[str, float]:
             f"result of {size / 2**20:,.0f} MB, {len(result.clusters)} clusters, ARI {ari:.3f}",
             flush=True,
         )
-    seconds = result.info.seconds | {"indexes and report": later, "whole run": run.seconds}
+        seconds = result.info.seconds | {"indexes and report": later, "whole run": run.seconds}
     return {stage: 1e6 * value / count for stage, value in seconds.items()}
 
 
