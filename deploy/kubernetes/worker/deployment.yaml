@@ -37,7 +37,7 @@ spec:
             - secretRef: { name: mediakin-s3, optional: true }
           resources:
             requests: { cpu: 100m, memory: 512Mi, ephemeral-storage: 1Gi }
-            limits: { memory: 32Gi } # for ten million objects
+            limits: { memory: 32Gi } # a million texts need 2.3 GB
           # Not a liveness probe: workers wait for Redis, and need no restart when it is down.
           readinessProbe:
             exec: { command: [python, -m, mediakin_services.runtime.health] }
