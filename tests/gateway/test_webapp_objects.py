@@ -276,6 +276,9 @@ def test_categories_are_previewed_applied_and_undone(page):
 def test_a_refit_from_corrections_changes_nothing_if_it_is_discarded(page, viewed_shop):
     result = mediakin.load(viewed_shop[1])
     result = result.move(["000", "copy 0"], to="Soups")
+    # The page is drawn again when it learns of the move, and must not ask for a discarded refit.
+    visit(page, "Clusters")
+    expect(page.locator(".card h3", has_text="Soups")).to_be_visible()
     visit(page, "Steer")
     press(page, "Preview a refit")
     expect(page.locator(".refit")).to_contain_text("Soups")
@@ -288,6 +291,7 @@ def test_a_refit_from_corrections_changes_nothing_if_it_is_discarded(page, viewe
     press(page, "Label")
     answer(page, "Label", name="Soups")
     expect(show(page, "000").locator(".object-class")).to_have_text("SoupsIt was moved there")
+    page.close()
     mediakin.load(viewed_shop[1]).undo().undo()
 
 

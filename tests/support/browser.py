@@ -43,7 +43,7 @@ def watched_page(browser, url, provoked=None, **context_options):
 
     def on_message(message):
         if message.type == "error" and not (provoked and provoked in message.text):
-            faults.append(message.text)
+            faults.append(f"{message.text} at {message.location['url']}")
 
     def on_dialog(dialog):
         faults.append(f"alert {dialog.message}")
