@@ -88,9 +88,13 @@ def test_the_docs_state_what_the_idle_stack_requests_and_the_limit_that_it_has(m
         total.update({kind: pods * amount(it) for kind, it in resources["requests"].items()})
 
     row = "| {cpu:.1f} | {memory:.1f} GiB | {ephemeral-storage:.0f} GiB |".format_map(total)
-    assert row in (ROOT / "docs/deployment.md").read_text()
-    needed = re.search(r"about (\d+) GB of memory", (ROOT / "docs/benchmarks.md").read_text())
-    assert limits == {int(needed[1])}
+    manual = (ROOT / "docs/deployment.md").read_text()
+    assert row in manual
+    stated = re.findall(r"^\| (?:separator|crawler), .* \| (\d+) GiB \|$", manual, re.MULTILINE)
+    assert limits == set(map(int, stated))
+    benchmarks = (ROOT / "docs/benchmarks.md").read_text()
+    peaks = re.search(r"\| Peak MB, of all processes \|(.*)\|", benchmarks)[1].replace(",", "")
+    assert min(limits) * 1024 > 10 * max(map(int, peaks.split("|")))
 
 
 def test_a_pod_that_is_scaled_down_has_time_to_finish_any_unit(manifests):
